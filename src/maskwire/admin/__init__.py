@@ -1,0 +1,1 @@
+"""/mask/*, /metrics, the restore file and the dashboard."""

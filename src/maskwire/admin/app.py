@@ -1,0 +1,115 @@
+"""The admin app: the token check, the dashboard's files, and errors that hold no input."""
+
+from hmac import compare_digest
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+from starlette.types import Message, Receive, Scope, Send
+
+from maskwire.admin.routes import Admin
+from maskwire.dialects.codec import dumps
+from maskwire.errors import MaskwireError, RefusedError
+from maskwire.proxy.asgi import ClientLeftError, header_map, read_body, respond, respond_json
+from maskwire.proxy.guards import Guards
+from maskwire.proxy.relay import log_fault
+
+PAGES = {
+    "/mask/": ("index.html", b"text/html"),
+    "/mask/dashboard.css": ("dashboard.css", b"text/css"),
+    "/mask/dashboard.js": ("dashboard.js", b"text/javascript"),
+    "/mask/icon.svg": ("icon.svg", b"image/svg+xml"),
+}
+PAGE_HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+        b"form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    ),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+    (b"cache-control", b"no-cache"),
+]
+
+
+def is_admin_path(path: str) -> bool:
+    return path.startswith("/mask/") or path in ("/mask", "/metrics", "/healthz")
+
+
+class _JsonResponse(Response):
+    media_type = "application/json"
+
+    def render(self, content: Any) -> bytes:
+        return dumps(content)
+
+
+def _error(message: str) -> dict[str, Any]:
+    return {"error": {"message": message}}
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        # FastAPI's own reply would quote the input.
+        first = error.errors()[0]
+        cause = (
+            "the body has a field that is not known"
+            if first["type"] == "extra_forbidden"
+            else f"{first['loc'][-1]}: {first['msg']}"
+        )
+        return _JsonResponse(_error("the body is not valid JSON" if first["type"] == "json_invalid" else cause), 400)
+    if isinstance(error, HTTPException):
+        return _JsonResponse(_error(error.detail), error.status_code)
+    return _JsonResponse(_error(str(error)), getattr(error, "status", 500))
+
+
+class AdminApp:
+    def __init__(self, admin: Admin, guards: Guards, token: str, limit: int) -> None:
+        self._guards, self._token, self._limit = guards, token.encode(), limit
+        self._api = FastAPI(
+            title="maskwire admin",
+            version=version("maskwire"),
+            openapi_url="/mask/openapi.json",
+            docs_url=None,
+            redoc_url=None,
+            default_response_class=_JsonResponse,
+            exception_handlers=dict.fromkeys((MaskwireError, RequestValidationError, HTTPException), _refuse),
+        )
+        # The dependency only documents the token. It is checked below, before any route or body is looked at.
+        self._api.include_router(admin.router(), dependencies=[Depends(HTTPBearer())])
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._serve(scope, receive, send)
+        except ClientLeftError:
+            pass
+        except MaskwireError as error:
+            await respond_json(send, error.status, _error(str(error)))
+        except Exception as error:  # FastAPI has answered with 500 already
+            log_fault(error)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path, headers = scope["path"], header_map(scope)
+        if path == "/healthz":
+            return await respond_json(send, 200, {"ok": True})
+        self._guards.check(headers, needs_token=True)
+        if path == "/mask":
+            return await respond(send, 308, [(b"location", b"/mask/")], b"")
+        if path in PAGES and scope["method"] in ("GET", "HEAD"):
+            name, kind = PAGES[path]
+            page = files(__package__).joinpath("static", name).read_bytes()
+            return await respond(send, 200, [(b"content-type", kind + b"; charset=utf-8"), *PAGE_HEADERS], page)
+        scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+        if scheme.lower() != b"bearer" or not compare_digest(token.strip(), self._token):
+            raise RefusedError("this needs Authorization: Bearer TOKEN; `maskwire token` prints the token", 401)
+        unread: list[Message] = [{"type": "http.request", "body": await read_body(headers, receive, self._limit)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        # `curl -d` calls JSON a form.
+        typed = headers | {b"content-type": b"application/json"}
+        return await self._api({**scope, "headers": list(typed.items())}, replay, send)

@@ -1,0 +1,130 @@
+"""Escaped and encoded stretches, decoded for a second look and mapped back to the original."""
+
+import binascii
+import html
+import re
+import string
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import lru_cache
+
+from maskwire.detect.rule import Range, Rule, run_start
+
+CONTEXT = 160
+ESCAPE = re.compile(
+    r"(?<!\\)\\+(?:u[dD][89abAB][0-9a-fA-F]{2}\\+u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|x[2-7][0-9a-fA-F]|/)"
+    r"|%(?:25){0,2}[0-7][0-9a-fA-F]|%[cdCD][0-9a-fA-F]%[89abAB][0-9a-fA-F]|%[eE][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){2}"
+    r"|&(?:amp;){0,2}(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});"
+    r"|[\uff03-\uff06\uff0a\uff0b\uff0d-\uff19\uff1d\uff20-\uff3a\uff3f\uff41-\uff5a\u3000\u00a0\u2009\u202f\u2010-\u2015\u2212]"
+    r"|[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u00ad]"
+)
+_ODD_SEPARATOR = r"(?:\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x89\x90-\x95\xaf]|\xe2\x88\x92)"
+_ESCAPE_TRIGGER = (
+    r"\\u[0-9a-fA-F]{4}|\\x(?:40|2[bBeE]|3[dD])|\\/|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"
+    r"|&#[0-9x]|&(?:amp|quot|apos|commat|period|plus|colon|equals|nbsp|hyphen|lowbar|[a-zA-Z](?:acute|uml|grave));"
+    r"|\xef\xbc[\x8b\x8e\x90-\x99\x9d\xa0-\xba]|\xef\xbd[\x81-\x9a]|\xe2\x80[\x8b-\x8f\xaa-\xae]|\xe2\x81[\xa0\xa6-\xa9]"
+    rf"|\xef\xbb\xbf|\xc2\xad|[0-9):=]{_ODD_SEPARATOR}[!-~]|{_ODD_SEPARATOR}[0-9(+]"
+)
+_REST_OF_WORD = re.compile(rf"[^\n]{{0,{CONTEXT}}}[!-~]*")
+
+
+@lru_cache(maxsize=8192)
+def _decode(escape: str) -> str:
+    if escape[0] == "\\":
+        digits = re.sub(r"\\+[ux/]", "", escape)
+        character = bytes.fromhex(digits.zfill(4)).decode("utf-16-be", "replace") if digits else "/"
+    elif escape[0] == "%":
+        character = bytes.fromhex(re.sub(r"%(?:25(?=..))*", "", escape)).decode(errors="replace")
+    elif escape[0] == "&":
+        character = html.unescape(re.sub(r"amp;(?=.)", "", escape))
+    else:
+        character = escape
+    if len(character) != 1:
+        return character
+    category = unicodedata.category(character)
+    if category == "Cf":
+        return ""
+    return "-" if category == "Pd" or character == "\u2212" else unicodedata.normalize("NFKC", character)
+
+
+def unescape(text: str) -> str:
+    return ESCAPE.sub(lambda escape: _decode(escape[0]), text)
+
+
+class View:
+    """A stretch of text with its escapes decoded."""
+
+    __slots__ = ("_decoded", "_original", "text")
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        parts: list[str] = []
+        # Offsets at which the two texts are in step, in pairs: the start and the end of each escape.
+        self._decoded, self._original = [0], [start]
+        length = 0
+        for escape in ESCAPE.finditer(text, start, end):
+            character = _decode(escape[0])
+            parts += text[start : escape.start()], character
+            length += escape.start() - start
+            self._decoded += length, length + len(character)
+            self._original += escape.span()
+            length, start = length + len(character), escape.end()
+        self.text = "".join(parts) + text[start:end]
+
+    def locate(self, start: int, end: int) -> Range:
+        first, last = bisect_right(self._decoded, start) - 1, bisect_right(self._decoded, end - 1) - 1
+        start = self._original[first] + (0 if first % 2 else start - self._decoded[first])
+        return start, self._original[last + 1] if last % 2 else self._original[last] + end - self._decoded[last]
+
+    def escape_near(self, start: int, end: int) -> bool:
+        """Whether decoding changed this range or the label that may stand before it."""
+        return bisect_right(self._decoded, start - 48, 1) < bisect_right(self._decoded, end + 1, 1)
+
+
+def _escaped_stretch(text: str, at: int) -> Iterable[Range]:
+    earliest = max(at - CONTEXT, 0)
+    start = text.rfind("\n", earliest, at - 1) + 1 or run_start(text, earliest, BASE64 + ".@%")
+    end = at
+    while True:
+        seen = end
+        end = _REST_OF_WORD.match(text, end).end()  # type: ignore[union-attr]
+        if end == seen or not ESCAPE.search(text, max(end - CONTEXT, seen), end):
+            return ((start, end),)
+
+
+BASE64 = string.ascii_letters + string.digits + "+/_-"
+# Lines of MIME or PEM width belong to one run.
+_BASE64_RUN = re.compile(r"(?:[\w+/]{76}(?:\r?\n|\x0b{2,4})|[\w+/]{64}(?:\r?\n|\x0b{2,4}))*[\w+/-]*={0,2}", re.ASCII)
+_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")
+
+
+def base64_text(run: str) -> str | None:
+    """The text that a run of base64 holds, or None when it holds anything else."""
+    try:
+        text = binascii.a2b_base64(run.encode().translate(_URL_SAFE) + b"==").decode(errors="replace")
+    except binascii.Error:
+        return None
+    return None if _CONTROL.search(text, 0, len(text) - 1) else text
+
+
+def _base64_run(text: str, at: int) -> Iterable[Range]:
+    start = run_start(text, at - 4, BASE64)
+    end = _BASE64_RUN.match(text, start).end()  # type: ignore[union-attr]
+    if text[start] == "/" or (end - start < 256 and "/" in text[start:end] and not base64_text(text[start:end])):
+        start = text.rfind("/", start, end) + 1  # the last segment of a path
+    return ((start, end),) if end - start >= 12 else ()
+
+
+# These two report stretches to decode, not findings.
+ESCAPED = Rule("escaped", "", _ESCAPE_TRIGGER, _escaped_stretch, (), ())
+ENCODED = Rule(
+    "base64",
+    "",
+    r"[A-Za-z0-9+/]{10}[A-Za-z0-9=]=(?:[\s\"'\\,;<&)]|$)"
+    r"|(?:[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[A-Z]{2}[a-z][A-Z]{2}|[a-z][A-Z][a-z][A-Z]{2}|[A-Z][a-z][A-Z][a-z][A-Z])"
+    r"[A-Za-z0-9+/_-]{8,}(?:[^A-Za-z0-9+/_-]|$)",
+    _base64_run,
+    (),
+    (),
+)

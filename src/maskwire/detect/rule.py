@@ -1,0 +1,69 @@
+"""A rule is a cheap trigger for Hyperscan, a finder that confirms it, and examples."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+Range = tuple[int, int]
+Finder = Callable[[str, int], Iterable[Range]]
+
+# Hyperscan has no look-around, so a trigger consumes its boundary.
+NO_DIGIT_BEFORE = r"(?:^|[^0-9])"
+NO_DIGIT_AFTER = r"(?:[^0-9]|$)"
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """`find(text, at)` is called with the offset at which `trigger` ended.
+
+    A finder that finds nothing may read only a bounded stretch, which keeps scanning linear.
+    In examples, «» marks what must be found and `{alnum:20}` stands for 20 random characters.
+    """
+
+    id: str
+    type: str
+    trigger: str
+    find: Finder
+    matches: tuple[str, ...]
+    rejects: tuple[str, ...]
+    region: str = ""
+    summary: str = ""
+
+
+@dataclass(eq=False)
+class Around:
+    """A finder for matches of `pattern` that reach the trigger. A group named `value` narrows the finding."""
+
+    pattern: str
+    check: Callable[[re.Match[str]], object] | None = None
+    back: int = 48
+    ahead: int = 48
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.ASCII)
+
+    def __call__(self, text: str, at: int) -> Iterable[Range]:
+        regex, limit = self.regex, at + self.ahead
+        for seen in regex.finditer(text, max(at - self.back, 0), limit):
+            if seen.start() >= at:
+                break
+            if seen.end() < at - 1 or (self.check and not self.check(seen)):
+                continue
+            # The window may have cut the match short.
+            whole = regex.match(text, seen.start()) if seen.end() >= limit - 1 else seen
+            if whole:
+                return (whole.span(regex.groupindex.get("value", 0)),)
+        return ()
+
+
+def run_start(text: str, end: int, characters: str) -> int:
+    """Where the run of `characters` that ends at `end` begins."""
+    while end:
+        stretch = text[max(end - 96, 0) : end]
+        kept = len(stretch.rstrip(characters))
+        end -= len(stretch) - kept
+        if kept:
+            break
+    return end

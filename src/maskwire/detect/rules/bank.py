@@ -1,0 +1,119 @@
+"""Bank cards and IBANs."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from stdnum import iban, luhn, numdb
+
+from maskwire.detect.rule import NO_DIGIT_AFTER, Around, Range, Rule
+from maskwire.detect.rules.numbers import ALONE_AFTER, ALONE_BEFORE, digits_of, has_machine_label
+
+_ISSUED = re.compile(
+    r"4\d{12}(?:\d{3}|\d{6})?"  # Visa
+    r"|(?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}"  # Mastercard
+    r"|3[47]\d{13}"  # American Express
+    r"|3(?:0[0-59]|[689]\d)\d{11}(?:\d\d)?"  # Diners Club
+    r"|35\d{14,17}|(?:2131|1800)\d{11}"  # JCB
+    r"|6\d{15,18}|81\d{14}"  # Discover, UnionPay, RuPay
+    r"|5[06-8]\d{14,17}|220[0-4]\d{12}|9792\d{12}"  # Maestro, Mir, Troy
+)
+_GAP = r"(?:[.-]| {1,2}| - )"
+_CARD_START = re.compile(rf"{ALONE_BEFORE}[1-689]\d{{3}}", re.ASCII)
+# Longest first: what follows a sixteen-digit card may be its expiry.
+_GROUPINGS = [
+    re.compile(rf"{shape}(?![0-9A-Za-z]|\.\d|-[0-9a-f]{{4}})", re.ASCII)
+    for shape in (
+        r"\d{13,19}",
+        rf"\d{{4}}({_GAP})\d{{4}}\1\d{{4}}\1\d{{4}}\1\d{{1,3}}",
+        rf"\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{4}}{_GAP}\d{{1,7}}",
+        rf"\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}|\d{{6}} \d{{10,13}}|\d{{8}}[ -]\d{{8}}",
+    )
+]
+_FIGURES_AROUND = re.compile(r"\d{4}[ .-]{1,2}\d{4}[ .-]{1,2}\d{4}")
+
+
+def _find_card(text: str, at: int) -> Iterable[Range]:
+    for first in _CARD_START.finditer(text, max(at - 24, 0), at):
+        start = first.start()
+        for grouping in _GROUPINGS:
+            match = grouping.match(text, start)
+            if not match or not _ISSUED.fullmatch(digits := digits_of(match[0])) or not luhn.is_valid(digits):
+                continue
+            if match[0].isdigit():
+                if has_machine_label(text, start) or text[start - 1 : start] in ("-", "_", "*", "."):
+                    continue
+            elif _FIGURES_AROUND.match(text, max(start - 10, 0)) and _FIGURES_AROUND.match(text, match.end() - 4):
+                continue  # a table of four-digit figures
+            return (match.span(),)
+    return ()
+
+
+_CARD_WORDS = r"card|visa|amex|maestro|unionpay|\bcc|\bpan\b|carte|tarjeta|karte|cartão|卡|账号|帐号|账户|帐户"
+_CARD_LABEL = (
+    rf"(?i)(?:{_CARD_WORDS})(?:[ _.-]{{0,2}}(?:number|num|no|nr|nummer|is|was|号码?|是|为)){{0,3}}[^\w\n]{{0,8}}"
+    r"(?P<value>\d{12,19}|\d{4}(?:[ -]\d{4,6}){2,3}(?:[ -]\d{3}(?!/))?)" + ALONE_AFTER
+)
+
+
+@cache
+def _iban_length(country: str) -> int:
+    layout = numdb.get("iban").info(country)[0][1].get("bban", "")
+    return 4 + sum(map(int, re.findall(r"\d+", layout))) if layout else 0
+
+
+_IBAN_START = re.compile(r"(?<![0-9A-Za-z])[A-Za-z]{2}\d\d", re.ASCII)
+_IBAN_LABEL = re.compile(r"(?i)iban\W{0,6}(?:(?:is|number|no|ist|est)\W{1,4}){0,2}\Z")
+
+
+def _find_iban(text: str, at: int) -> Iterable[Range]:
+    for first in _IBAN_START.finditer(text, max(at - 20, 0), at):
+        length = _iban_length(first[0][:2].upper())
+        if not length:
+            continue
+        start = first.start()
+        match = re.compile(rf"(?:[ -]?[0-9A-Za-z]){{{length}}}(?![0-9A-Za-z])").match(text, start)
+        if match and iban.is_valid(match[0], check_country=False):
+            return (match.span(),)
+        if _IBAN_LABEL.search(text, max(start - 24, 0), start):  # mistyped, and still private
+            match = re.compile(r"[0-9A-Za-z]{12,34}|\w{4}(?: [0-9A-Z]{4}){2,7}(?: \d{1,3})?").match(text, start)
+            return (match.span(),) if match else ()
+    return ()
+
+
+RULES = [
+    Rule(
+        "bank-card",
+        "BANK_CARD",
+        rf"(?:^|[^0-9A-Za-z.])(?:(?:[3-6]\d{{3}}|2[1-7]\d\d|1800|81\d\d|9792)(?:\d{{9,15}}{NO_DIGIT_AFTER}"
+        rf"|{_GAP}\d{{4,6}}{_GAP}\d{{4}}|\d{{4}}[ -]\d{{8}})|6\d{{5}} \d{{10}})",
+        _find_card,
+        summary="Issuer, length and Luhn check, in any usual grouping",
+        matches=(
+            "«4111111111111111»",
+            "«5555 5555 5555 4444» 08/29",
+            "«3782-822463-10005»",
+            "刷«6200000000000005»吧",
+            "in 2026 «4111 1111 1111 1111»",
+        ),
+        rejects=("4111111111111112", "0.4111111111111111", '"trace_id": 4111111111111111', "1767283709239"),
+    ),
+    Rule(
+        "bank-card-labelled",
+        "BANK_CARD",
+        rf"(?i)(?:{_CARD_WORDS})[^0-9\n]{{0,28}}\d{{4}}[ -]?\d{{4}}[ -]?\d\d",
+        Around(_CARD_LABEL, back=56, ahead=24),
+        summary="After a word such as card or 卡号, whatever the checksum",
+        matches=("card number is «4111 1111 1111 1112»", "卡号：«6222020000000000001»", 'cardNo="«501800000009»"'),
+        rejects=("card_created: 1767283709239", "card 1234"),
+    ),
+    Rule(
+        "iban",
+        "IBAN",
+        r"\b(?:[A-Z]{2}\d\d[ -]?[0-9A-Z]{4}[ -]?[0-9A-Z]{3}|[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}) ?\d{4})",
+        _find_iban,
+        summary="Country, length and mod 97; after the word IBAN, whatever the checksum",
+        matches=("to «DE89 3704 0044 0532 0130 00» NOW", "«gb82west12345698765432»", "IBAN: «DE89370400440532013001»"),
+        rejects=("DE89370400440532013001", "AB12 3456 7890 1234"),
+    ),
+]

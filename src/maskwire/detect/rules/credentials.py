@@ -1,0 +1,214 @@
+"""Credentials that their position gives away: URLs, headers, cookies, commands and calls."""
+
+import re
+from collections.abc import Iterable
+
+from maskwire.detect.rule import Around, Finder, Range, Rule
+from maskwire.detect.rules.secret_names import Holds
+from maskwire.detect.rules.secret_values import is_expression, is_secret, is_stand_in, looks_generated, read_literal
+
+_USER_INFO = re.compile(
+    r"(?P<user>[^\s:/\"'<>]{0,120}):(?P<password>[^\s\"<>]{1,400}?) ?@(?=[\w.\[\]${}-]*(?:[:/?,()\s\"'`\\;<]|\Z))"
+)
+_TOKEN_AS_USER = re.compile(r"([\w-]{20,200})(?::(?:x-oauth-basic)?)?@")
+
+
+def _find_in_url(text: str, at: int) -> Iterable[Range]:
+    start = text.rfind("://", 0, at) + 3
+    if (token := _TOKEN_AS_USER.match(text, start)) and looks_generated(token[1], 20):
+        return (token.span(1),)
+    match = _USER_INFO.match(text, start)
+    if (
+        not match
+        or re.match(r"\d{1,5}(?:[/?#,]|\Z)", match["password"])
+        and (match[0][-2] == " " or not match["password"].isdigit())
+    ):
+        return ()  # a port
+    password = match["password"]
+    if (
+        match["user"].startswith("[")
+        or "://" in password
+        or is_stand_in(password)
+        or password[0] == "$"
+        and is_expression(password)
+    ):
+        return ()
+    return (match.span("password"),)
+
+
+def _is_credential(match: re.Match[str]) -> bool:
+    value = match["value"]
+    if match["header"]:
+        return (
+            not is_stand_in(value)
+            and not is_expression(value)
+            and (looks_generated(value, 8) or is_secret(value, Holds.TOKEN))
+        )
+    return looks_generated(value, 16) and not is_stand_in(value) and not is_expression(value)
+
+
+_COOKIE_HEADER = re.compile(r"(?i)cookie[\\\"']{0,3}(?:\]? ?[:=,]| )[ \\\"'\[]{0,6}")
+_COOKIE = re.compile(r"([\w.$%-]{1,80})=([^\s;,\"'\\]*)(?:; ?)?")
+_SESSION_NAME = re.compile(r"(?i)sess|sid|auth|token|login|remember|jwt|csrf|xsrf")
+
+
+def _find_cookies(text: str, at: int) -> Iterable[Range]:
+    header = _COOKIE_HEADER.search(text, max(at - 100, 0), at)
+    position = header.end() if header else len(text)
+    for _ in range(100):
+        cookie = _COOKIE.match(text, position, position + 8192)
+        if not cookie:
+            return
+        value, position = cookie[2], cookie.end()
+        session = _SESSION_NAME.search(cookie[1]) and len(value) >= 6 and not is_expression(value)
+        if (session or looks_generated(value, 16)) and not is_stand_in(value):
+            yield cookie.span(2)
+
+
+def _argument_after(pattern: str) -> Finder:
+    """Finds the literal that follows `pattern`, which must reach the trigger."""
+    lead = re.compile(pattern)
+
+    def find(text: str, at: int) -> Iterable[Range]:
+        for match in lead.finditer(text, max(at - 40, 0), at + 240):
+            if match.start() < at <= match.end() + 2:
+                start, end, quoted = read_literal(
+                    text, match.end(), text[max(match.start() - 40, 0) : match.end()], match.end() + 2048
+                )
+                value = text[start:end]
+                if is_secret(value, Holds.PASSWORD) and (quoted or not is_expression(value)):
+                    return ((start, end),)
+        return ()
+
+    return find
+
+
+_OPTIONS = r"(?:[ \t]+(?:\\\n\s*)?[^\s|;&]+){0,12}?[ \t]+(?:\\\n\s*)?"
+_STRING = r"\\*[\"'][^\"'\n]{1,80}[\"']"
+
+RULES = [
+    Rule(
+        "url-password",
+        "SECRET",
+        r"://[^\s/:\"'<>]*(?::[^\s\"<>@]+ ?|[A-Za-z0-9_-]{20})@",
+        _find_in_url,
+        summary="The password or token in a URL or connection string",
+        matches=(
+            "postgres://app:«{alnum:6}@{alnum:4}/x»@db:5432/main",
+            "amqp://guest:«guest»@mq",
+            "https://«{hex:32}»@git.heronworks.com/a",
+        ),
+        rejects=(
+            "https://host:8443/@scope/pkg",
+            "postgres://user:${PASSWORD}@db",
+            "https://user:password@host",
+            "ssh://git@host:22/a",
+        ),
+    ),
+    Rule(
+        "dsn-password",
+        "SECRET",
+        r":[^\s:]+@(?:tcp|unix)\(|jdbc:oracle:[a-z]+:\w+/",
+        Around(
+            r"(?:\w:|jdbc:oracle:[a-z]+:\w+/)(?P<value>[^\s:\"]{3,80})@(?:tcp\(|unix\(|/|[\w.]+:)",
+            lambda match: not is_stand_in(match["value"]) and "%s" not in match[0],
+            96,
+            96,
+        ),
+        summary="The password in a Go MySQL or Oracle connection string",
+        matches=('"app:«{alnum:12}»@tcp(db:3306)/main"', "jdbc:oracle:thin:app/«{alnum:9}»@db:1521/x"),
+        rejects=('"%s:%s@tcp(%s)/%s"',),
+    ),
+    Rule(
+        "authorization",
+        "SECRET",
+        r"(?i)authorization[\\\"'\]]* ?[:=,]|\b(?:bearer|basic) +[a-z0-9+/_.-]{15}",
+        Around(
+            r"(?i)(?:(?P<header>authorization[\\\"'\]]{0,4} ?[:=,]>? {0,4}[\\\"'`\[]{0,4})(?:[a-z-]{3,12}(?: +|=))?|\b(?:bearer|basic) +)"
+            r"(?P<value>[\w+/~|:%-][\w+/.~|:%-]{4,}[\w+/~-]=*)",
+            _is_credential,
+            back=48,
+            ahead=120,
+        ),
+        summary="Authorization headers, and Bearer or Basic credentials anywhere",
+        matches=("Authorization: Token «{hex:40}»", "send Bearer «{alnum:32}».", '{"authorization": "«{alnum:24}»"}'),
+        rejects=(
+            '"Authorization": f"Bearer {token}"',
+            "Authorization: Bearer YOUR_ACCESS_TOKEN",
+            "basic internationalization",
+        ),
+    ),
+    Rule(
+        "cookie",
+        "SECRET",
+        r"(?i)cookie[\\\"']*(?:\]? ?[:=,]| )[ \\\"'\[]*[a-z0-9_.$%-]+=",
+        _find_cookies,
+        summary="Session cookies",
+        matches=("Cookie: theme=dark; sid=«{alnum:12}»; _x=«{hex:32}»",),
+        rejects=("Set-Cookie: lang=en-GB; Path=/; Max-Age=3600",),
+    ),
+    Rule(
+        "command-password",
+        "SECRET",
+        r"\b(?:mysql[a-z]*|mariadb|sshpass|redis-cli|docker login|mongo[a-z]*|sqlcmd|curl|ldap[a-z]+|htpasswd|az login) ",
+        _argument_after(
+            rf"\b(?:(?:mysql[a-z]*|mariadb){_OPTIONS}-p(?=\S)|(?:sshpass|docker login|mongo[a-z]*|az login){_OPTIONS}-p ?"
+            rf"|redis-cli{_OPTIONS}-a |sqlcmd{_OPTIONS}-P ?|ldap[a-z]+{_OPTIONS}-w |htpasswd -\w*b\w* \S+ \S+ "
+            rf"|curl{_OPTIONS}(?:-u|--user) ?\\?[\"']?[^\s:]*:)(?![ -])"
+        ),
+        summary="Passwords on the command lines of mysql, curl, sshpass, redis-cli and others",
+        matches=(
+            "mysql -u root -p«{alnum:9}» shop",
+            "curl -s -u 'app:«{alnum:9}»' host",
+            "redis-cli -h db -a «{alnum:9}» ping",
+        ),
+        rejects=("mysql -u root -p shop", "curl -u user:$TOKEN host", "mkdir -p build"),
+    ),
+    Rule(
+        "call-password",
+        "SECRET",
+        r"(?i)identified (?:by|with)|(?:auth ?= ?|(?:login|auth|credentials?|authenticate|getconnection)\()[(\[]?\\*[\"'a-z]",
+        _argument_after(
+            rf"(?i)(?:identified (?:with \w+ )?by +|(?:auth ?= ?[(\[]|(?:login|auth|credentials?|authenticate)\(){_STRING}, ?"
+            rf"|getconnection\((?:\w+|{_STRING}), ?{_STRING}, ?)(?=\\*[\"'])"
+        ),
+        summary="SQL's IDENTIFIED BY, and the password in a call such as login(user, password)",
+        matches=(
+            "CREATE USER a IDENTIFIED BY '«{alnum:9}»';",
+            'get(url, auth=("app", "«{alnum:9}»"))',
+            "smtp.login('app', '«{alnum:9}»')",
+        ),
+        rejects=("login(user, password)", "identified by its name"),
+    ),
+    Rule(
+        "pgpass",
+        "SECRET",
+        r":(?:543\d|6432):[\w*-]+:[\w*-]+:",
+        Around(r":\d{4}:[\w*-]+:[\w*-]+:(?P<value>[!-~]{4,})", lambda match: not is_stand_in(match["value"]), back=140),
+        summary="A line of .pgpass",
+        matches=("db:5432:shop:app:«{alnum:12}»\n",),
+        rejects=("db:5432:shop:app:password",),
+    ),
+    Rule(
+        "password-hash",
+        "SECRET",
+        r"\$(?:2[abxy]|argon2[id]+|[156y]|apr1|scrypt|pbkdf2[a-z0-9-]*)\$[\w./=,$+]{20}",
+        Around(r"\$(?:2[abxy]|argon2[id]+|[156y]|apr1|scrypt|pbkdf2[a-z0-9-]*)\$[\w./=,$+]{28,}(?<![,.])"),
+        summary="Password hashes: bcrypt, Argon2 and crypt",
+        matches=("app:«$2b$12${alnum:53}»",),
+        rejects=("echo $1$2",),
+    ),
+    Rule(
+        "jwt",
+        "SECRET",
+        r"(?:^|[^A-Za-z0-9])ey[AJ][A-Za-z0-9_-]{6}",
+        Around(
+            r"(?<![A-Za-z0-9])ey[AJ][\w-]{6,}+={0,2}\.(?:ey[\w-]{6,}+={0,2}(?:\.[\w-]++)?|[\w-]*+(?:\.[\w-]{8,}+){3})",
+            back=12,
+            ahead=4096,
+        ),
+        summary="JSON Web Tokens, signed, encrypted or cut off",
+        matches=("got «eyJ{alnum:17}.eyJ{alnum:40}.{alnum:43}».",),
+        rejects=("keyJoinTable.eyeColour",),
+    ),
+]

@@ -1,0 +1,35 @@
+"""What the rules for digit runs share: boundaries, labels and look-alikes."""
+
+import re
+
+# Not part of a word, a decimal, a UUID, a hash or a longer run of digit groups.
+ALONE_BEFORE = r"(?<![0-9A-Za-z])(?<![0-9]\.)(?<![0-9][-_])(?<![0-9][a-f]-)(?<![0-9][a-f]{2}-)"
+ALONE_AFTER = r"(?![0-9A-Za-z]|[.-][0-9])"
+_NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
+_MACHINE_LABEL = re.compile(
+    r"(?:(?:^|[^a-z])(?:id|ids|ts|at|ms|ns|us|len|max|min|sum|rev|seq|pid|ino)|(?-i:[a-z](?:Id|ID|At|Ms))"
+    r"|size|bytes|count|total|time|stamp|offset|length|seed|nonce|hash|crc|checksum|version|build|inode|limit"
+    r"|duration|elapsed|order|invoice|ticket|tracking|serial|isbn|imei|sku|trace|span|job|run|block|snowflake"
+    r"|订单|单号|编号|流水|快递)"
+    r"(?:s|号|[ _-]?(?:no|number))?[\\\"'\]]{0,4} ?[:=#：]? {0,2}[\\\"'\[(]{0,4}\Z",
+    re.IGNORECASE,
+)
+DATE = re.compile(
+    r"(?:19|20)\d\d([-/.])(?:0?[1-9]|1[0-2])\1[0-3]?\d(?!\d)(?![-/.]\d)|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d(?!\d)"
+)
+
+
+def digits_of(text: str) -> str:
+    return text.encode("ascii", "ignore").translate(None, _NOT_DIGITS).decode()
+
+
+def has_machine_label(text: str, start: int) -> bool:
+    """Whether the number at `start` is introduced as an id, a size, a time or the like."""
+    return bool(_MACHINE_LABEL.search(text[max(start - 24, 0) : start]))
+
+
+def among_numbers(text: str, start: int, end: int) -> bool:
+    """Whether a grouped number is only a part of a longer row of them, as in a dump or a path."""
+    return (text[start - 1 : start] == " " and text[max(start - 2, 0) : start - 1].isdigit()) or (
+        text[end : end + 1] == " " and text[end + 1 : end + 2].isdigit()
+    )

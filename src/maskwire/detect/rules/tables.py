@@ -1,0 +1,124 @@
+"""Columns that a header calls private: CSV, TSV, Markdown and database tables, and SQL INSERT."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from maskwire.detect.rule import Range, Rule
+from maskwire.detect.rules.numbers import DATE, digits_of
+from maskwire.detect.rules.secret_names import Holds, what_it_holds
+from maskwire.detect.rules.secret_values import is_secret
+
+_LINE = re.compile(r"[^\r\n\x0b]*")
+_LINE_BREAK = re.compile(r"(?:\r?\n|\x0b+)+")
+_HEADING = re.compile(r"[\w .#/()+\ufeff-]{0,40}")
+_RULER = re.compile(r"[-+|:= ]+")
+_VALUES = re.compile(r"(?i)\)\s*values\s*\(")
+_SQL_CELL = re.compile(
+    r"\s*(?:'((?:[^'\\\n]|\\.|'')*+)'|\"([^\"\n]*+)\"|((?:[^,()'\n]|\([^()\n]*\))*+))\s*(,|\)(?:\s*,\s*\()?)"
+)
+PADDING = " \"'`\\"
+WIDEST_HEADER = 1000
+
+Cell = tuple[str, int, int]  # heading, start, end
+
+
+@cache
+def _cell_pattern(delimiter: str) -> re.Pattern[str]:
+    mark = re.escape(delimiter)
+    return re.compile(rf"(?:^|{mark})( *\"(?:[^\"]|\"\")*+\" *|[^{mark[-1]}]*)")
+
+
+def _delimited_cells(text: str, start: int, wanted: Callable[[str], object]) -> Iterator[Cell]:
+    header = _LINE.match(text, start, start + WIDEST_HEADER)[0]  # type: ignore[index]
+    delimiter = max((",", ";", "\t", "|", "\x0c\x0c"), key=header.count)
+    headings = [cell.strip(PADDING) for cell in _cell_pattern(delimiter).findall(header)]
+    if delimiter not in header or not all(map(_HEADING.fullmatch, headings)) or (delimiter == "," and not headings[-1]):
+        return
+    columns = [(index, heading) for index, heading in enumerate(headings) if wanted(heading)]
+    position = start + len(header)
+    while columns and (gap := _LINE_BREAK.match(text, position)):
+        row = _LINE.match(text, gap.end())[0]  # type: ignore[index]
+        position = gap.end() + len(row)
+        if _RULER.fullmatch(row):
+            continue
+        cells = list(_cell_pattern(delimiter).finditer(row))
+        if len(cells) != len(headings) or any(
+            wanted(cells[index][1].strip(PADDING)) and cells[index][1].strip(PADDING) == name for index, name in columns
+        ):
+            return
+        for index, heading in columns:
+            cell = cells[index][1]
+            first = gap.end() + cells[index].start(1) + len(cell) - len(cell.lstrip(PADDING))
+            yield heading, first, first + len(cell.strip(PADDING))
+
+
+def _inserted_cells(text: str, at: int, wanted: Callable[[str], object]) -> Iterator[Cell]:
+    values = _VALUES.search(text, at - 2, at + WIDEST_HEADER)
+    opening = text.rfind("(", max(at - WIDEST_HEADER, 0), at)
+    if not values or opening < 0 or ")" in text[opening : values.start()]:
+        return
+    headings = [name.strip(PADDING + "[]\n") for name in text[opening + 1 : values.start()].split(",")]
+    position, column = values.end(), 0
+    while column < len(headings) and (cell := _SQL_CELL.match(text, position)):
+        group = 1 if cell[1] is not None else 2 if cell[2] is not None else 3
+        if wanted(headings[column]) and (group < 3 or cell[3].isdigit()):
+            yield headings[column], *cell.span(group)
+        position, column = cell.end(), column + 1 if cell[4] == "," else 0
+        if cell[4] == ")":
+            return
+
+
+def _column_rule(kind: str, words: str, holds: Callable[[str, str], object], heading: str, example: str) -> Rule:
+    wanted = re.compile(
+        rf"(?i)(?:[\w .]*[ _.]|[a-z]+(?-i:(?=[A-Z]))|[\u4e00-\u9fff]*)?(?:{words})(?:[ _]?(?:number|num|no\.?|hash|\d)|号码?)?"
+    ).fullmatch
+
+    def find(text: str, at: int) -> Iterable[Range]:
+        window = text[max(at - WIDEST_HEADER, 0) : at - 1]
+        line_start = at - 1 - len(window) + max(map(window.rfind, "\n\x0b:")) + 1
+        cells = [*_delimited_cells(text, line_start, wanted), *_inserted_cells(text, at, wanted)]
+        return [(start, end) for name, start, end in cells if holds(name, text[start:end])]
+
+    name = rf"(?:{words})(?:[ _]?(?:number|num|no\.?|hash|\d)|号码|号)?[\\\"'`\]]*"
+    return Rule(
+        f"{kind.lower().replace('_', '-')}-column",
+        kind,
+        rf"(?i){name}(?:[,;][\\\"'`a-z\x80-\xff]|[\t\x0c]| *\||, [a-z_, ]*\)\s*values|\)\s*values)|[,;\t\x0c|][ \\\"]*[a-z_ \x80-\xff]*{name} *[\r\n\x0b]",
+        find,
+        summary=f"A table column headed {heading} or the like",
+        matches=(
+            f"name,{heading},plan\nAda,«{example}»,pro\nBo,,free\n",
+            f"| name | {heading} |\n|---|---|\n| Ada | «{example}» |",
+            f"INSERT INTO t (name, {heading}) VALUES ('Ada', '«{example}»');",
+        ),
+        rejects=(f"f(name,{heading},plan)\ng(a,{example[:2]},c)",),
+    )
+
+
+def _number(fewest: int, most: int) -> Callable[[str, str], object]:
+    shape = re.compile(r"[+(]?[0-9A-Z][0-9A-Zx ()./-]*")
+    return lambda _, cell: fewest <= len(digits_of(cell)) <= most and shape.fullmatch(cell) and not DATE.match(cell)
+
+
+RULES = [
+    _column_rule(
+        "PHONE", "phone|telephone|tel|mobile|cell|fax|whatsapp|电话|手机|联系方式", _number(6, 18), "phone", "61234567"
+    ),
+    _column_rule("SSN", "ssn|itin|social[ _]security", _number(9, 9), "ssn", "536904399"),
+    _column_rule(
+        "ID_CARD",
+        "national[ _]?id|id[ _]?card|passport|cpf|dni|pesel|bsn|aadhaar|身份证|证件",
+        _number(6, 18),
+        "passport",
+        "X1234567",
+    ),
+    _column_rule("BANK_CARD", "card|卡", _number(12, 19), "card_number", "4111111111111112"),
+    _column_rule(
+        "SECRET",
+        "password|passwd|pwd|secret|token|api[ _]?key|access[ _]key|密码",
+        lambda name, cell: is_secret(cell, what_it_holds(name) or Holds.PASSWORD) and not cell.endswith((")", ",")),
+        "password",
+        "{alnum:9}",
+    ),
+]

@@ -1,0 +1,241 @@
+"""Chat Completions, with what DeepSeek, OpenRouter, vLLM and Gemini add to it, and legacy Completions."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from maskwire.dialects.codec import Json, dig, objects
+from maskwire.dialects.dialect import NOTE, Channel, Delta, Dialect, Events, leading, sse, with_note
+from maskwire.dialects.shapes import (
+    ARGUMENTS, DATA, ENCRYPTED, ID, MEDIA, PROMPT, REASONING, REMOTE, RESULT, SCRIPT, SEALED, SIGNATURE, SIGNED_TEXT,
+    TEXT, UNKNOWN, Choice, Fields, Role, Shape, by_type, ids,
+)  # fmt: skip
+
+
+def _content(text: Role) -> Choice:
+    def media(key: str, **fields: Shape) -> Fields:
+        return Fields({"type": ID, key: Fields(fields, text=MEDIA)}, stand_in="text")
+
+    parts = {
+        "image_url": media("image_url", url=MEDIA),
+        "video_url": media("video_url", url=MEDIA),
+        "audio_url": media("audio_url", url=MEDIA),
+        "input_audio": media("input_audio", data=MEDIA),
+        "file": media("file", file_data=MEDIA, file_id=ID, filename=UNKNOWN),
+    }
+    return by_type(parts, Fields({"type": ID, "text": text, "refusal": text}), text)
+
+
+GEMINI = Fields({"google": Fields({"thought_signature": ENCRYPTED})})
+FUNCTION = Fields({"name": ID, "arguments": ARGUMENTS}, tool="name")
+CUSTOM = Fields({"name": ID, "input": SCRIPT}, tool="name")
+TOOL_CALL = Fields({**ids("id", "type"), "function": FUNCTION, "custom": CUSTOM, "extra_content": GEMINI})
+
+# OpenRouter's signature comes after the text that it signs, so none of this is ever restored.
+_SIGNED_DETAIL = Fields(
+    {
+        **ids("id", "type", "format"),
+        "text": SIGNED_TEXT,
+        "thinking": SIGNED_TEXT,
+        "signature": SIGNATURE,
+        "data": ENCRYPTED,
+    },
+    REMOTE,
+)
+_UNSIGNED_DETAIL = Fields({**ids("id", "type", "format"), "data": ENCRYPTED}, REMOTE)
+REASONING_DETAIL = Choice(lambda detail: _SIGNED_DETAIL if detail.get("signature") else _UNSIGNED_DETAIL)
+
+_BESIDE_TEXT: dict[str, Shape] = {
+    **ids("role", "tool_call_id"),
+    "reasoning_details": REASONING_DETAIL,
+    "thinking_blocks": REASONING_DETAIL,
+    "extra_content": GEMINI,
+}
+_SPOKEN = Fields(
+    {
+        **_BESIDE_TEXT,
+        "content": _content(TEXT),
+        "refusal": TEXT,
+        "reasoning": REASONING,
+        "reasoning_content": REASONING,
+        "tool_calls": TOOL_CALL,
+        "function_call": FUNCTION,
+        "audio": Fields({"id": ID, "data": SEALED, "transcript": TEXT}),
+    }
+)
+_TOOL_RESULT = Fields({**ids("role", "tool_call_id", "name"), "content": _content(RESULT)})
+MESSAGE = Choice(lambda message: _TOOL_RESULT if message.get("role") in ("tool", "function") else _SPOKEN, TEXT)
+
+_DEFINITION = Fields({"name": ID})
+_TOOL = Fields({"type": ID, "function": _DEFINITION, "custom": _DEFINITION})
+_REPLY_IDS = ids("id", "object", "model", "system_fingerprint")
+
+
+def _speaker(message: Json) -> str:
+    role = dig(message, "role")
+    return (
+        "system"
+        if role in ("system", "developer")
+        else "tool"
+        if role in ("tool", "function")
+        else "assistant"
+        if role == "assistant"
+        else "user"
+    )
+
+
+def _strict_schemas(body: Json) -> Iterator[Json]:
+    yield dig(body, "response_format", "json_schema", "schema")
+    yield body.get("guided_json") or dig(body, "structured_outputs", "json")
+    yield from (
+        dig(tool, "function", "parameters") for tool in objects(body.get("tools")) if dig(tool, "function", "strict")
+    )
+
+
+def _teach(body: Json) -> None:
+    messages = body.get("messages")
+    if not isinstance(messages, list):
+        return
+    if count := leading(messages, _speaker):
+        messages[count - 1]["content"] = with_note(messages[count - 1].get("content"))
+    else:
+        messages.insert(0, {"role": "system", "content": NOTE})
+
+
+class ChatEvents(Events):
+    """A channel is the choice's index followed by the path to the text within its delta."""
+
+    must_end = True
+    shape = Fields(
+        {
+            **_REPLY_IDS,
+            "error": SEALED,
+            "choices": Fields(
+                {
+                    "delta": Fields(
+                        {
+                            **_BESIDE_TEXT,
+                            "annotations": UNKNOWN,
+                            "content": Choice(_content(TEXT).pick, SEALED),
+                            "tool_calls": Fields({"extra_content": GEMINI}, SEALED),
+                        },
+                        SEALED,
+                    ),
+                    "message": MESSAGE,
+                },
+                SEALED,
+            ),
+        }
+    )
+
+    def __init__(self) -> None:
+        self._open: set[Json] = set()
+
+    def read(self, event: dict[str, Json]) -> tuple[Sequence[Delta], Sequence[Channel], bool]:
+        deltas: list[Delta] = []
+        closed: list[Channel] = []
+        choices = event.get("choices")
+        has_more = not choices
+        if has_more and "error" in event:
+            self.ended = True
+        for choice in choices or ():
+            index, delta = choice.get("index", 0), choice.get("delta")
+            if delta is None:
+                has_more = True
+                if type(choice.get("text")) is str:
+                    deltas.append(((index,), choice, "text", TEXT, ""))
+            for key, value in (delta or {}).items():
+                if type(value) is str:
+                    if key != "role":
+                        deltas.append(
+                            ((index, key), delta, key, TEXT if key in ("content", "refusal") else REASONING, "")
+                        )
+                elif value:
+                    has_more = True
+                    deltas += self._nested(index, key, value)
+            if choice.get("finish_reason"):
+                closed.append((index,))
+                self._open.discard(index)
+                self.ended = not self._open
+            elif deltas:
+                self._open.add(index)
+                self.ended = False
+        return deltas, closed, has_more
+
+    def _nested(self, index: int, key: str, value: Json) -> Iterator[Delta]:
+        places: list[tuple[Channel, Json, str, Role]] = []
+        if key == "tool_calls":
+            for position, call in enumerate(objects(value)):
+                number = call.get("index", position)
+                places.append(
+                    ((index, key, number, "function", "arguments"), call.get("function"), "arguments", ARGUMENTS)
+                )
+                places.append(((index, key, number, "custom", "input"), call.get("custom"), "input", SCRIPT))
+        elif key == "function_call":
+            places.append(((index, key, "arguments"), value, "arguments", ARGUMENTS))
+        elif key == "audio":
+            places.append(((index, key, "transcript"), value, "transcript", TEXT))
+        for channel, holder, name, role in places:
+            if type(holder) is dict:
+                yield channel, holder, name, role, holder.get("name") or ""
+
+    def citations(self, event: dict[str, Json]) -> Iterable[tuple[Channel, Json]]:
+        return [
+            ((choice.get("index", 0), "content"), dig(choice, "delta", "annotations"))
+            for choice in objects(event.get("choices"))
+        ]
+
+    def carry(self, channel: Channel, latest: dict[str, Json], text: str) -> bytes:
+        index, *path = channel
+        piece: Json = text
+        for step in reversed(path):
+            piece = {step: piece} if isinstance(step, str) else [{"index": step, **piece}]
+        choice = {"index": index, "delta" if path else "text": piece, "finish_reason": None}
+        return sse(
+            {
+                **{key: latest[key] for key in ("id", "object", "created", "model") if key in latest},
+                "choices": [choice],
+            },
+            named=False,
+        )
+
+
+_CHOICE = Fields({"message": MESSAGE, "text": TEXT, "logprobs": SEALED, "finish_reason": ID})
+_REPLY = Fields({**_REPLY_IDS, "choices": _CHOICE, "usage": SEALED})
+
+CHAT = Dialect(
+    "chat",
+    re.compile(r"/chat/completions\Z"),
+    Fields(
+        {
+            "model": ID,
+            "messages": MESSAGE,
+            "tools": _TOOL,
+            "tool_choice": _TOOL,
+            "functions": _DEFINITION,
+            "function_call": _DEFINITION,
+            "response_format": Fields({"type": ID, "json_schema": _DEFINITION}),
+            "metadata": DATA,
+        }
+    ),
+    _REPLY,
+    ChatEvents,
+    tools=("tools", "functions"),
+    history="messages",
+    speaker=_speaker,
+    reasons=lambda body: (
+        body.get("reasoning_effort") not in (None, "none")
+        or body.get("reasoning")
+        or dig(body, "thinking", "type") not in (None, "disabled")
+    ),
+    wants_json=lambda body: dig(body, "response_format", "type") in ("json_object", "json_schema"),
+    strict_schemas=_strict_schemas,
+    teach=_teach,
+)
+
+COMPLETIONS = Dialect(
+    "completions",
+    re.compile(r"/completions\Z"),
+    Fields({"model": ID, "prompt": PROMPT, "suffix": TEXT}),
+    _REPLY,
+    ChatEvents,
+)

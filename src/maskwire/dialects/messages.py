@@ -1,0 +1,177 @@
+"""Anthropic's Messages and count_tokens."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from maskwire.dialects.codec import Json, dig, objects
+from maskwire.dialects.dialect import Channel, Delta, Dialect, Events, sse, with_note
+from maskwire.dialects.shapes import (
+    ARGUMENTS, CALL_DATA, ENCRYPTED, ID, ITEM_ID, MEDIA, REFERENCE, REMOTE, RESULT, SEALED, SIGNATURE, SIGNED_TEXT, TEXT, UNKNOWN, Choice,
+    Fields, Role, Shape, by_type, ids,
+)  # fmt: skip
+
+_IDS = ids("type", "id", "tool_use_id", "file_id")
+_CITATION = Fields({**_IDS, "encrypted_index": SEALED})
+
+# Results of tools that the provider ran: its own text, with sealed parts at any depth of `content`.
+_remote_fields: dict[str, Shape] = {**_IDS, "name": ID, "encrypted_content": SEALED, "encrypted_stdout": SEALED}
+_REMOTE = Fields(_remote_fields, REMOTE, REMOTE)
+_remote_fields["content"] = _REMOTE
+_remote_fields["source"] = by_type({"base64": Fields({"type": ID, "data": SEALED}, REMOTE)}, _REMOTE, REMOTE)
+
+
+def _is_remote(kind: object) -> bool:
+    return isinstance(kind, str) and kind.endswith(("_tool_use", "_tool_result"))
+
+
+def _blocks(text: Role, results: Shape | None) -> Choice:
+    """Content whose text has this role. `results` is the shape of a tool result's own content."""
+    variants: dict[str, Fields | Choice] = {}
+    plain = Fields({**_IDS, "text": text, "citations": _CITATION})
+
+    def pick(block: dict[str, Json]) -> Fields:
+        return _REMOTE if _is_remote(block.get("type")) else known.pick(block)
+
+    blocks = Choice(pick, text)
+    inner = results or blocks
+    sources = {
+        "text": Fields({**ids("type", "media_type"), "data": RESULT}),
+        "content": Fields({"type": ID, "content": inner}),
+    }
+    source = by_type(sources, Fields({**_IDS, "media_type": ID, "data": MEDIA, "url": MEDIA}))
+    variants |= {
+        "image": Fields({"type": ID, "source": source}, stand_in="text"),
+        "document": Fields({"type": ID, "source": source}, stand_in="text"),
+        "search_result": Fields({"type": ID, "content": inner}),
+        "tool_use": Fields(
+            {**_IDS, "name": ID, "input": CALL_DATA, "caller": Fields(ids("type", "tool_id"))}, tool="name"
+        ),
+        "tool_result": Fields({**_IDS, "content": inner}),
+        "tool_reference": Fields(ids("type", "tool_name")),
+        "thinking": Fields({"type": ID, "thinking": SIGNED_TEXT, "signature": SIGNATURE}),
+        "redacted_thinking": Fields({"type": ID, "data": SIGNATURE}),
+        "compaction": Fields(
+            {"type": ID, "content": SIGNED_TEXT, "signature": ENCRYPTED, "encrypted_content": ENCRYPTED}
+        ),
+    }
+    known = by_type(variants, plain)
+    return blocks
+
+
+BLOCK = _blocks(TEXT, _blocks(RESULT, None))
+_TOOL = Fields(ids("type", "name"))
+_STATE: dict[str, Shape] = {
+    "container": Fields({"id": ID}, text=ID),
+    "resumption": Fields({"token": ENCRYPTED}),
+    "fallback_credit_token": SEALED,
+}
+_REPLY = Fields(
+    {**ids("type", "role", "model", "stop_reason"), **_STATE, "id": ITEM_ID, "content": BLOCK, "usage": SEALED}
+)
+_ERROR_TYPES = {
+    401: "authentication_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    504: "timeout_error",
+}
+
+
+def anthropic_error(status: int, message: str) -> Json:
+    kind = _ERROR_TYPES.get(status, "invalid_request_error" if status < 500 else "api_error")
+    return {"type": "error", "error": {"type": kind, "message": message}}
+
+
+def _speaker(message: Json) -> str:
+    role = dig(message, "role")
+    if role in ("system", "assistant"):
+        return str(role)
+    content = objects(dig(message, "content"))
+    return "tool" if content and all(block.get("type") == "tool_result" for block in content) else "user"
+
+
+def _strict_schemas(body: Json) -> Iterator[Json]:
+    yield dig(body, "output_config", "format", "schema") or dig(body, "output_format", "schema")
+    yield from (tool.get("input_schema") for tool in objects(body.get("tools")) if tool.get("strict"))
+
+
+def _teach(body: Json) -> None:
+    body["system"] = with_note(body.get("system"))
+
+
+class MessageEvents(Events):
+    must_end = True
+    shape = Fields(
+        {
+            "message": _REPLY,
+            "content_block": BLOCK,
+            "delta": Fields(
+                {
+                    **_STATE,
+                    "signature": SIGNATURE,
+                    "encrypted_content": ENCRYPTED,
+                    "citation": _CITATION,
+                    "stop_sequence": UNKNOWN,
+                },
+                SEALED,
+            ),
+        },
+        SEALED,
+    )
+
+    def __init__(self) -> None:
+        self._tools: dict[Json, str] = {}  # open blocks of tools that the client runs
+
+    def read(self, event: dict[str, Json]) -> tuple[Sequence[Delta], Sequence[Channel], bool]:
+        kind, index = event.get("type"), event.get("index")
+        if kind == "content_block_delta":
+            delta = event["delta"]
+            if "text" in delta:
+                return [((index, "text"), delta, "text", TEXT, "")], (), False
+            if "partial_json" in delta and index in self._tools:
+                return [((index, "partial_json"), delta, "partial_json", ARGUMENTS, self._tools[index])], (), False
+            return (), (), "thinking" not in delta
+        if kind == "content_block_start" and dig(event, "content_block", "type") == "tool_use":
+            self._tools[index] = str(event["content_block"].get("name"))
+        elif kind == "content_block_stop":
+            self._tools.pop(index, None)
+            return (), [(index,)], False
+        elif kind in ("message_stop", "error"):
+            self.ended = True
+        return (), [()] if kind in ("message_delta", "message_stop") else (), True
+
+    def carry(self, channel: Channel, latest: dict[str, Json], text: str) -> bytes:
+        return sse({**latest, "delta": {**latest["delta"], channel[1]: text}})
+
+    def fail(self, status: int, message: str) -> bytes:
+        return sse(anthropic_error(status, message))
+
+
+MESSAGES = Dialect(
+    "messages",
+    re.compile(r"(?:^|/v1|/anthropic)/messages(?:/count_tokens)?\Z"),
+    Fields(
+        {
+            "model": ID,
+            "system": BLOCK,
+            "messages": Fields({"role": ID, "content": BLOCK}),
+            "tools": _TOOL,
+            "tool_choice": _TOOL,
+            "mcp_servers": Fields({**ids("type", "name"), "authorization_token": SEALED}),
+            "thread": Fields({"type": ID, "previous_message_id": REFERENCE}),
+            **_STATE,
+        }
+    ),
+    _REPLY,
+    MessageEvents,
+    anthropic_error,
+    tools=("tools",),
+    system=("system",),
+    history="messages",
+    speaker=_speaker,
+    person=(("metadata", "user_id"),),
+    reasons=lambda body: dig(body, "thinking", "type") not in (None, "disabled"),
+    wants_json=lambda body: dig(body, "output_config", "format") or body.get("output_format"),
+    strict_schemas=_strict_schemas,
+    teach=_teach,
+)

@@ -1,0 +1,62 @@
+"""Embeddings, Ollama's own API, and every other JSON endpoint."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from maskwire.dialects import chat
+from maskwire.dialects.codec import Json, dumps
+from maskwire.dialects.dialect import Channel, Delta, Dialect, Events
+from maskwire.dialects.messages import anthropic_error
+from maskwire.dialects.shapes import ID, MEDIA, PROMPT, REASONING, SEALED, TEXT, Choice, Fields
+
+OTHER = Dialect("other", re.compile(""), Fields({"model": ID}))
+OTHER_ANTHROPIC = replace(OTHER, error=anthropic_error)
+
+EMBEDDINGS = Dialect(
+    "embeddings",
+    re.compile(r"/(?:embeddings|embed|moderations)\Z"),
+    Fields({"model": ID, "input": PROMPT, "prompt": PROMPT}),
+)
+
+_OLLAMA_MESSAGE = Choice(
+    lambda message: Fields({**chat.MESSAGE.pick(message).fields, "images": MEDIA, "tool_name": ID})
+)
+
+
+class OllamaEvents(Events):
+    """One JSON object a line. Tool calls come whole."""
+
+    must_end = True
+    shape = Fields({"message": Fields({"tool_calls": chat.TOOL_CALL}, SEALED)}, SEALED)
+
+    def read(self, event: dict[str, Json]) -> tuple[Sequence[Delta], Sequence[Channel], bool]:
+        self.ended = bool(event.get("done") or "error" in event)
+        holder = event.get("message", event)
+        roles = {"content": TEXT, "response": TEXT, "thinking": REASONING}
+        deltas = [((key,), holder, key, role, "") for key, role in roles.items() if key in holder]
+        return deltas, [()] if self.ended else (), "tool_calls" in holder
+
+    def carry(self, channel: Channel, latest: dict[str, Json], text: str) -> bytes:
+        piece = (
+            {"message": {"role": "assistant", "content": "", channel[0]: text}}
+            if "message" in latest
+            else {"response": "", channel[0]: text}
+        )
+        return dumps({**latest, **piece}) + b"\n"
+
+    def fail(self, status: int, message: str) -> bytes:
+        return dumps({"error": message}) + b"\n"
+
+
+OLLAMA = replace(
+    chat.CHAT,
+    name="ollama",
+    path=re.compile(r"/api/(?:chat|generate)\Z"),
+    request=Fields(
+        {**chat.CHAT.request.fields, "messages": _OLLAMA_MESSAGE, "prompt": TEXT, "images": MEDIA, "context": PROMPT}
+    ),
+    reply=Fields({"message": _OLLAMA_MESSAGE, "response": TEXT}),
+    events=OllamaEvents,
+    error=lambda _, message: {"error": message},
+)

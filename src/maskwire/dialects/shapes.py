@@ -1,0 +1,98 @@
+"""The words in which a dialect says what each position of a body holds.
+
+A list has the shape of its items. Whatever a shape does not mention is UNKNOWN, and so is scanned.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from maskwire.dialects.codec import Json
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Role:
+    """What a string is. An object or a list in its place passes the role `within` on to its contents."""
+
+    name: str
+    scanned: bool = True
+    restored: bool = True
+    # A value's key is read as its label, and words of the protocol are left alone.
+    is_field: bool = False
+    # Numbers are the user's data here, not settings of the request.
+    numbers: bool = False
+    # Input for a tool that the client runs.
+    is_call: bool = False
+    # Ties the request to state that the provider keeps or has sealed.
+    link: Literal["", "reference", "opaque", "signature", "item"] = ""
+    within: "Role | None" = None
+
+
+UNKNOWN = Role("unknown", is_field=True)
+DATA = Role("data", is_field=True, numbers=True)
+ID = Role("id", scanned=False, restored=False, within=UNKNOWN)
+SEALED = Role("sealed", scanned=False, restored=False)
+SIGNED_TEXT = Role("signed text", restored=False, within=UNKNOWN)
+TEXT = Role("text", within=DATA)
+REASONING = Role("reasoning", within=UNKNOWN)
+RESULT = Role("tool result", within=DATA)
+PROMPT = Role("prompt", numbers=True, within=UNKNOWN)  # numbers here are token ids
+CALL_DATA = Role("call data", is_field=True, numbers=True, is_call=True)
+ARGUMENTS = Role("arguments", is_call=True, within=CALL_DATA)  # JSON in a string
+SCRIPT = Role("script", is_call=True, within=CALL_DATA)
+REMOTE = Role("provider's own", restored=False, is_field=True)
+MEDIA = Role("media", restored=False, within=UNKNOWN)
+REFERENCE = Role("reference", scanned=False, restored=False, link="reference", within=UNKNOWN)
+ENCRYPTED = Role("encrypted", scanned=False, restored=False, link="opaque", within=UNKNOWN)
+SIGNATURE = Role("signature", scanned=False, restored=False, link="signature", within=UNKNOWN)
+ITEM_ID = Role("item id", scanned=False, restored=False, link="item", within=UNKNOWN)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Fields:
+    """An object. `text` is the role of a string that stands in its place."""
+
+    fields: Mapping[str, "Shape"]
+    rest: Role = UNKNOWN
+    text: Role = UNKNOWN
+    # For a content part that holds media: the type of the text part that may replace it.
+    stand_in: str = ""
+    # For a tool call: the key that names the tool.
+    tool: str = ""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Choice:
+    """An object whose shape depends on what is in it."""
+
+    pick: Callable[[dict[str, Json]], Fields]
+    text: Role = field(default=UNKNOWN)
+
+
+Shape = Role | Fields | Choice
+
+
+def by_type(variants: Mapping[str, Fields | Choice], other: Fields, text: Role = UNKNOWN) -> Choice:
+    def pick(node: dict[str, Json]) -> Fields:
+        kind = node.get("type")
+        variant = variants.get(kind, other) if type(kind) is str else other
+        return variant if isinstance(variant, Fields) else variant.pick(node)
+
+    return Choice(pick, text)
+
+
+def ids(*names: str) -> dict[str, Shape]:
+    return dict.fromkeys(names, ID)
+
+
+# A password or keyword that happens to be one of these must not rewrite the protocol.
+PROTOCOL_WORDS = frozenset(
+    """type string object array number integer boolean null properties required description items enum default title
+    format pattern anyOf oneOf allOf additionalProperties const minimum maximum minLength maxLength $schema $ref $defs
+    name function parameters strict schema json_schema json_object text auto none any tool tools low medium high minimal
+    concise detailed enabled disabled adaptive ephemeral completed incomplete in_progress status stream stream_options
+    include include_usage store temperature top_p max_tokens max_completion_tokens max_output_tokens seed stop user
+    metadata reasoning effort summary reasoning_effort thinking budget_tokens verbosity tool_choice parallel_tool_calls
+    cache_control detail index annotations logprobs is_error input_schema service_tier truncation flex priority standard
+    reasoning.encrypted_content encoding_format float base64 dimensions n user_id true false""".split()
+)

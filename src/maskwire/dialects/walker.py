@@ -1,0 +1,127 @@
+"""The one walk over a body, for requests and replies alike."""
+
+from typing import Any
+
+from maskwire.dialects.codec import Json
+from maskwire.dialects.shapes import MEDIA, PROTOCOL_WORDS, SEALED, Choice, Fields, Role, Shape
+from maskwire.errors import RefusedError
+from maskwire.masking.plan import Passage
+
+SMALLEST_PRIVATE_NUMBER = 1000
+
+
+class Site(Passage):
+    """A string in a body, and the way to change it."""
+
+    is_key = False
+    tool = ""
+    # For media: the content part that holds it, and the type of text part that may take its place.
+    part: tuple[dict[str, Json], str] | None = None
+
+    def __init__(self, holder: Any, key: str | int, text: str, role: Role) -> None:
+        self.holder, self.key, self.text, self.role = holder, key, text, role
+
+
+def write(changes: list[tuple[Site, Json]]) -> None:
+    renamed: dict[int, tuple[dict[str, Json], dict[str, str]]] = {}
+    for site, value in changes:
+        if site.is_key:
+            renamed.setdefault(id(site.holder), (site.holder, {}))[1][site.text] = value
+        else:
+            site.holder[site.key] = value
+    for holder, names in renamed.values():
+        entries = [(names.get(key, key), value) for key, value in holder.items()]
+        holder.clear()
+        holder.update(entries)
+
+
+class Walk:
+    """Collects the sites and the links under the nodes that it is shown."""
+
+    def __init__(self, max_depth: int) -> None:
+        self.sites: list[Site] = []
+        self.links: list[tuple[str, str]] = []
+        self.signed_blocks = 0
+        self._max_depth = max_depth
+        self._part: tuple[dict[str, Json], str] | None = None
+        self._tool = ""
+
+    def field(self, holder: dict[str, Json], key: str, shape: Fields, depth: int = 1) -> None:
+        child = shape.fields.get(key)
+        if child is None:
+            child = self._unlisted(holder, key, shape.rest)
+        self.visit(holder, key, holder[key], child, key, depth)
+
+    def visit(self, holder: Any, key: str | int, node: Json, shape: Shape, label: str, depth: int) -> None:
+        kind = type(node)
+        if kind is str:
+            self._string(holder, key, node, shape if isinstance(shape, Role) else shape.text, label)
+        elif shape is SEALED:
+            return
+        elif kind is dict:
+            if depth >= self._max_depth:
+                self._too_deep()
+            if isinstance(shape, Role):
+                role = shape.within or shape
+                for name, child in node.items():
+                    self.visit(node, name, child, self._unlisted(node, name, role), name, depth + 1)
+            else:
+                self._object(node, shape.pick(node) if isinstance(shape, Choice) else shape, depth + 1)
+        elif kind is list:
+            if depth >= self._max_depth:
+                self._too_deep()
+            for index, child in enumerate(node):
+                self.visit(node, index, child, shape, label, depth + 1)
+        elif kind is int and isinstance(shape, Role) and shape.numbers:
+            if shape.is_field and abs(node) < SMALLEST_PRIVATE_NUMBER:
+                return
+            site = Site(holder, key, str(node), shape)
+            site.is_number, site.label = True, label
+            self.sites.append(site)
+
+    def _object(self, node: dict[str, Json], shape: Fields, depth: int) -> None:
+        if shape.stand_in:
+            self._part = (node, shape.stand_in)
+        elif shape.tool:
+            self._tool = str(node.get(shape.tool))
+        fields = shape.fields
+        for name, child in node.items():
+            inner = fields.get(name) or self._unlisted(node, name, shape.rest)
+            if child is None:
+                continue
+            if type(child) is not str:
+                self.visit(node, name, child, inner, name, depth)
+            elif (role := inner if type(inner) is Role else inner.text).scanned or role.link:  # type: ignore[union-attr]
+                self._string(node, name, child, role, name)
+        if shape.stand_in:
+            self._part = None
+
+    def _unlisted(self, holder: dict[str, Json], key: str, role: Role) -> Role:
+        """A key that no dialect lists may itself be a value."""
+        if key not in PROTOCOL_WORDS and role.scanned:
+            site = Site(holder, key, key, role)
+            site.is_key = True
+            if role.is_call:
+                site.tool = self._tool
+            self.sites.append(site)
+        return role
+
+    def _string(self, holder: Any, key: str | int, text: str, role: Role, label: str) -> None:
+        if not text:
+            return
+        if role.link:
+            self.links.append((role.link, text))
+            self.signed_blocks += role.link == "signature"
+        if not role.scanned or (role.is_field and text in PROTOCOL_WORDS):
+            return
+        site = Site(holder, key, text, role)
+        if role.is_field:
+            site.label = label
+        if role.is_call:
+            site.tool = self._tool
+        elif role is MEDIA:
+            site.part = self._part
+        self.sites.append(site)
+
+    def _too_deep(self) -> None:
+        raise RefusedError(f"the body is nested more than {self._max_depth} levels deep (MASKWIRE_MAX_DEPTH)")

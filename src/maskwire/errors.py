@@ -1,0 +1,31 @@
+"""Errors that users see. A message names the cause and never holds a value."""
+
+
+class MaskwireError(Exception):
+    """The base of every error that maskwire raises on purpose."""
+
+    status = 500
+
+
+class SettingsError(MaskwireError, ValueError):
+    """A setting cannot be used."""
+
+
+class RefusedError(MaskwireError):
+    """A request that must not be forwarded. Agents show a 400 and stop, where they would retry a 403."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class StoreError(MaskwireError):
+    status = 503
+
+
+class ProviderError(MaskwireError):
+    status = 502
+
+
+class ProviderTimeoutError(ProviderError):
+    status = 504

@@ -1,0 +1,112 @@
+"""Where a text is cut for masking, so that escapes, quoting and JSON all stay intact.
+
+No value holds a quote, a line break or a bare backslash: a span is split around them. A value can
+therefore be put back at any depth of quoting, and the model does the quoting itself.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from maskwire.detect.spans import Span
+from maskwire.masking.table import NUMBER, TEXT, Want
+
+# (start, end, want, the quote to put around the placeholder)
+Cut = tuple[int, int, Want, str]
+
+_NEEDS_SPLIT = re.compile(r"[\x00-\x1f\"'`\\\ud800-\udfff]")
+# An escaped letter, digit or non-ASCII character is part of the value; any other escape is punctuation.
+_SEPARATOR = re.compile(
+    r"\\++(?:u00(?:[012][0-9a-fA-F]|3[a-fA-F]|[46]0|[57][b-fB-F])|[nrtbf/]|(?!u[0-9a-fA-F]{4}))"
+    r"|[\x00-\x1f\"'`\ud800-\udfff]|(?P<kept>\\++u[0-9a-fA-F]{4})"
+)
+_ESCAPE_START = re.compile(r"\\+(?:u[0-9a-fA-F]{0,3})?\Z")
+_STRUCTURE = " ,:[]{}+"
+
+_JSON_START = re.compile(r"[\s\ufeff]{0,200}(?:\{\s*\"|\[\s*[\[{\"0-9-])")
+_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?(?=(?:\s|\\+[nrt]){0,200}[,\]}])")
+_AFTER_KEY = re.compile(r'(\\*")\s*:\s*\Z')
+_AFTER_PUNCTUATION = re.compile(r"[:,\[]\s*\Z")
+_ESCAPED = re.compile(r"\\.", re.DOTALL)
+
+
+def _fragments(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    escape = _ESCAPE_START.search(text, max(start - 12, 0), start)
+    position = escape.start() if escape else start
+    pieces = []
+    for separator in _SEPARATOR.finditer(text, position, end + 6):
+        if separator.start() >= end:
+            break
+        if separator["kept"]:
+            if separator.start() < start < separator.end():
+                start = separator.end()
+            continue
+        pieces.append((start, separator.start()))
+        start = max(start, separator.end())
+    pieces.append((start, end))
+    for start, end in pieces:
+        piece = text[start:end]
+        if piece.strip(_STRUCTURE):
+            yield start + len(piece) - len(piece.lstrip(" ")), start + len(piece.rstrip(" "))
+
+
+class _Numbers:
+    """Recognises findings that are JSON numbers. Positions must be asked for in order."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._is_json = bool(_JSON_START.match(text))
+        self._position = 0
+        self._in_string = False
+
+    def cut(self, start: int, kind: str, earliest: int) -> Cut | None:
+        text = self._text
+        window = max(start - 200, earliest)
+        start = window + len(text[window:start].rstrip("0123456789.-"))
+        number = _JSON_NUMBER.match(text, start)
+        if not number:
+            return None
+        if self._is_json:
+            self._in_string ^= _ESCAPED.sub("", text[self._position : start]).count('"') % 2 == 1
+            self._position = start
+        window = max(start - 200, 0)
+        if self._is_json and not self._in_string:
+            quote = '"' if _AFTER_PUNCTUATION.search(text, window, start) else ""
+        else:  # JSON in prose, or in a string of other JSON
+            key = _AFTER_KEY.search(text, window, start)
+            quote = key[1] if key and len(key[1]) <= 8 and (len(key[1]) > 1 or not self._in_string) else ""
+        return (start, number.end(), (kind, number[0], NUMBER), quote) if quote else None
+
+
+def cut(text: str, spans: Iterable[Span]) -> list[Cut]:
+    """`spans` are in order and do not overlap."""
+    cuts: list[Cut] = []
+    numbers = _Numbers(text) if '"' in text or "[" in text[:200] else None
+    has_escapes = "\\" in text
+    done = 0
+    for start, end, kind, _ in spans:
+        if end <= done:
+            continue
+        start = max(start, done)
+        value = text[start:end]
+        if numbers and value[0].isdigit() and value[-1].isdigit():
+            number = numbers.cut(start, kind, done)
+            if number and number[1] >= end:
+                cuts.append(number)
+                done = number[1]
+                continue
+        if _NEEDS_SPLIT.search(value) or (has_escapes and "\\" in text[max(start - 5, 0) : start]):
+            cuts += [(a, b, (kind, text[a:b], TEXT), "") for a, b in _fragments(text, start, end)]
+        else:
+            cuts.append((start, end, (kind, value, TEXT), ""))
+    return cuts
+
+
+def splice(text: str, cuts: Sequence[Cut], replacement: Callable[[Want], str]) -> str:
+    parts = []
+    position = 0
+    for start, end, want, quote in cuts:
+        parts.append(text[position:start])
+        parts.append(f"{quote}{replacement(want)}{quote}" if quote else replacement(want))
+        position = end
+    parts.append(text[position:])
+    return "".join(parts)

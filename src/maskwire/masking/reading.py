@@ -1,0 +1,145 @@
+"""What the detector finds in a text, worked out once and remembered."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Sequence
+from hashlib import sha256
+from sys import getsizeof
+
+from maskwire.detect.decoding import View, unescape
+from maskwire.detect.detector import Detector
+from maskwire.detect.literals import SURROGATE, KnownValues
+from maskwire.detect.spans import Span, merge
+from maskwire.masking.cuts import Cut, cut, splice
+from maskwire.masking.placeholders import PLACEHOLDER, canonical, find_literals, type_of
+from maskwire.masking.table import Want
+
+LONGEST_LABELLED = 4096
+_MAY_BE_ESCAPED = re.compile(r"[\\%&]|[^\x00-\x7f]")
+
+
+def marker(want: Want) -> str:
+    return f"[REDACTED:{want[0]}]"
+
+
+class Reading:
+    """The findings of one text. It knows nothing of any conversation, so all of them can share it."""
+
+    __slots__ = ("cuts", "digest", "literals", "spans", "text", "views")
+
+    def __init__(
+        self, text: str, spans: list[Span], views: Sequence[View], literals: list[tuple[int, int, str]]
+    ) -> None:
+        self.text, self.spans, self.views, self.literals = text, spans, views, literals
+        self.cuts: list[Cut] = cut(text, spans) if spans else []
+        self.digest = b""
+
+    def values(self) -> list[tuple[str, str]]:
+        """Each value with its type: as it was cut, whole, and decoded."""
+        values = [(want[1], want[0]) for _, _, want, _ in self.cuts]
+        return values + self.other_spellings()
+
+    def other_spellings(self) -> list[tuple[str, str]]:
+        text, cuts = self.text, self.cuts
+        if not self.views and len(cuts) == len(self.spans) and "\\" not in text:
+            if all(piece[0] == span[0] and piece[1] == span[1] for piece, span in zip(cuts, self.spans, strict=True)):
+                return []
+        whole = {text[start:end]: kind for start, end, kind, _ in self.spans}
+        decoded = {unescape(value): kind for value, kind in whole.items() if _MAY_BE_ESCAPED.search(value)}
+        pieces = {want[1] for _, _, want, _ in cuts}
+        return [
+            entry for entry in (whole | decoded).items() if entry[0] not in pieces and not SURROGATE.search(entry[0])
+        ]
+
+
+class Reader:
+    def __init__(self, detector: Detector, types: Collection[str], cache_bytes: int) -> None:
+        self._detector = detector
+        self._types = types
+        # Two generations: the older is dropped whole when the younger fills half of the budget.
+        self._young: dict[str | tuple[str, str], Reading] = {}
+        self._old: dict[str | tuple[str, str], Reading] = {}
+        self._room = self._generation = cache_bytes // 2
+
+    def forget(self) -> None:
+        self._young, self._old, self._room = {}, {}, self._generation
+
+    def read(self, text: str, label: str = "") -> Reading:
+        """`label` is the key under which the text stands in parsed JSON, a query or a header."""
+        key = (label, text) if label else text
+        reading = self._young.get(key)
+        if reading is None:
+            reading = self._old.get(key) or self._scan(text, label)
+            size = getsizeof(text) + 400 * (1 + len(reading.cuts) + len(reading.literals))
+            size += sum(40 * len(view.text) for view in reading.views)
+            if size <= self._generation:
+                if size > self._room:
+                    self._old, self._young, self._room = self._young, {}, self._generation
+                self._young[key] = reading
+                self._room -= size
+        return reading
+
+    def _scan(self, text: str, label: str) -> Reading:
+        spans, views = self._find(text, label)
+        literals = []
+        if found := find_literals(text):
+            literals = [(start, end, type_of(canonical(PLACEHOLDER.match(text, start)))) for start, end, *_ in found]  # type: ignore[arg-type]
+            spans = self._outside_placeholders(spans, literals)
+        reading = Reading(text, spans, views, literals)
+        reading.digest = sha256(f"{label}\0{text}".encode("utf-8", "surrogatepass")).digest()[:12]
+        return reading
+
+    def _find(self, text: str, label: str) -> tuple[list[Span], list[View]]:
+        spans, views = self._detector.scan(text)
+        if label and len(text) <= LONGEST_LABELLED:
+            spans = merge([*spans, *self._under_label(text, label)])
+        return spans, views
+
+    def _under_label(self, text: str, label: str) -> Iterable[Span]:
+        opening, closing = "「」" if '"' in text or "\\" in text else '""'
+        lead = f'"{label[-80:]}": {opening}'
+        for span in self._detector.scan(f"{lead}{text}{closing}")[0]:
+            if span.start >= len(lead) and span.start - len(lead) < len(text):
+                yield span._replace(start=span.start - len(lead), end=min(span.end - len(lead), len(text)))
+
+    def _outside_placeholders(self, spans: list[Span], literals: list[tuple[int, int, str]]) -> list[Span]:
+        """A keyword such as `email`, or a long number, is no finding inside one of our own placeholders."""
+        ours = [(start, end) for start, end, kind in literals if kind in self._types]
+        ends = [end for _, end in ours]
+        places = (bisect_left(ends, span.end) for span in spans)
+        return [
+            span for span, place in zip(spans, places, strict=True) if place == len(ours) or span.start < ours[place][0]
+        ]
+
+    def echoes(self, reading: Reading, known: Iterable[KnownValues]) -> list[Span]:
+        """Known values that no rule found in this text."""
+        text, spans = reading.text, reading.spans
+        unexplained = splice(text, reading.cuts, lambda _: " ") if spans else text
+        found: list[Span] = []
+        for values in known:
+            found += values.find(text, unexplained)
+            for view in reading.views:
+                found += (Span(*view.locate(span.start, span.end), *span[2:]) for span in values.find(view.text))
+        if found and spans:
+            ends = [span.end for span in spans]
+            places = (bisect_left(ends, span.end) for span in found)
+            found = [
+                echo for echo, at in zip(found, places, strict=True) if at == len(spans) or echo.start < spans[at].start
+            ]
+        if found:
+            found = merge(self._outside_placeholders(self._detector.not_allowed(text, found), reading.literals))
+        return found
+
+    def detect(self, text: str, label: str = "") -> list[Span]:
+        """The findings of a text on its own, bare repeats of them included. Nothing is remembered."""
+        spans, views = self._find(text, label)
+        if not spans:
+            return spans
+        reading = Reading(text, spans, views, [])
+        known = KnownValues()
+        known.add(reading.values())
+        echoes = self.echoes(reading, [known])
+        return merge([*spans, *echoes]) if echoes else spans
+
+    def redact(self, text: str, label: str = "") -> str:
+        return splice(text, cut(text, self.detect(text, label)), marker)

@@ -1,0 +1,111 @@
+"""What is remembered between requests. Each kind of state is the sum of an append-only log of changes."""
+
+from collections import Counter
+
+import msgspec
+
+from maskwire.detect.literals import KnownValues
+from maskwire.detect.spans import Span
+from maskwire.masking.table import NUMBER, TEXT, Table, Want
+
+# Texts remembered for one conversation. Past this, new texts are masked afresh on each turn.
+MOST_TEXTS = 200_000
+
+
+class Change(msgspec.Struct, omit_defaults=True, gc=False):
+    """One record of a log. This is a stored format: add fields, and never rename or drop one."""
+
+    wants: list[Want] = []
+    adopted: list[tuple[Want, str]] = []
+    floor: int = 0
+    known: list[tuple[str, str]] = []
+    sent: dict[bytes, list[Span]] = {}
+    links: list[str] = []
+    carried: bytes = b""
+    taught: bool = False
+    forgetful: bool = False
+    locked: bool = False
+    disclosures: list[str] = []
+    # In a conversation's log, the caller's log of secrets; there, the conversation that they came from.
+    partner: str = ""
+    switch: tuple[str, str, bool] | None = None
+
+    def __repr__(self) -> str:
+        return "<Change>"
+
+
+NO_CHANGE = Change()
+
+
+class Conversation:
+    __slots__ = ("disclosures", "forgetful", "known", "links", "locked", "secrets_log", "sent", "table", "taught")
+
+    def __init__(self) -> None:
+        self.table = Table()
+        self.known = KnownValues()
+        # For each text already sent, what was masked in it beyond the rules' findings.
+        self.sent: dict[bytes, list[Span]] = {}
+        # For each block or id of the provider's that we relayed, the entries that its request carried.
+        self.links: dict[str, tuple[bytes, ...]] = {}
+        self.taught = False
+        # Whether the provider may hold placeholders from a table that is gone.
+        self.forgetful = False
+        self.locked = False
+        self.disclosures: tuple[str, ...] = ()
+        self.secrets_log = ""
+
+    def apply(self, change: Change) -> None:
+        for want, placeholder in change.adopted:
+            self.table.adopt(want, placeholder)
+        if change.floor:
+            self.table.start_from(change.floor)
+        if change.wants:
+            self.table.add(change.wants)
+            self.known.add([(value, kind) for kind, value, form in change.wants if form in (TEXT, NUMBER)])
+        if change.known:
+            self.known.add(change.known)
+        if len(self.sent) < MOST_TEXTS:
+            for key, spans in change.sent.items():
+                self.sent.setdefault(key, spans)
+        for link in change.links:
+            self.links[link] = (*self.links.get(link, ()), change.carried)
+        self.taught |= change.taught
+        self.forgetful |= change.forgetful
+        self.locked |= change.locked
+        self.disclosures += tuple(change.disclosures)
+        self.secrets_log = change.partner or self.secrets_log
+
+    def withheld(self) -> dict[str, int]:
+        return dict(Counter(self.disclosures))
+
+
+class Secrets:
+    """A caller's distinctive secrets, from all of its conversations."""
+
+    __slots__ = ("changes", "known")
+
+    def __init__(self) -> None:
+        self.known = KnownValues()
+        self.changes: list[Change] = []
+
+    def apply(self, change: Change) -> None:
+        self.known.add(change.known)
+        self.changes.append(change)
+
+
+class Switches:
+    """Runtime switches. Setting one for everything clears what was set for single conversations."""
+
+    __slots__ = ("positions",)
+
+    def __init__(self) -> None:
+        self.positions: dict[str, dict[str, bool]] = {"masking": {}, "guardian": {}}
+
+    def apply(self, change: Change) -> None:
+        if change.switch:
+            feature, conversation, on = change.switch
+            self.positions[feature] = (self.positions[feature] if conversation else {}) | {conversation: on}
+
+    def is_on(self, feature: str, conversation: str = "", default: bool = True) -> bool:
+        positions = self.positions[feature]
+        return positions.get(conversation, positions.get("", default))

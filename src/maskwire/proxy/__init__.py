@@ -1,0 +1,1 @@
+"""The relay: guards, finding the conversation, masking, forwarding and restoring."""

@@ -1,0 +1,89 @@
+"""What surrounds a body: the path, the query and the headers."""
+
+import re
+from functools import lru_cache
+from urllib.parse import quote, quote_plus, unquote_plus
+
+from maskwire.dialects.shapes import UNKNOWN
+from maskwire.dialects.walker import Site
+from maskwire.errors import RefusedError
+from maskwire.proxy.asgi import Headers
+
+HOP_BY_HOP = frozenset(
+    b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer transfer-encoding upgrade"
+    b" content-length content-encoding".split()
+)
+_NOT_FORWARDED = HOP_BY_HOP | {
+    b"host",
+    b"expect",
+    b"accept-encoding",
+    b"x-mask-conversation",
+    b"content-md5",
+    b"http2-settings",
+}
+# These say who the caller is.
+_IDENTITY = (b"authorization", b"x-api-key", b"api-key", b"x-goog-api-key", b"ocp-apim-subscription-key")
+_IDENTITY_PARAMETERS = ("key", "api-key", "api_key")
+_CREDENTIAL = re.compile(
+    rb"cookie|.*(?:authorization|auth|api-?key|-token|-secret|(?:virtual|subscription|access)-key|turn-state)"
+)
+_NAMES = (
+    b"x-mask-conversation", b"x-claude-code-session-id", b"session-id", b"session_id", b"thread-id", b"x-session-id",
+    b"x-opencode-session-id", b"x-session-affinity", b"x-deepseek-harness-session-id",
+)  # fmt: skip
+# Lists of feature names and media types, which a keyword such as `claude` must not break.
+_NEGOTIATION = frozenset({b"accept", b"content-type", b"anthropic-beta", b"anthropic-version", b"openai-beta"})
+_PLAIN_TOKENS = re.compile(rb"(?:[a-zA-Z*/,;=_ -]|[.+]?\d{1,8}(?!\d)|[.+](?=[a-z]))*")
+_LONG_NUMBER = re.compile(rb"(?:\d\W?){9}")
+
+
+@lru_cache(maxsize=1024)
+def _is_credential(name: bytes) -> bool:
+    return bool(_CREDENTIAL.fullmatch(name))
+
+
+@lru_cache(maxsize=256)
+def _is_plain(value: bytes) -> bool:
+    return len(value) < 2048 and bool(_PLAIN_TOKENS.fullmatch(value)) and not _LONG_NUMBER.search(value)
+
+
+class Envelope:
+    """Its `sites` point into it, so writing masked text through them changes what is forwarded."""
+
+    def __init__(self, path: str, query: bytes, headers: Headers, by_name: dict[bytes, bytes], is_json: bool) -> None:
+        if "/." in path and {".", ".."} & set(path.split("/")):
+            raise RefusedError("the path holds a dot segment")
+        self.sites: list[Site] = []
+        self.name = next((by_name[name] for name in _NAMES if by_name.get(name)), b"").decode("latin-1")
+        self.credentials = [by_name[name].decode("latin-1") for name in _IDENTITY if name in by_name]
+        self._path = [path]
+        self._scan(self._path, 0, "")
+        self._headers = [["accept-encoding", "identity"], *[["content-type", "application/json"]] * is_json]
+        for name, value in headers:
+            if name not in _NOT_FORWARDED and not (is_json and name == b"content-type"):
+                self._headers.append(header := [name.decode("latin-1"), value.decode(errors="replace")])
+                if not _is_credential(name) and not (name in _NEGOTIATION and _is_plain(value)):
+                    self._scan(header, 1, header[0])
+        self._query: list[tuple[str, list[str], list[str]]] = []
+        for raw in query.decode(errors="replace").split("&") if query else ():
+            pair = [unquote_plus(part) for part in raw.partition("=")[::2]]
+            self._query.append((raw, pair[:], pair))
+            if pair[0] in _IDENTITY_PARAMETERS:
+                self.credentials.append(pair[1])
+            else:
+                self._scan(pair, 0, "")
+                self._scan(pair, 1, pair[0])
+
+    def _scan(self, holder: list[str], index: int, label: str) -> None:
+        if holder[index]:
+            site = Site(holder, index, holder[index], UNKNOWN)
+            site.label, site.is_protocol = label, True
+            self.sites.append(site)
+
+    def target(self) -> tuple[str, str]:
+        """The path and the query, encoded."""
+        pairs = (raw if now == before else "=".join(map(quote_plus, now)) for raw, before, now in self._query)
+        return quote(self._path[0], safe="/:@!$&'()*+,;="), "&".join(pairs)
+
+    def headers(self) -> list[tuple[str, str]]:
+        return [(name, value) for name, value in self._headers]

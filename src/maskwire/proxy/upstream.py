@@ -1,0 +1,98 @@
+"""The providers that the settings name, and the client that calls them."""
+
+import base64
+from collections.abc import Callable
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import httpx
+from httpx_aiohttp import AiohttpTransport
+
+from maskwire.errors import ProviderError, ProviderTimeoutError, RefusedError
+from maskwire.proxy import echo
+from maskwire.proxy.guards import is_loopback
+from maskwire.settings import Settings
+
+_CONNECT_TIMEOUT = {"timeout": {"connect": 20.0}}  # silence after that is the watchdog's business
+TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+_parsed = lru_cache(maxsize=256)(httpx.URL)
+
+
+def _network_transport(base: str) -> httpx.AsyncBaseTransport:
+    url, proxies = urlsplit(base), getproxies()
+    host = url.hostname or ""
+    proxy = None if is_loopback(host) or proxy_bypass(host) else proxies.get(url.scheme) or proxies.get("all")
+    # The transport is used without httpx's client, which would keep cookies between callers.
+    return AiohttpTransport(
+        proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
+        limits=httpx.Limits(max_connections=None, keepalive_expiry=4),
+    )
+
+
+class Upstream:
+    def __init__(self, name: str, base: str, transport: httpx.AsyncBaseTransport | None = None) -> None:
+        self.name = name
+        # Applied to each restored reply. Only the echo provider needs it.
+        self.touch_up: Callable[[bytes], bytes] | None = None
+        if base == "echo":
+            base, transport, self.touch_up = "http://echo/v1", echo.EchoTransport(), echo.unveil
+        url = urlsplit(base)
+        self.base = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+        self._query = url.query
+        self._login = (
+            url.username and base64.b64encode(unquote(f"{url.username}:{url.password or ''}").encode()).decode()
+        )
+        self._transport = transport
+
+    def url(self, path: str, query: str, is_anthropic: bool) -> str:
+        # An OpenAI client's base URL includes /v1, and an Anthropic client's does not.
+        if (path == "/v1" or path.startswith("/v1/")) and (self.base.endswith("/v1") or not is_anthropic):
+            path = path[3:]
+        base = self.base.removesuffix("/v1") if path.startswith("/api/") else self.base
+        query = "&".join(filter(None, (self._query, query)))
+        return f"{base}{path}?{query}" if query else base + path
+
+    async def send(self, method: str, url: str, headers: list[tuple[str, str]], body: bytes) -> httpx.Response:
+        self._transport = self._transport or _network_transport(self.base)
+        if self._login:
+            headers = [
+                *(header for header in headers if header[0] != "authorization"),
+                ("authorization", f"Basic {self._login}"),
+            ]
+        try:
+            request = httpx.Request(
+                method, _parsed(url), headers=httpx.Headers(headers, "utf-8"), content=body, extensions=_CONNECT_TIMEOUT
+            )
+            return await self._transport.handle_async_request(request)
+        except httpx.InvalidURL:
+            raise RefusedError("the path or the query is not a valid URL") from None
+        except TRANSPORT_ERRORS as error:
+            raise provider_error(error, "could not be reached") from None
+
+    async def close(self) -> None:
+        if self._transport:
+            await self._transport.aclose()
+
+
+def provider_error(error: Exception, what: str) -> ProviderError:
+    # Only the kind of failure: its message may quote the URL.
+    cause = type(error.__cause__ or error).__name__
+    kind = ProviderTimeoutError if isinstance(error, httpx.TimeoutException) else ProviderError
+    return kind(f"the provider {what} ({cause})")
+
+
+class Upstreams:
+    def __init__(self, settings: Settings, only: Upstream | None = None) -> None:
+        self.default = only or (Upstream("", settings.upstream) if settings.upstream else None)
+        self.named = {} if only else {name: Upstream(name, base) for name, base in settings.upstreams.items()}
+
+    def route(self, path: str) -> tuple[Upstream | None, str]:
+        """The provider that a path belongs to, and the rest of the path."""
+        name, slash, rest = path[1:].partition("/")
+        return (self.named[name], slash + rest) if name in self.named else (self.default, path)
+
+    async def close(self) -> None:
+        for upstream in filter(None, (self.default, *self.named.values())):
+            await upstream.close()

@@ -1,0 +1,280 @@
+"""Every setting, declared once. Flags, variables, the config file and the reference page derive from here."""
+
+import base64
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from maskwire.detect.rules import REGIONS
+from maskwire.detect.spans import DEFAULT_TYPES, OPTIONAL_TYPES, type_name
+from maskwire.errors import SettingsError
+from maskwire.masking.placeholders import checked_type
+
+PRESETS = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com/v1",
+    "deepseek": "https://api.deepseek.com/v1",
+    "openrouter": "https://openrouter.ai/api/v1",
+    "gemini": "https://generativelanguage.googleapis.com/v1beta/openai",
+    "ollama": "http://127.0.0.1:11434/v1",
+}
+MAKE_A_KEY = "make one with: maskwire key"
+PREFIX = "MASKWIRE_"
+DETECTION = ("entities", "regions", "keywords", "allow", "rules", "secret_files", "ner_model")
+# The commands read the first two. Kubernetes sets the rest for a service that is named maskwire.
+_OTHER_VARIABLES = re.compile(r"config|url|service_.*|port_\d.*")
+
+
+def spelled(kind: str) -> str:
+    """`BANK_CARD` as settings spell it."""
+    return kind.lower().replace("_", "-")
+
+
+def _split(value: object) -> object:
+    return [item.strip() for item in re.split(r"[,\n]", value) if item.strip()] if isinstance(value, str) else value
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _upstream(value: str) -> str:
+    name = value.strip().lower()
+    if name == "echo" or name in PRESETS:
+        return PRESETS.get(name, name)
+    url = urlsplit(value.strip())
+    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
+        raise ValueError(f"expected an http(s) base URL, echo, or one of {', '.join(PRESETS)}")
+    return url._replace(path=url.path.rstrip("/"), fragment="").geturl()
+
+
+T = TypeVar("T")
+ListOf = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]
+AnyCase = Annotated[T, BeforeValidator(_lower)]
+Type = Annotated[str, AfterValidator(checked_type)]
+Phrase = Annotated[str, Field(min_length=1, pattern=r"\S")]
+Upstream = Annotated[str, AfterValidator(_upstream)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+class RuleSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    type: Type
+    pattern: str = Field(repr=False)
+    group: int | str = 0
+    name: str = ""
+
+
+class MaskingSettings(BaseModel):
+    """What `Masker` takes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
+
+    mode: AnyCase[Literal["enforce", "monitor"]] = Field(
+        "enforce", description="`monitor` counts findings and sends each request as it came"
+    )
+    restore: AnyCase[Literal["inline", "file", "never"]] = Field(
+        "inline",
+        description="`file`: replies keep placeholders and only /mask/restore reveals. "
+        "`never`: nothing reveals, and no value is stored",
+    )
+    one_way: ListOf[Type] = Field((), description="Types that are never restored, such as `secret`")
+    entities: ListOf[Type] = Field(
+        DEFAULT_TYPES,
+        description=f"Types to find. `default` stands for the default ones; also {', '.join(map(spelled, OPTIONAL_TYPES))}",
+    )
+    regions: ListOf[AnyCase[str]] = Field((), description="National rule packs, such as `us,cn`. Empty means all")
+    keywords: ListOf[Phrase] = Field((), repr=False, description="Phrases to mask always, in any letter case")
+    allow: ListOf[Phrase] = Field((), repr=False, description="Values never to mask, in any letter case")
+    rules: tuple[RuleSettings, ...] = Field((), description="Your own rules: `type`, an RE2 `pattern`, `group`, `name`")
+    secret_files: ListOf[UserPath] = Field((), description=".env files whose secret values are masked everywhere")
+    guardian: bool = Field(False, description="Withhold what users disclose about themselves and their family")
+    ner_model: str = Field(
+        "dslim/distilbert-NER", description="The model for `person`: a Hugging Face name or a folder"
+    )
+    max_values: int = Field(100_000, gt=0, description="Values in one conversation. A full table refuses new ones")
+    cache_mb: int = Field(64, ge=0, description="Memory for remembered scans, and as much again for open tables")
+
+    @field_validator("entities")
+    @classmethod
+    def _expand_default(cls, entities: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(
+            dict.fromkeys(kind for name in entities for kind in (DEFAULT_TYPES if name == "DEFAULT" else [name]))
+        )
+
+    @field_validator("regions")
+    @classmethod
+    def _known_regions(cls, regions: tuple[str, ...]) -> tuple[str, ...]:
+        regions = tuple("gb" if region == "uk" else region for region in regions if region != "all")
+        if not set(regions) <= set(REGIONS):
+            raise ValueError(f"expected some of {', '.join(REGIONS)}")
+        return regions
+
+    @model_validator(mode="after")
+    def _known_types(self) -> Self:
+        self._require_types("entities", self.entities)
+        self._require_types("one_way", self.one_way)
+        return self
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        """Every type that a placeholder can have."""
+        return (*DEFAULT_TYPES, *OPTIONAL_TYPES, "KEYWORD", *(rule.type for rule in self.rules))
+
+    @property
+    def active_types(self) -> tuple[str, ...]:
+        """The types that are looked for."""
+        own = [
+            *["KEYWORD"] * bool(self.keywords),
+            *["SECRET"] * bool(self.secret_files),
+            *(rule.type for rule in self.rules),
+        ]
+        return tuple(dict.fromkeys([*self.entities, *own]))
+
+    def _require_types(self, setting: str, kinds: tuple[str, ...]) -> None:
+        if not set(kinds) <= set(self.types):
+            raise ValueError(f"{setting}: expected some of {', '.join(map(spelled, self.types))}")
+
+
+class Settings(MaskingSettings, BaseSettings):
+    """What the proxy takes."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+
+    upstream: Upstream | None = Field(
+        None, repr=False, description=f"The provider's base URL, `echo`, or one of {', '.join(PRESETS)}"
+    )
+    upstreams: dict[str, Upstream] = Field({}, repr=False, description="More providers by name, served at /NAME/v1")
+    host: str = Field("127.0.0.1", description="The address to listen on")
+    port: int = Field(8484, ge=0, le=65535, description="The port to listen on; 0 takes a free one")
+    workers: int = Field(1, gt=0, description="Processes. More than one needs SQLite or Redis")
+    log_level: AnyCase[Literal["debug", "info", "warning", "error"]] = Field("info", description="How much to log")
+    scope: ListOf[AnyCase[Literal["system", "messages", "tools"]]] = Field(
+        ("system", "messages", "tools"),
+        min_length=1,
+        description="What to mask. Tool calls and results belong to both `messages` and `tools`",
+    )
+    teach_model: bool = Field(True, description="Add a short note on placeholders to the system prompt")
+    attachments: AnyCase[Literal["withhold", "pass"]] = Field(
+        "withhold", description="What becomes of images, audio and PDFs, which cannot be read"
+    )
+    passthrough: ListOf[str] = Field(
+        (), description="Paths whose bodies go unread, such as `/v1/files` or `/v1/audio/*`"
+    )
+    restore_tools: Annotated[dict[str, ListOf[AnyCase[str]]] | None, NoDecode] = Field(
+        None, description="Which tools get real values: `write_file,send_mail:email`, or a table. Unset means all"
+    )
+    single_user: bool = Field(False, description="One owner for all credentials, for logins that rotate their token")
+    store: SecretStr = Field(SecretStr("memory"), description="`memory`, `sqlite:///PATH`, `redis://…` or `rediss://…`")
+    store_key: SecretStr | None = Field(None, description=f"32 bytes in URL-safe base64; {MAKE_A_KEY}")
+    restore_dir: UserPath | None = Field(None, description="Where /mask/restore writes. Unset means a per-user folder")
+    admin_token: SecretStr | None = Field(None, description="The admin endpoints' token. Unset means a generated one")
+    audit_file: UserPath | None = Field(None, description="A JSON Lines file of receipts, switches and restores")
+    allowed_origins: ListOf[AnyCase[str]] = Field((), description="Web origins that may call the proxy")
+    allowed_hosts: ListOf[AnyCase[str]] = Field((), description="Host names to accept while bound to loopback")
+    max_body_mb: int = Field(64, gt=0, description="The size of a body, after decompression")
+    max_depth: int = Field(200, gt=0, le=400, description="Levels of nesting in a body")
+    max_conversations: int = Field(10_000, gt=0, description="Conversations kept. The least recently used goes first")
+    idle_seconds: float = Field(7 * 24 * 3600, gt=0, description="How long an unused conversation is kept")
+    timeout_seconds: float = Field(600, gt=0, description="How long the provider may stay silent")
+
+    @field_validator("upstreams")
+    @classmethod
+    def _usable_names(cls, upstreams: dict[str, str]) -> dict[str, str]:
+        if any(
+            not re.fullmatch(r"[A-Za-z0-9_-]+", name) or name in ("v1", "mask", "metrics", "healthz")
+            for name in upstreams
+        ):
+            raise ValueError("a name is letters, digits and hyphens, and not v1, mask, metrics or healthz")
+        return upstreams
+
+    @field_validator("restore_tools", mode="before")
+    @classmethod
+    def _tools_from_text(cls, value: object) -> object:
+        entries = _split(value)
+        if not isinstance(entries, list):
+            return value
+        tools: dict[str, list[str]] = {}
+        for tool, _, kinds in (str(entry).partition(":") for entry in entries):
+            tools.setdefault(tool, []).extend(kinds.split("+") if kinds else ["*"])
+        return tools
+
+    @field_validator("store")
+    @classmethod
+    def _known_store(cls, store: SecretStr) -> SecretStr:
+        if not re.fullmatch(r"memory|sqlite:///.+|rediss?://.+", store.get_secret_value()):
+            raise ValueError("expected memory, sqlite:///PATH, redis://… or rediss://…")
+        return store
+
+    @field_validator("store_key")
+    @classmethod
+    def _usable_key(cls, key: SecretStr | None) -> SecretStr | None:
+        if key:
+            decode_key(key.get_secret_value())
+        return key
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        store = self.store.get_secret_value()
+        if self.workers > 1 and store == "memory":
+            raise ValueError("workers: more than one needs a shared store, such as --store sqlite:///tables.db")
+        if store.startswith("redis") and not self.store_key:
+            raise ValueError(f"store_key: Redis needs one, the same on every replica; {MAKE_A_KEY}")
+        for kinds in (self.restore_tools or {}).values():
+            self._require_types("restore_tools", tuple(type_name(kind) for kind in kinds if kind != "*"))
+        return self
+
+
+def decode_key(text: str) -> bytes:
+    if not re.fullmatch(r"[A-Za-z0-9+/_-]{43}=?", text.strip()):
+        raise SettingsError(f"expected 32 bytes in URL-safe base64; {MAKE_A_KEY}")
+    return base64.urlsafe_b64decode(text.strip() + "==")
+
+
+S = TypeVar("S", bound=MaskingSettings)
+
+
+def validated(model: type[S], values: Mapping[str, Any]) -> S:
+    """Settings, or one line that names the bad one and does not repeat its value."""
+    try:
+        return model(**values)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        cause = "no such setting" if error["type"] == "extra_forbidden" else error["msg"].removeprefix("Value error, ")
+        name = ".".join(str(part) for part in error["loc"])
+        raise SettingsError(f"{name}: {cause}" if name else cause) from None
+    except ValueError as unparsed:  # pydantic-settings could not read a variable as JSON
+        raise SettingsError(f"{unparsed}: expected JSON") from None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"config: cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise SettingsError(f"config: {path} is not UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"config: {path} is not valid TOML: {error}") from None
+    return {key.lower().replace("-", "_"): value for key, value in values.items()}
+
+
+def load_settings(flags: Mapping[str, Any], config: Path | None, defaults: Mapping[str, Any] | None = None) -> Settings:
+    """A flag beats a variable, which beats the config file, which beats the command's `defaults`."""
+    from_variables = {
+        name.removeprefix(PREFIX).lower() for name, value in os.environ.items() if name.startswith(PREFIX) and value
+    }
+    for name in sorted(from_variables - set(Settings.model_fields)):
+        if not _OTHER_VARIABLES.fullmatch(name):
+            raise SettingsError(f"{PREFIX}{name.upper()}: no such setting")
+    weaker = {**(defaults or {}), **(_read_config(config) if config else {})}
+    return validated(Settings, {**{key: value for key, value in weaker.items() if key not in from_variables}, **flags})

@@ -1,0 +1,1 @@
+"""Memory, SQLite and Redis behind one interface."""

@@ -1,0 +1,35 @@
+"""Encryption of everything that a store holds."""
+
+import os
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+from maskwire.errors import StoreError
+from maskwire.masking.digests import Digests
+from maskwire.stores.backend import FORMAT, TAG
+
+
+class Cipher:
+    """AES-256-GCM. A record opens only under the name of the log that it was written for."""
+
+    def __init__(self, key: bytes) -> None:
+        def derive(purpose: bytes) -> bytes:
+            return HKDF(SHA256(), 32, salt=None, info=b"maskwire " + purpose).derive(key)
+
+        self._aead = AESGCM(derive(b"records"))
+        self.digests = Digests(derive(b"lookups"))
+        self.fingerprint = self.digests.of("fingerprint")
+        self.stamp = f"{FORMAT}:{self.fingerprint}"
+
+    def seal(self, owner: str, content: bytes) -> bytes:
+        nonce = os.urandom(TAG)
+        return nonce + self._aead.encrypt(nonce, content, owner.encode())
+
+    def open(self, owner: str, record: bytes) -> bytes:
+        try:
+            return self._aead.decrypt(record[:TAG], record[TAG:], owner.encode())
+        except (InvalidTag, ValueError):
+            raise StoreError("a record in the store is damaged or belongs elsewhere") from None
