@@ -12,7 +12,8 @@ from maskwire.detect.detector import Detector
 from maskwire.detect.guardian import find_disclosures
 from maskwire.detect.literals import Keywords, KnownValues
 from maskwire.detect.rules.secret_names import Holds, what_it_holds
-from maskwire.detect.rules.secret_values import is_secret, looks_generated
+from maskwire.detect.rules.secret_values import is_secret
+from maskwire.detect.rules.wordiness import looks_generated
 from maskwire.detect.spans import Recogniser, Span, merge
 from maskwire.errors import MaskwireError, SettingsError
 from maskwire.masking.digests import Digests

@@ -21,7 +21,7 @@ ESCAPE = re.compile(
 )
 _ODD_SEPARATOR = r"(?:\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x89\x90-\x95\xaf]|\xe2\x88\x92)"
 _ESCAPE_TRIGGER = (
-    r"\\u[0-9a-fA-F]{4}|\\x(?:40|2[bBeE]|3[dD])|\\/|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"
+    r"\\u(?:00[2-7c-fC-F]|20[01]|[4-9][0-9a-fA-F]{2}|[fF]{2}[0-5])[0-9a-fA-F]|\\x(?:40|2[bBeE]|3[dD])|:\\+/|[A-Za-z0-9+]{5}\\/[A-Za-z0-9+]{5}|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"
     r"|&#[0-9x]|&(?:amp|quot|apos|commat|period|plus|colon|equals|nbsp|hyphen|lowbar|[a-zA-Z](?:acute|uml|grave));"
     r"|\xef\xbc[\x8b\x8e\x90-\x99\x9d\xa0-\xba]|\xef\xbd[\x81-\x9a]|\xe2\x80[\x8b-\x8f\xaa-\xae]|\xe2\x81[\xa0\xa6-\xa9]"
     rf"|\xef\xbb\xbf|\xc2\xad|[0-9):=]{_ODD_SEPARATOR}[!-~]|{_ODD_SEPARATOR}[0-9(+]"
@@ -96,23 +96,23 @@ BASE64 = string.ascii_letters + string.digits + "+/_-"
 # Lines of MIME or PEM width belong to one run.
 _BASE64_RUN = re.compile(r"(?:[\w+/]{76}(?:\r?\n|\x0b{2,4})|[\w+/]{64}(?:\r?\n|\x0b{2,4}))*[\w+/-]*={0,2}", re.ASCII)
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\ufffd]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
 def base64_text(run: str) -> str | None:
     """The text that a run of base64 holds, or None when it holds anything else."""
     try:
-        text = binascii.a2b_base64(run.encode().translate(_URL_SAFE) + b"==").decode(errors="replace")
-    except binascii.Error:
+        text = binascii.a2b_base64(run.encode().translate(_URL_SAFE) + b"==").decode()
+    except ValueError:
         return None
-    return None if _CONTROL.search(text, 0, len(text) - 1) else text
+    return None if _CONTROL.search(text) else text
 
 
 def _base64_run(text: str, at: int) -> Iterable[Range]:
     start = run_start(text, at - 4, BASE64)
     end = _BASE64_RUN.match(text, start).end()  # type: ignore[union-attr]
-    if text[start] == "/" or (end - start < 256 and "/" in text[start:end] and not base64_text(text[start:end])):
-        start = text.rfind("/", start, end) + 1  # the last segment of a path
+    if end - start < 256 and not base64_text(text[start:end]):
+        start = text.rfind("/", start, end) + 1 or end  # it may still be the last segment of a path
     return ((start, end),) if end - start >= 12 else ()
 
 

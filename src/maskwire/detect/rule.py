@@ -11,6 +11,8 @@ Finder = Callable[[str, int], Iterable[Range]]
 # Hyperscan has no look-around, so a trigger consumes its boundary.
 NO_DIGIT_BEFORE = r"(?:^|[^0-9])"
 NO_DIGIT_AFTER = r"(?:[^0-9]|$)"
+# Six digits in groups, an IPv4 address, or the start of an IPv6 address.
+LONG_NUMBER = r"\d(?:[ ()./+-]{0,3}\d){5}|\d\.\d{1,3}\.\d{1,3}\.\d|[0-9A-Fa-f]{3}:[0-9A-Fa-f]{1,4}:"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,8 @@ class Rule:
     rejects: tuple[str, ...]
     region: str = ""
     summary: str = ""
+    # Every match holds a LONG_NUMBER.
+    numeric: bool = False
 
 
 @dataclass(eq=False)

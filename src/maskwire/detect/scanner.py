@@ -2,47 +2,56 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import hyperscan
 
-from maskwire.detect.rule import Rule
+from maskwire.detect.rule import LONG_NUMBER, Rule
 from maskwire.detect.spans import Span
 
 # Blocks bound the memory held for hits. The overlap is longer than any bounded trigger.
-BLOCK = 1 << 17
-OVERLAP = 512
+BLOCK = 1 << 14
+OVERLAP = 320
 CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
-# `\n` and `\t` written as two characters become white space of the same length, so that every rule
+# `\n`, `\t` and terminal colours become white space of the same length, so that every rule
 # sees a boundary there and no offset moves. Rules that care can tell these from real line breaks.
 SOFT_BREAK = "\x0b"
 SOFT_TAB = "\x0c"
-ANSI_COLOUR = re.compile(r"(?:\x1b|\\+(?:u001[bB]|x1[bB]|033|e))\[[0-9;]{0,20}[mK]")
-ESCAPED_COLOUR = re.compile(r"\\(?:u001[bB]|x1[bB]|033|e)\[")
+_COLOUR = r"\[[0-9;]{0,20}[mK]"
+_ESCAPE = re.compile(rf"\\(?:\\{{0,7}}(?:[nrt]|(?:u001[bB]|x1[bB]|033|e){_COLOUR}))")
+_RAW_COLOUR = re.compile(f"\x1b{_COLOUR}")
+
+
+def _blank(escape: re.Match[str]) -> str:
+    spelling = escape[0]
+    return (SOFT_BREAK if spelling[-1] in "nr" else SOFT_TAB) * len(spelling)
 
 
 def soften(text: str) -> str:
     if "\\" in text:
-        text = text.replace("\\n", SOFT_BREAK * 2).replace("\\r", SOFT_BREAK * 2).replace("\\t", SOFT_TAB * 2)
-        for _ in range(3):  # JSON inside JSON inside JSON
-            if "\\" + SOFT_BREAK not in text:
-                break
-            text = text.replace("\\" + SOFT_BREAK, SOFT_BREAK * 2)
-        if ESCAPED_COLOUR.search(text):
-            return _blank_colours(text)
-    return _blank_colours(text) if "\x1b" in text else text
+        text = _ESCAPE.sub(_blank, text)
+    return _RAW_COLOUR.sub(_blank, text) if "\x1b" in text else text
 
 
-def _blank_colours(text: str) -> str:
-    return re.sub(rf"(?<!\\){ANSI_COLOUR.pattern}", lambda colour: SOFT_TAB * len(colour[0]), text)
+def _compile(triggers: Mapping[int, str], once: Collection[int] = ()) -> hyperscan.Database:
+    database = hyperscan.Database()
+    flags = [hyperscan.HS_FLAG_SINGLEMATCH * (index in once) for index in triggers]
+    database.compile([trigger.encode() for trigger in triggers.values()], ids=list(triggers), flags=flags)
+    return database
 
 
 class Scanner:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
-        self._database = hyperscan.Database()
-        self._database.compile([rule.trigger.encode() for rule in rules], ids=list(range(len(rules))))
+        # Triggers made of digits have no literal to skip to, so each costs a pass over the text. They have
+        # a database of their own, which is run only on blocks that hold a long number.
+        numeric = {index: rule.trigger for index, rule in enumerate(rules) if rule.numeric}
+        others = {index: rule.trigger for index, rule in enumerate(rules) if not rule.numeric}
+        self._gate = len(rules)
+        self._databases = [_compile(others)]
+        if numeric:
+            self._databases = [_compile(others | {self._gate: LONG_NUMBER}, once=[self._gate]), _compile(numeric)]
         self._threads = threading.local()
 
     def scan(self, text: str) -> list[Span]:
@@ -64,12 +73,21 @@ class Scanner:
     def _hits(self, block: str) -> list[tuple[int, int]]:
         """Where each trigger ends, in code points."""
         try:
-            scratch = self._threads.scratch
+            scratches = self._threads.scratches
         except AttributeError:
-            scratch = self._threads.scratch = hyperscan.Scratch(self._database)
+            scratches = self._threads.scratches = [hyperscan.Scratch(database) for database in self._databases]
         data = block.encode("utf-8", "surrogatepass")
         hits: list[tuple[int, int]] = []
-        self._database.scan(data, lambda index, _, end, __, ___: hits.append((end, index)), 0, None, scratch)
+
+        def note(index: int, _start: int, end: int, _flags: int, _context: object) -> None:
+            hits.append((end, index))
+
+        self._databases[0].scan(data, note, 0, None, scratches[0])
+        for hit in hits:
+            if hit[1] == self._gate:
+                hits.remove(hit)
+                self._databases[1].scan(data, note, 0, None, scratches[1])
+                break
         if len(data) == len(block):
             return hits
         hits.sort()

@@ -178,7 +178,7 @@ class Plan:
         passes = passage.unrestored or passage.sealed or policy.replies_keep_placeholders
         ends = [piece[1] for piece in cuts]
         literals: list[Cut] = []
-        for start, end, kind in reading.literals:
+        for start, end, kind, _ in reading.literals:
             following = bisect_right(ends, start)
             if following == len(cuts) or cuts[following][0] >= end:
                 form = RESERVED if passes or kind in policy.one_way else LITERAL

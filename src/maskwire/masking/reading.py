@@ -11,7 +11,7 @@ from maskwire.detect.detector import Detector
 from maskwire.detect.literals import SURROGATE, KnownValues
 from maskwire.detect.spans import Span, merge
 from maskwire.masking.cuts import Cut, cut, splice
-from maskwire.masking.placeholders import PLACEHOLDER, canonical, find_literals, type_of
+from maskwire.masking.placeholders import find_literals
 from maskwire.masking.table import Want
 
 LONGEST_LABELLED = 4096
@@ -22,14 +22,18 @@ def marker(want: Want) -> str:
     return f"[REDACTED:{want[0]}]"
 
 
+def _not_within(spans: list[Span], covers: list[Span]) -> list[Span]:
+    """The spans that lie inside none of `covers`, which are in order."""
+    ends = [cover.end for cover in covers]
+    return [span for span in spans if (at := bisect_left(ends, span.end)) == len(ends) or span.start < covers[at].start]
+
+
 class Reading:
     """The findings of one text. It knows nothing of any conversation, so all of them can share it."""
 
     __slots__ = ("cuts", "digest", "literals", "spans", "text", "views")
 
-    def __init__(
-        self, text: str, spans: list[Span], views: Sequence[View], literals: list[tuple[int, int, str]]
-    ) -> None:
+    def __init__(self, text: str, spans: list[Span], views: Sequence[View], literals: list[Span]) -> None:
         self.text, self.spans, self.views, self.literals = text, spans, views, literals
         self.cuts: list[Cut] = cut(text, spans) if spans else []
         self.digest = b""
@@ -81,9 +85,7 @@ class Reader:
 
     def _scan(self, text: str, label: str) -> Reading:
         spans, views = self._find(text, label)
-        literals = []
-        if found := find_literals(text):
-            literals = [(start, end, type_of(canonical(PLACEHOLDER.match(text, start)))) for start, end, *_ in found]  # type: ignore[arg-type]
+        if literals := find_literals(text):
             spans = self._outside_placeholders(spans, literals)
         reading = Reading(text, spans, views, literals)
         reading.digest = sha256(f"{label}\0{text}".encode("utf-8", "surrogatepass")).digest()[:12]
@@ -102,44 +104,38 @@ class Reader:
             if span.start >= len(lead) and span.start - len(lead) < len(text):
                 yield span._replace(start=span.start - len(lead), end=min(span.end - len(lead), len(text)))
 
-    def _outside_placeholders(self, spans: list[Span], literals: list[tuple[int, int, str]]) -> list[Span]:
+    def _outside_placeholders(self, spans: list[Span], literals: list[Span]) -> list[Span]:
         """A keyword such as `email`, or a long number, is no finding inside one of our own placeholders."""
-        ours = [(start, end) for start, end, kind in literals if kind in self._types]
-        ends = [end for _, end in ours]
-        places = (bisect_left(ends, span.end) for span in spans)
-        return [
-            span for span, place in zip(spans, places, strict=True) if place == len(ours) or span.start < ours[place][0]
-        ]
+        return _not_within(spans, [literal for literal in literals if literal.type in self._types])
 
     def echoes(self, reading: Reading, known: Iterable[KnownValues]) -> list[Span]:
         """Known values that no rule found in this text."""
         text, spans = reading.text, reading.spans
         unexplained = splice(text, reading.cuts, lambda _: " ") if spans else text
+        found = self._echoes(text, unexplained, spans, reading.views, known)
+        return found and merge(self._outside_placeholders(self._detector.not_allowed(text, found), reading.literals))
+
+    def _echoes(
+        self, text: str, unexplained: str, spans: list[Span], views: Sequence[View], known: Iterable[KnownValues]
+    ) -> list[Span]:
         found: list[Span] = []
         for values in known:
             found += values.find(text, unexplained)
-            for view in reading.views:
+            for view in views:
                 found += (Span(*view.locate(span.start, span.end), *span[2:]) for span in values.find(view.text))
-        if found and spans:
-            ends = [span.end for span in spans]
-            places = (bisect_left(ends, span.end) for span in found)
-            found = [
-                echo for echo, at in zip(found, places, strict=True) if at == len(spans) or echo.start < spans[at].start
-            ]
-        if found:
-            found = merge(self._outside_placeholders(self._detector.not_allowed(text, found), reading.literals))
-        return found
+        return _not_within(found, spans) if found and spans else found
 
     def detect(self, text: str, label: str = "") -> list[Span]:
         """The findings of a text on its own, bare repeats of them included. Nothing is remembered."""
         spans, views = self._find(text, label)
-        if not spans:
+        # The rules for these look at no label, so they have found every repeat already.
+        labelled = [span for span in spans if span.type not in ("IP", "EMAIL") and span.rule != "phone-international"]
+        if not labelled:
             return spans
-        reading = Reading(text, spans, views, [])
         known = KnownValues()
-        known.add(reading.values())
-        echoes = self.echoes(reading, [known])
-        return merge([*spans, *echoes]) if echoes else spans
+        known.add(Reading(text, labelled, views, []).values())
+        echoes = self._echoes(text, text, spans, views, [known])
+        return merge([*spans, *self._detector.not_allowed(text, echoes)]) if echoes else spans
 
     def redact(self, text: str, label: str = "") -> str:
         return splice(text, cut(text, self.detect(text, label)), marker)

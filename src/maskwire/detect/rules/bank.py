@@ -7,7 +7,14 @@ from functools import cache
 from stdnum import iban, luhn, numdb
 
 from maskwire.detect.rule import NO_DIGIT_AFTER, Around, Range, Rule
-from maskwire.detect.rules.numbers import ALONE_AFTER, ALONE_BEFORE, digits_of, has_machine_label
+from maskwire.detect.rules.numbers import (
+    ALONE_AFTER,
+    ALONE_BEFORE,
+    ALONE_OR_BEFORE_WORD,
+    digits_of,
+    has_machine_label,
+    in_hex_dump,
+)
 
 _ISSUED = re.compile(
     r"4\d{12}(?:\d{3}|\d{6})?"  # Visa
@@ -22,7 +29,7 @@ _GAP = r"(?:[.-]| {1,2}| - )"
 _CARD_START = re.compile(rf"{ALONE_BEFORE}[1-689]\d{{3}}", re.ASCII)
 # Longest first: what follows a sixteen-digit card may be its expiry.
 _GROUPINGS = [
-    re.compile(rf"{shape}(?![0-9A-Za-z]|\.\d|-[0-9a-f]{{4}})", re.ASCII)
+    re.compile(rf"(?:{shape})(?!-[0-9a-f]{{4}})(?:(?=-)|{ALONE_OR_BEFORE_WORD})", re.ASCII)
     for shape in (
         r"\d{13,19}",
         rf"\d{{4}}({_GAP})\d{{4}}\1\d{{4}}\1\d{{4}}\1\d{{1,3}}",
@@ -30,7 +37,14 @@ _GROUPINGS = [
         rf"\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}|\d{{6}} \d{{10,13}}|\d{{8}}[ -]\d{{8}}",
     )
 ]
-_FIGURES_AROUND = re.compile(r"\d{4}[ .-]{1,2}\d{4}[ .-]{1,2}\d{4}")
+_FIGURES_AFTER = re.compile(r"(?:[ .-]{1,2}\d{4}(?!\d))*")
+
+
+def _in_table_of_figures(text: str, start: int, end: int) -> bool:
+    """Whether more groups of four stand in the row than a year, an expiry or further cards explain."""
+    rows = (text[max(start - 100, 0) : start][::-1], text[end : end + 100])
+    groups = [len(digits_of(_FIGURES_AFTER.match(row)[0])) // 4 for row in rows]  # type: ignore[index]
+    return any(count > 1 and count % 4 for count in groups)
 
 
 def _find_card(text: str, at: int) -> Iterable[Range]:
@@ -43,8 +57,8 @@ def _find_card(text: str, at: int) -> Iterable[Range]:
             if match[0].isdigit():
                 if has_machine_label(text, start) or text[start - 1 : start] in ("-", "_", "*", "."):
                     continue
-            elif _FIGURES_AROUND.match(text, max(start - 10, 0)) and _FIGURES_AROUND.match(text, match.end() - 4):
-                continue  # a table of four-digit figures
+            elif in_hex_dump(text, *match.span()) or _in_table_of_figures(text, *match.span()):
+                continue
             return (match.span(),)
     return ()
 
@@ -88,6 +102,7 @@ RULES = [
         rf"(?:^|[^0-9A-Za-z.])(?:(?:[3-6]\d{{3}}|2[1-7]\d\d|1800|81\d\d|9792)(?:\d{{9,15}}{NO_DIGIT_AFTER}"
         rf"|{_GAP}\d{{4,6}}{_GAP}\d{{4}}|\d{{4}}[ -]\d{{8}})|6\d{{5}} \d{{10}})",
         _find_card,
+        numeric=True,
         summary="Issuer, length and Luhn check, in any usual grouping",
         matches=(
             "«4111111111111111»",
@@ -103,6 +118,7 @@ RULES = [
         "BANK_CARD",
         rf"(?i)(?:{_CARD_WORDS})[^0-9\n]{{0,28}}\d{{4}}[ -]?\d{{4}}[ -]?\d\d",
         Around(_CARD_LABEL, back=56, ahead=24),
+        numeric=True,
         summary="After a word such as card or 卡号, whatever the checksum",
         matches=("card number is «4111 1111 1111 1112»", "卡号：«6222020000000000001»", 'cardNo="«501800000009»"'),
         rejects=("card_created: 1767283709239", "card 1234"),

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from maskwire.detect.rule import Around, Finder, Range, Rule
 from maskwire.detect.rules.secret_names import Holds
-from maskwire.detect.rules.secret_values import is_expression, is_secret, is_stand_in, looks_generated, read_literal
+from maskwire.detect.rules.secret_literals import read_literal
+from maskwire.detect.rules.secret_values import is_expression, is_secret, is_stand_in
+from maskwire.detect.rules.wordiness import looks_generated
 
 _USER_INFO = re.compile(
     r"(?P<user>[^\s:/\"'<>]{0,120}):(?P<password>[^\s\"<>]{1,400}?) ?@(?=[\w.\[\]${}-]*(?:[:/?,()\s\"'`\\;<]|\Z))"
@@ -70,20 +72,19 @@ def _argument_after(pattern: str) -> Finder:
     lead = re.compile(pattern)
 
     def find(text: str, at: int) -> Iterable[Range]:
-        for match in lead.finditer(text, max(at - 40, 0), at + 240):
-            if match.start() < at <= match.end() + 2:
-                start, end, quoted = read_literal(
-                    text, match.end(), text[max(match.start() - 40, 0) : match.end()], match.end() + 2048
-                )
-                value = text[start:end]
-                if is_secret(value, Holds.PASSWORD) and (quoted or not is_expression(value)):
-                    return ((start, end),)
-        return ()
+        match = lead.search(text, max(at - 24, 0), at + 240)
+        if not match or not match.start() < at <= match.end() + 2:
+            return ()
+        start, end, quoted = read_literal(
+            text, match.end(), text[max(match.start() - 40, 0) : match.end()], match.end() + 2048
+        )
+        value = text[start:end]
+        return ((start, end),) if is_secret(value, Holds.PASSWORD) and (quoted or not is_expression(value)) else ()
 
     return find
 
 
-_OPTIONS = r"(?:[ \t]+(?:\\\n\s*)?[^\s|;&]+){0,12}?[ \t]+(?:\\\n\s*)?"
+_OPTIONS = r"(?:[ \t]++(?:\\\n\s*+)?[^\s|;&]++){0,12}?[ \t]++(?:\\\n\s*+)?"
 _STRING = r"\\*[\"'][^\"'\n]{1,80}[\"']"
 
 RULES = [
@@ -94,7 +95,7 @@ RULES = [
         _find_in_url,
         summary="The password or token in a URL or connection string",
         matches=(
-            "postgres://app:«{alnum:6}@{alnum:4}/x»@db:5432/main",
+            "postgres://app:«{alnum:6}/x@{alnum:4}»@db:5432/main",
             "amqp://guest:«guest»@mq",
             "https://«{hex:32}»@git.heronworks.com/a",
         ),
@@ -150,10 +151,11 @@ RULES = [
     Rule(
         "command-password",
         "SECRET",
-        r"\b(?:mysql[a-z]*|mariadb|sshpass|redis-cli|docker login|mongo[a-z]*|sqlcmd|curl|ldap[a-z]+|htpasswd|az login) ",
+        r"\b(?:mysql[a-z]*|mariadb|sshpass|redis-cli|docker login|mongo[a-z]*|sqlcmd|curl|ldap[a-z]+|htpasswd|az login|net user|ConvertTo-SecureString|snmp-server community|enable secret) |-pass(?:in|out)? p",
         _argument_after(
-            rf"\b(?:(?:mysql[a-z]*|mariadb){_OPTIONS}-p(?=\S)|(?:sshpass|docker login|mongo[a-z]*|az login){_OPTIONS}-p ?"
+            rf"\b(?:pass(?:in|out)? pass:|(?:mysql[a-z]*|mariadb){_OPTIONS}-p(?=\S)|(?:sshpass|docker login|mongo[a-z]*|az login){_OPTIONS}-p ?"
             rf"|redis-cli{_OPTIONS}-a |sqlcmd{_OPTIONS}-P ?|ldap[a-z]+{_OPTIONS}-w |htpasswd -\w*b\w* \S+ \S+ "
+            r"|net user \S+ (?![/*])|ConvertTo-SecureString (?:-\w+ ){0,3}|snmp-server community |enable secret (?:\d )?"
             rf"|curl{_OPTIONS}(?:-u|--user) ?\\?[\"']?[^\s:]*:)(?![ -])"
         ),
         summary="Passwords on the command lines of mysql, curl, sshpass, redis-cli and others",
@@ -169,7 +171,8 @@ RULES = [
         "SECRET",
         r"(?i)identified (?:by|with)|(?:auth ?= ?|(?:login|auth|credentials?|authenticate|getconnection)\()[(\[]?\\*[\"'a-z]",
         _argument_after(
-            rf"(?i)(?:identified (?:with \w+ )?by +|(?:auth ?= ?[(\[]|(?:login|auth|credentials?|authenticate)\(){_STRING}, ?"
+            rf"(?i)(?:identified (?:with \w+ )?by +(?=')|(?:auth ?= ?[(\[]|(?:login|auth|credentials?|authenticate)\(){_STRING}, ?"
+            r"|[.:]auth\((?=\\*[\"'][^\"'\n]*\d[^\"'\n]*[\"']\))"
             rf"|getconnection\((?:\w+|{_STRING}), ?{_STRING}, ?)(?=\\*[\"'])"
         ),
         summary="SQL's IDENTIFIED BY, and the password in a call such as login(user, password)",
@@ -179,6 +182,19 @@ RULES = [
             "smtp.login('app', '«{alnum:9}»')",
         ),
         rejects=("login(user, password)", "identified by its name"),
+    ),
+    Rule(
+        "chpasswd",
+        "SECRET",
+        r"\| ?(?:sudo )?chpasswd",
+        Around(
+            r"echo [\"']?\w+:(?P<value>[^\s\"']+)[\"']? ?\| ?(?:sudo )?chpasswd",
+            lambda match: not is_stand_in(match["value"]),
+            back=160,
+        ),
+        summary="A password piped to chpasswd",
+        matches=("echo 'app:«{alnum:9}»' | chpasswd",),
+        rejects=('echo "app:$PASSWORD" | chpasswd',),
     ),
     Rule(
         "pgpass",

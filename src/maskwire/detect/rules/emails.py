@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from maskwire.detect.rule import Range, Rule
+from maskwire.detect.rule import Around, Range, Rule
 
 _LETTER = r"A-Za-z0-9\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u052f\u05d0-\u06ff\u0900-\u0e7f\u1e00-\u1eff"
 _HAN = r"\u4e00-\u9fff"
@@ -25,7 +25,9 @@ _NOT_TLDS = frozenset(
 )
 _SERVICE_ACCOUNTS = frozenset({"git", "hg", "svn"})
 _ESCAPE_REMAINDER = re.compile(r"(?<=%)[0-9A-Fa-f]{2}|(?<=\\)(?:u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2})")
-_URL_USER = re.compile(r"(?:://[^\s/@\"'<>,;?#]*|\b(?:ssh|scp|sftp)(?: +-\w+(?: [\w./~]+)?)* +)\Z")
+_URL_USER = re.compile(
+    r"(?:://[^\s/\"'<>:]*(?::(?!\d+[?#,])[^\s/\"<>]*)?(?<![=,;])|\b(?:ssh|scp|sftp)(?: +-\w+(?: [\w./~]+)?)* +)\Z"
+)
 _REMOTE_PATH = re.compile(r":[\w.~-]*/")
 # Algorithm names in SSH have the form of an address.
 _SSH_DOMAINS = ("openssh.com", "libssh.org")
@@ -107,5 +109,16 @@ RULES = [
             "@app.route and thanks @lea.brandt",
             "aes128-gcm@openssh.com",
         ),
-    )
+    ),
+    Rule(
+        "email-spelled-out",
+        "EMAIL",
+        r"(?i)[\[({]at[\])}] ?[a-z0-9]",
+        Around(
+            r"(?i)\w[\w.+-]* ?[\[({]at[\])}] ?[\w-]+(?:(?:\.| ?[\[({]dot[\])}] ?| dot )[a-z][\w-]+)+", back=72, ahead=72
+        ),
+        summary="Addresses written with [at] and [dot]",
+        matches=("try «lea.brandt [at] heronworks [dot] com» later",),
+        rejects=("items[at] = next.value", "f(at) or g"),
+    ),
 ]

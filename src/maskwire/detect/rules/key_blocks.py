@@ -8,7 +8,7 @@ from maskwire.detect.rules.secret_values import is_stand_in
 
 _BASE64 = r"(?:[A-Za-z0-9+/=]|\\+/)"
 # What editors, diffs, comments and string concatenation put between two lines of a key.
-_MARGIN = r"(?:[\s\"'`,#>*|→\\;]|(?<=\s)(?:[+.-]|//)(?=\s)|(?<=\n)(?:-(?!-)|[ \t]*\d{1,6}(?=[\t:|→ ])[:-]?)){0,120}+"
+_MARGIN = r"(?:(?<=[\n\x0b])(?:-(?!-)|[ \t]*\d{1,6}(?=[\t\x0c:|→ ])[:-]?)|[\s\"'`,#>*|→\\;]|(?<=\s)(?:[+.-]|//)(?=\s)){0,120}+"
 _HEADERS = re.compile(rf"(?:{_MARGIN}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\x0b]{{0,100}}){{0,4}}")
 _LINE = re.compile(rf"{_MARGIN}({_BASE64}++)")
 _END = re.compile(rf"{_MARGIN}(?:-----END|Private-MAC)")

@@ -3,157 +3,211 @@
 import re
 import string
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from maskwire.detect.rule import Range, Rule
-from maskwire.detect.rules.secret_names import NAME_WORDS, PASSWORD_WORDS, Holds, what_it_holds
-from maskwire.detect.rules.secret_values import (
-    JUDGED,
-    is_expression,
-    is_secret,
-    is_stand_in,
-    read_literal,
-    reads_as_words,
-)
+from maskwire.detect.rules.secret_literals import JUDGED, read_literal, whole_literal
+from maskwire.detect.rules.secret_names import NAME_WORDS, PASSWORD_WORDS, Holds, what_it_holds, words_of
+from maskwire.detect.rules.secret_values import is_expression, is_secret, is_stand_in
+from maskwire.detect.rules.wordiness import reads_as_words
 
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-."
-_LINK_CHARACTERS = " \t\x0c\\\"'`*[]:=>(,?：＝"
+_DISTANT_NAMES = ("password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "key")
+_LINK_CHARACTERS = " \t\x0c\\\"'`*[]:=>(,?|：＝"
 _QUOTE = r"\\{0,7}[\"'`]"
 _SPACE = r"[ \t\x0c]{0,40}"
-_BREAK = r"(?:\r?\n|\x0b+)[ \t]*"
+_BREAK = r"(?:\r?\n|\x0b{2,8})[ \t]{0,40}"
+# Calls that only convert or hash their argument.
+_WRAPPER = (
+    r"(?:(?:new |Some\()?(?:String(?:::from)?|str|\[\]byte|Secret\w*(?:::new)?|Some|Buffer\.from|(?:aws\.)?String"
+    rf"|(?i:md5|sha\d*|crypt|password|\w*hash\w*))\((?={_QUOTE}))?"
+)
+# What stands between a name and its value.
 _LINK = re.compile(
-    # A name and a value, each in a field of its own: Kubernetes, ECS, .NET and Maven settings.
-    rf"(?P<field>(?:{_QUOTE}|</\w+>)?,?\s{{1,60}}<?(?:{_QUOTE})?(?:[Vv]alue|default)(?:{_QUOTE})?{_SPACE}[:=>]{_SPACE})"
-    rf"|(?P<element>>(?:<!\[CDATA\[)?)(?=[^<\s][^<\n]{{0,2000}}</)"
-    rf"|(?P<typed>(?:\??: ?[&\w\[\]<>.|' ]{{1,24}}?| string|\[\d*\]){_SPACE}={_SPACE})(?=[bru]?{_QUOTE})"
-    rf"|(?:{_QUOTE})?(?:\]|\*\*)?(?P<operator>{_SPACE}(?:=>|[:?!=]?==?|[:：＝])(?:\*\*(?= ))?{_SPACE})"
-    rf"(?:[|>]-?{_BREAK}|(?:{_BREAK})(?={_QUOTE}[^\n:]*\n))?"
+    # Each in a field of its own: Kubernetes, ECS, .NET, Maven, property lists and Terraform.
+    rf"(?P<field>(?:{_QUOTE}|</\w+>)?,?\s{{0,60}}(?:<(?:string|value)>|(?<=\s)(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?{_SPACE}[:=]{_SPACE})"
+    r"|\" \{[^{}]{0,200}?\bdefault *= *)"
+    r"|(?P<element>(?: \w+=\"[^\"<>]*\"){0,3}>(?:<!\[CDATA\[)?)(?=[^<\s][^<\n]{0,2000}<[/!])"
+    rf"|(?P<typed>(?:\??: ?[&\w\[\]<>.|' ]{{1,24}}?| (?:string|As String)|\[\d*\]){_SPACE}={_SPACE}|(?:{_QUOTE}[\])])? (?:\|\||\?\?|or) )"
+    rf"{_WRAPPER}(?=[bru]?{_QUOTE})"
+    rf"|(?:{_QUOTE})?(?:\]|\*\*)?(?P<operator>{_SPACE}(?:=>|<-|[:?!=]?==?|:(?!:)|[：＝])(?:\*\*(?= ))?{_SPACE})"
+    rf"(?:(?P<below>[|>]-?{_BREAK}|{_BREAK}(?={_QUOTE}[^\n:]*\n|[^\s:=]*\d[^\s:=]*(?:\r?\n|\Z)))|{_WRAPPER})"
     rf"|(?P<call>{_QUOTE}, ?|\(| +)(?={_QUOTE})"
     r"|(?P<space>[ \t]+)"
 )
 _DECLARATION = re.compile(
-    r"(?:\b(?:const|let|var|val|final|return|if|def|fn|func|self|this|[Ss]tring|auto|param)\b|->|\$\Z)"
+    r"\b(?:const|let|var|val|final|return|if|def|fn|func|self|this|[Ss]tring|auto|param)\b|->|\$\Z"
 )
-_CODE_NEARBY = re.compile(r"\w\(|[;{]\s*\n|\bimport |\bself\b|\"\"\"|\breturn\b")
-_TYPE_NAMES = re.compile(
-    r"[A-Z][a-z]+(?:[A-Z][a-z]*)*|[a-z]+(?:[A-Z][a-z]*)+|bytes|bool(?:ean)?|int|number|any|object|char"
+_CODE_NEARBY = re.compile(
+    r"[\w>\]]\(|[;{]\s*\n|\bimport |\bself\b|\"\"\"|\breturn\b|^ +(?:if|for|else|elif)\b.*:$|^\t+\w+:.*,$", re.MULTILINE
 )
-_SPACED_DIRECTIVE = re.compile(r"(?:--?|(?:^|\b)(?:ENV|ARG|setx?|setenv|config set|login \S+) +)\Z|\A\s*\Z")
+_CAMEL_CASE = re.compile(r"[A-Z]?[a-z]+(?:[A-Z]+[a-z]*)+")
+_TYPE_NAME = re.compile(r"[A-Z][A-Za-z]+|bytes|bool(?:ean)?|int|number|any|object|char")
+_COMMAND_LEAD = re.compile(r"(?:(?:^|[\s\"'{])(?:--?|:)|\b(?:ENV|ARG|setx?|setenv|config set|login \S+) +)\Z")
+_ACCOUNT_NEARBY = re.compile(r"(?i)user|login|mail|host|smtp|account|admin")
 _REST_OF_PHRASE = re.compile(r"[a-z]+(?: [a-z]+){2,23}(?=\r?\n|\Z)")
+_LINE_END = re.compile(r"[\r\n\x0b\"」]|\Z| +#")
 
 
-def _name_before(text: str, at: int) -> tuple[int, int]:
+class _Label(NamedTuple):
+    name: str
+    lead: str  # what precedes the name on its line
+    holds: Holds
+    link: re.Match[str]
+
+    @property
+    def operator(self) -> str:
+        return self.link["operator"] or ("=" if self.link["space"] and self.lead.strip() else ":")
+
+    @property
+    def is_exported(self) -> bool:
+        return self.operator == "=" and self.name.isupper()
+
+
+def _label_ending_at(text: str, at: int) -> _Label | None:
     window = max(at - 160, 0)
     head = text[window:at].rstrip(_LINK_CHARACTERS)
-    start = len(head.rstrip(_NAME_CHARACTERS))
-    return window + start + len(head[start:]) - len(head[start:].lstrip("-.")), window + len(head)
+    name = head[len(head.rstrip(_NAME_CHARACTERS)) :].lstrip("-.")
+    end = window + len(head)
+    start = end - len(name)
+    before = text[start - 24 : start - 1] if start >= 24 else text[: max(start - 1, 0)]
+    two_words = name.lower() in ("key", "token") and text[start - 1 : start] == " " and before[-1:].isalpha()
+    holds = what_it_holds(f"{before.split()[-1]} {name}" if two_words else name)
+    link = _LINK.match(text, end) if holds else None
+    if not link:
+        return None
+    lead = text[max(start - 120, 0) : start].rpartition("\n")[2]
+    if (
+        name.lower() == "pass"
+        and link[0] != "=" * name.isupper()
+        and not _ACCOUNT_NEARBY.search(text, max(start - 80, 0), end + 80)
+    ):
+        return None  # a test that passed, or a compiler's
+    if name.isupper() and "--- " in lead or lead.endswith(('? "', "? '")):
+        return None
+    if link["space"] and lead.strip() and not _COMMAND_LEAD.search(lead):
+        return None
+    return _Label(name, lead, _weigh_call(name, lead, link["call"], holds) if link["call"] else holds, link)
 
 
-def _is_bare_literal(text: str, name: str, lead: str, operator: str, start: int, end: int) -> bool:
-    """Whether an unquoted value is data. In source code it would be an identifier."""
-    value = text[start:end]
-    shell_style = operator == "=" and name.isupper()
-    if is_expression(value) and not (shell_style and re.fullmatch(r"[\w.]+", value) and not value.islower()):
-        return False
-    if not re.fullmatch(r"[A-Za-z_]\w*!?", value) or not (reads_as_words(value) or len(value) < 6):
-        return True
-    if _DECLARATION.search(lead) or name.startswith(("self.", "this.")) or operator.strip() not in ("=", ":", "："):
-        return False
-    following = text[end : end + 2]
-    if operator == "=" and (shell_style or lead.endswith(("--", "-D", ";", "; ", "&", "?"))):
-        return not value.isupper() or any(map(str.isdigit, value))
-    if any(map(str.isdigit, value)):
-        numbered_variable = re.fullmatch(r"[a-z_]+\d|(?i:[a-z_]+(?:8|16|32|64|256))", value)
-        if not numbered_variable or (following[:1] not in (",", ";", ")") and not _code_nearby(text, start)):
-            return True
-    ends_line = following[:1] in ("", "\n", "\r", "\x0b", '"', "」") or following == " #"
-    if not ends_line or "_" in value or (":" in operator and _TYPE_NAMES.fullmatch(value) and lead.isspace()):
-        return False
-    return len(value) >= 4 and not _code_nearby(text, start) and not re.fullmatch(r"[a-z]+(?:[A-Z][a-z]*)+", value)
+def _weigh_call(name: str, lead: str, link: str, holds: Holds) -> Holds:
+    """A string after a name and no operator is its value only in a setter, a pair or a directive."""
+    if link == "(":
+        sets = re.search(r"(?i)(?:set|with)\w+\Z|\.\w+\Z", name) and not re.search(r"(?i)get|prompt|ask|read", name)
+    elif "," in link:
+        sets = re.search(r"\(\s*\\*[\"']\Z|[\"']--\Z", lead)
+    else:
+        sets = name.isupper() or not lead.strip() or _COMMAND_LEAD.search(lead) or re.search(r"(?i)\bwith \Z", lead)
+    return holds if sets else Holds.MAYBE_KEY
 
 
 def _code_nearby(text: str, at: int) -> bool:
     return bool(_CODE_NEARBY.search(text, max(at - 160, 0), at + 100))
 
 
+def _is_data(text: str, label: _Label, start: int, end: int) -> bool:
+    """Whether an unquoted value is a literal. In source code it would be an expression or an identifier."""
+    value, lead, operator = text[start:end], label.lead, label.operator
+    is_field = operator == "=" and (label.is_exported or lead.endswith(("--", "-D", ";", "; ", "&", "?")))
+    declared = _DECLARATION.search(lead) or label.name.startswith(("self.", "this.")) or operator.strip() not in "=:："
+    in_code = not is_field and bool(declared or _code_nearby(text, start))
+    if is_expression(value, in_code) and not (is_field and re.fullmatch(r"[\w.]+", value) and not value.islower()):
+        return False
+    ends_line = _LINE_END.match(text, end)
+    if not re.fullmatch(r"[A-Za-z_]\w*!?", value) or (len(value) >= 6 and not reads_as_words(value)):
+        return not label.link["space"] or bool(lead.strip() or (ends_line and value[-1] not in ".,"))
+    has_digits = any(map(str.isdigit, value))
+    if label.link["space"] and not has_digits:
+        return bool(ends_line or text.startswith(" -", end)) and bool(
+            lead.strip() or "pass" not in label.name.lower()[:4] or "login" in text[max(start - 80, 0) : start]
+        )
+    if is_field:
+        return has_digits or not value.isupper()
+    if declared:
+        return False
+    if has_digits:
+        numbered_variable = re.fullmatch(r"[a-z_]+\d|\w+(?:8|16|32|64|256)|\w+\d[A-Za-z_]+", value)
+        return not (numbered_variable and (in_code or text[end : end + 1] in (",", ";", ")")))
+    is_type = ":" in operator and lead.isspace() and _TYPE_NAME.fullmatch(value)
+    return (
+        bool(ends_line) and len(value) >= 4 and not (in_code or is_type or "_" in value or _CAMEL_CASE.fullmatch(value))
+    )
+
+
 def _find(text: str, at: int) -> Iterable[Range]:
-    name_start, name_end = _name_before(text, at)
-    name = text[name_start:name_end]
-    lead = text[max(name_start - 120, 0) : name_start].rpartition("\n")[2]
-    spelled_out = name.lower() in ("key", "token") and lead[-2:-1].isalpha() and lead[-1] == " "
-    holds = what_it_holds(f"{lead.split()[-1]} {name}" if spelled_out else name)
-    link = _LINK.match(text, name_end) if holds else None
-    if not link:
+    label = _label_ending_at(text, at)
+    if not label:
         return ()
-    if link["call"]:
-        setter = link["call"] == "(" and re.search(r"(?i)(?:set|with)\w+\Z|\.\w+\Z(?<!get)", name)
-        pair = "," in link["call"] and re.search(r"\(\s*\\*[\"']\Z", lead)
-        directive = link["call"].isspace() and (
-            name.isupper() or _SPACED_DIRECTIVE.search(lead) or "sql" in lead.lower()
-        )
-        if not (setter or pair or directive) or re.search(r"(?i)get\w*\Z|prompt|ask|read", name):
-            holds = Holds.MAYBE_KEY
-    if link["space"] and not _SPACED_DIRECTIVE.search(lead):
-        return ()
-    start, end, quoted = read_literal(text, link.end(), lead, link.end() + JUDGED)
-    operator = link["operator"] or ("=" if link["space"] and lead.strip() else ":")
-    if link["element"]:
-        start, end, quoted = (
-            link.end(),
-            link.end() + len(re.split(r"</|\]\]>", text[link.end() : link.end() + 2002])[0]),
-            True,
-        )
-    elif (
-        not quoted
-        and holds >= Holds.SECRET
+    link, lead, holds = label.link, label.lead, label.holds
+    start = link.end()
+    if link["element"] or link[0].endswith(("string>", "value>")):
+        value = re.split(r"</|\]\]>", text[start : start + 2002], maxsplit=1)[0]
+        return ((start, start + len(value)),) if is_secret(value, holds) else ()
+    if lead.endswith("${") and link["operator"]:  # a default, as in ${PASSWORD:-x}
+        start += text.startswith("-", start)
+        value = text[start : start + JUDGED].partition("}")[0]
+        return ((start, start + len(value)),) if is_secret(value, holds) and value[0] not in "?+" else ()
+    if (
+        holds >= Holds.SECRET
         and not lead.strip()
+        and link["operator"]
         and (phrase := _REST_OF_PHRASE.match(text, start, start + JUDGED))
     ):
-        return (
-            (phrase.span(),)
-            if not link["space"] and is_secret(phrase[0], holds) and not _code_nearby(text, start)
-            else ()
+        return (phrase.span(),) if is_secret(phrase[0], holds) and not _code_nearby(text, start) else ()
+    literal = read_literal(text, start, lead, start + JUDGED)
+    value = text[literal.start : literal.end]
+    if literal.quoted:
+        closes_string = (
+            link[0][0] not in "\"'\\"
+            and link[0][-1] in ":= "
+            and literal.start == start + 1
+            and lead.count(text[start]) % 2
         )
-    value = text[start:end]
-    if not quoted and link["field"] and text[end - 1 : end] == ">":
-        value = value.partition("<")[0]
-        end = start + len(value)
-    if not quoted and link["space"] and not lead.strip() and text[end : end + 1] not in "\r\n\x0b":
-        return ()  # a sentence that happens to begin a line
-    if not quoted and not _is_bare_literal(text, name, lead, operator, start, end):
-        return ()
-    if (
-        quoted
-        and text[link.end() - 1] in ":="
-        and lead.count(text[start - 1]) % 2
-        and link.end() + 1 == start
-        and link[0][0] not in "\"'\\"
-    ):
-        return ()  # the quote closes the string that holds the label
-    exported = not quoted and operator == "=" and name.isupper() and holds >= Holds.TOKEN
-    if not is_secret(value, holds) and not (
-        exported and len(value) >= 10 and re.fullmatch(r"[a-z][\w-]+", value) and not is_stand_in(value)
+        if closes_string or value.lower() in words_of(label.name):
+            return ()
+    elif len(value) < 3 or (
+        value.isdigit() and len(value) < 4 and holds is Holds.PASSWORD and not re.search("(?i)cv[vc]", label.name)
     ):
         return ()
-    if end - link.end() >= JUDGED - 8 and not link["element"]:
-        end = read_literal(text, link.end(), lead).end
-    return ((start, end),)
+    elif not _is_data(text, label, literal.start, literal.end):
+        return ()
+    # In a .env file even plain words are the real thing.
+    in_env = (
+        label.is_exported and holds >= Holds.TOKEN and not literal.quoted and re.fullmatch(r"[a-z][\w-]{9,}", value)
+    )
+    if not (is_secret(value, holds) or (in_env and not is_stand_in(value))):
+        return ()
+    return (whole_literal(text, start, lead, literal),)
 
 
-_STRONG = rf"{PASSWORD_WORDS}|pass|pwd|pw|secret|(?:api|access|private|app|auth|license|master)[_ .-]?key|mnemonic|cv[vc]|pin|masterauth"
+def _find_distant(text: str, at: int) -> Iterable[Range]:
+    """For a trigger that ends some way past the name."""
+    window = max(at - 80, 0)
+    before = text[window:at].encode("ascii", "replace").decode().lower().replace("</key>", "</...>")
+    ends = [before.rfind(word) + len(word) for word in _DISTANT_NAMES if word in before]
+    return _find(text, window + max(ends)) if ends else ()
+
+
+_STRONG = rf"{PASSWORD_WORDS}|pass|pwd|pw|psk|secret|(?:api|access|private|app|auth|license|master)[_ .-]?key|mnemonic|cv[vc]|pin|masterauth"
 _TAIL = r"[a-z0-9_.-]{0,20}"
 _CLOSE = r"(?:\\*[\"'`])?(?:\]|\*\*)?"
 _GENERATED = r"[\\\"'`* \t]{0,10}[a-z0-9+/_.=:~%|-]{10}"
+_DISTANT_LINK = (
+    r"(?:\\*[\"']|</[a-z]+>)?,?\s*(?:<(?:string|value)>|\s\\*[\"']?value)|\" \{| [a-z]+=\"| (?:as )?string =| <-"
+    r"|(?:\\*[\"'][\])])? (?:\|\||\?\?|or) \\*[\"']|\[\d*\] *=|\??: ?[&a-z]+ = \\*[\"']"
+)
 
 RULES = [
     Rule(
         "labelled-secret",
         "SECRET",
-        rf"(?i)(?:{_STRONG}){_TAIL}(?:{_CLOSE}[ \t]*(?:[:=]|：)|>|(?:\\*[\"'], ?|\(| +)\\*[\"']|\[\d*\] *=)"
-        rf"|(?:--?[a-z-]*(?:{PASSWORD_WORDS}|pass|secret|token|key)|(?:{PASSWORD_WORDS}|requirepass|masterauth|_pass|_secret|_token|_key))[ \t]",
+        rf"(?i)(?:{_STRONG}){_TAIL}(?:{_CLOSE}[ \t]*(?:[:=]|：)|>|(?:\\*[\"'], ?|\(| +)\\*[\"'])"
+        rf"|(?:--?[a-z-]*(?:{PASSWORD_WORDS}|pass|secret|token|key)|{PASSWORD_WORDS}|requirepass|masterauth|_pass|_secret|_token|_key)[ \t]",
         _find,
         summary="Passwords and keys under a telling name: .env, JSON, YAML, TOML, INI, XML, SQL, flags and code",
         matches=(
             "DB_PASSWORD=«{alnum:6}#;&{alnum:4}»\nDB_HOST=db",
+            r"DB_PASSWORD=«{alnum:6}\n{alnum:6}»",
             "POSTGRES_PASSWORD: «lanternfish»\n",
             'password: str = "«{alnum:9}»"',
             r'{"clientSecret": "«{alnum:5}\"{alnum:9}»", "scope": "read"}',
@@ -162,32 +216,40 @@ RULES = [
             "<password>«{alnum:9}»</password>",
             "define('DB_PASSWORD', '«{alnum:9}»');",
             'config.setPassword("«{alnum:9}»");',
+            'let password = String::from("«{alnum:9}»");',
             "CREATE ROLE app WITH PASSWORD '«{alnum:9}»';",
             "login --password «{alnum:9}» --verbose",
             "requirepass «{alnum:14}»\n",
-            "Host=db;Password=«lanternfish»;Pooling=true",
+            'echo "${DB_PASSWORD:-«{alnum:9}»}"',
+            'var dsn = "Host=db;Password=«lanternfish»;Pooling=true";',
             "GET /in?user=7&pwd=«{alnum:9}»&next=1",
             "API Key: «{alnum:24}»",
             "passphrase: «maple river stone lantern»\n",
+            "Password:\n«{alnum:9}»\n",
         ),
         rejects=(
             "password = getpass()",
             "self.password = value",
             "def login(password: str, api_key=None):",
             "connect(password=pw, secret=settings.SECRET)",
+            "send({ apiKey: apiKey.trim(), password: Kt(e,t) })",
+            "privateKey := testRSA2048PrivateKey",
             'password: "${DB_PASSWORD}"',
+            "MasterPassword: !Ref DatabasePassword",
             "API_KEY=your-api-key-here",
             'PASSWORD_FIELD = "user_pw"',
             '{"password": "Enter your password"}',
             'print("password=" + password + " end")',
             "password_min_length = 12",
             "interface Login {\n  password: SecureString\n}",
+            "--- PASS: TestParse/empty (0.00s)",
+            "FunctionPass::skipFunction()",
         ),
     ),
     Rule(
         "labelled-token",
         "SECRET",
-        rf"(?i)(?:{NAME_WORDS}){_TAIL}(?:{_CLOSE}[ \t]*(?:=>|[:=]=?|：)|>|\\*[\"'], ?|\(|: ?\w+ =| string =){_GENERATED}",
+        rf"(?i)(?:{NAME_WORDS}){_TAIL}(?:{_CLOSE}[ \t]*(?:=>|[:=]=?|：)|>|\\*[\"'], ?|\(){_GENERATED}",
         lambda text, at: _find(text, at - 10),
         summary="Generated values under a name such as token, key or auth",
         matches=('token = "«{alnum:20}»"', "MAILER_KEY=«{hex:32}»", "?sig=«{alnum:40}%3D»&se=1"),
@@ -201,11 +263,18 @@ RULES = [
     Rule(
         "name-and-value",
         "SECRET",
-        rf"(?i)(?:{PASSWORD_WORDS}|pass|pwd|secret|token|key)(?:\\*[\"']|</[a-z]+>)?,?\s+<?(?:\\*[\"'])?(?:value|default)",
-        lambda text, at: _find(text, at - _FIELD_NAME_TAIL.match(text[max(at - 96, 0) : at][::-1]).end()),  # type: ignore[union-attr]
-        summary="A name and its value in separate fields, as Kubernetes and .NET write them",
-        matches=("- name: DB_PASSWORD\n  value: «{alnum:12}»\n", '<add key="ApiKey" value="«{alnum:20}»" />'),
+        rf"(?i)(?:{'|'.join(_DISTANT_NAMES)})(?:{_DISTANT_LINK})",
+        _find_distant,
+        summary="A value some way from its name: Kubernetes, .NET, Terraform, typed declarations and fallbacks",
+        matches=(
+            "- name: DB_PASSWORD\n  value: «{alnum:12}»\n",
+            '<add key="ApiKey" value="«{alnum:20}»" />',
+            "<key>ClientSecret</key>\n<string>«{alnum:20}»</string>",
+            '<a:Password Type="text">«{alnum:9}»</a:Password>',
+            'variable "db_password" {\n  type = string\n  default = "«{alnum:9}»"\n}',
+            'const pw = process.env.DB_PASSWORD || "«{alnum:9}»";',
+            'const token: string = "«{alnum:20}»"',
+        ),
         rejects=("- name: DB_PASSWORD\n  valueFrom:\n", "the key value store"),
     ),
 ]
-_FIELD_NAME_TAIL = re.compile(r"(?i)(?:eulav|tluafed)?[\\\"'<]*\s*,?(?:>[a-z]+/<)?")

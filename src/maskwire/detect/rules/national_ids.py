@@ -4,8 +4,17 @@ import re
 from importlib import import_module
 from typing import NamedTuple
 
-from maskwire.detect.rule import NO_DIGIT_AFTER, Around, Rule
-from maskwire.detect.rules.numbers import ALONE_AFTER, ALONE_BEFORE, DATE, digits_of, has_machine_label
+from maskwire.detect.rule import LONG_NUMBER, NO_DIGIT_AFTER, Around, Rule
+from maskwire.detect.rules.numbers import (
+    ALONE_AFTER,
+    ALONE_BEFORE,
+    ALONE_OR_BEFORE_WORD,
+    DATE,
+    among_numbers,
+    digits_of,
+    has_machine_label,
+    in_hex_dump,
+)
 
 
 class _Number(NamedTuple):
@@ -42,7 +51,7 @@ _NUMBERS = [
     _Number("cl", "RUT", r"(?-i:RUT)", "12.531.909-2", r"\d{1,2}\.\d{3}\.\d{3}-[0-9Kk]", "cl.rut"),
     _Number("cz", "birth number", r"rodné číslo|rodne[ _]?cislo", "710319/2745", r"\d\d[0156]\d[0-3]\d/\d{4}", "cz.rc"),
     _Number(
-        "de", "tax id", r"steuer-?id(?:entifikationsnummer)?|idnr|identifikationsnummer|personalausweis(?:nummer)?",
+        "de", "tax id", r"idnr|steuer-?id(?:entifikationsnummer)?|identifikationsnummer|personalausweis(?:nummer)?",
         "36 574 261 809",
     ),
     _Number("dk", "CPR", r"cpr", "211062-5629"),
@@ -63,7 +72,7 @@ _NUMBERS = [
     _Number("id", "NIK", r"(?-i:NIK)|ktp", "3171011708450001"),
     _Number("ie", "PPS number", r"ppsn?", "6433435FA"),
     _Number("il", "identity number", r"teudat zehut|תעודת זהות", "039337423"),
-    _Number("in", "Aadhaar", r"aadhaa?r|uidai", "2341 2341 2346", r"[2-9]\d{3} \d{4} \d{4}", "in_.aadhaar"),
+    _Number("in", "Aadhaar", r"aadhaar|aadhar|uidai", "2341 2341 2346", r"[2-9]\d{3} \d{4} \d{4}", "in_.aadhaar"),
     _Number("in", "PAN", r"(?-i:PAN)(?: card)?", "ACUPA7085R", r"[A-Z]{3}P[A-Z]\d{4}[A-Z]", "in_.pan"),
     _Number(
         "it", "codice fiscale", r"codice[ _]?fiscale", "RCCMNL83S18D969H",
@@ -132,9 +141,7 @@ def _rules(number: _Number) -> list[Rule]:
 
     def valid(match: re.Match[str]) -> bool:
         text, value = match.string, match[0]
-        if " " in value and re.search(r"\d \Z|\A \d", text[max(match.start() - 2, 0) : match.start()]):
-            return False
-        if re.match(r" \d{3}", text[match.end() : match.end() + 4]) and " " in value:
+        if " " in value and (among_numbers(text, *match.span()) or in_hex_dump(text, *match.span())):
             return False
         if number.region != "cn" and has_machine_label(text, match.start()):
             return False
@@ -145,8 +152,14 @@ def _rules(number: _Number) -> list[Rule]:
         name,
         number.type,
         rf"(?:^|[^0-9A-Za-z]){number.shape}{NO_DIGIT_AFTER}",
-        Around(f"{ALONE_BEFORE}{number.shape}{ALONE_AFTER}", valid, back=24, ahead=4),
+        Around(
+            f"{ALONE_BEFORE}{number.shape}{ALONE_OR_BEFORE_WORD if number.region == 'cn' else ALONE_AFTER}",
+            valid,
+            back=24,
+            ahead=4,
+        ),
         region=number.region,
+        numeric=bool(re.search(LONG_NUMBER, number.example)),
         summary=number.name,
         matches=(f"It reads «{number.example}».",),
         rejects=(f"{number.example}77", f"0.{number.example}"),

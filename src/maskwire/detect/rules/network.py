@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from ipaddress import IPv6Address
 
 from maskwire.detect.rule import Around, Range, Rule, run_start
 
@@ -14,17 +13,21 @@ _PRIVATE_V4 = re.compile(
     r"10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|169\.254\.|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7])\."
 )
 # Loopback, multicast, masks, the ranges kept for documentation, and resolvers that everyone uses.
-_NOBODYS_V4 = re.compile(
-    r"0\.|127\.|22[4-9]\.|2[3-5]\d\.|192\.0\.[02]\.|198\.51\.100\.|203\.0\.113\.|198\.1[89]\.|.*\.0\.0\Z"
-    r"|(?:8\.8\.8\.8|8\.8\.4\.4|1\.1\.1\.1|1\.0\.0\.1|9\.9\.9\.9|1\.2\.3\.4)\Z"
+_NOBODYS_V4 = (
+    r"0\.|127\.|22[4-9]\.|2[3-5]\d\.|192\.0\.[02]\.|198\.51\.100\.|203\.0\.113\.|198\.1[89]\.|.*\.0\Z|(\d)\.\1\.\1\.\1\Z"
+    r"|(?:8\.8\.4\.4|1\.0\.0\.1|1\.2\.3\.4)\Z"
 )
+_NOT_PUBLIC_V4 = re.compile(f"{_NOBODYS_V4}|{_PRIVATE_V4.pattern}")
 _VERSION_LABEL = re.compile(
     r"(?:version|\bver|\bv|release|build|revision|firmware|upgraded?(?: to)?|section|chapter|clause|sec|§|oid|rfc ?\d+)"
     r"s?[\\\"'.,]{0,3} ?[:=(]? {0,2}[\\\"'(\[]{0,3}\Z|(?:[=~<>]=|[a-z]-|[a-z]_)\Z|(?-i:(?<![/\w.])[A-Z][A-Za-z]+/)\Z",
     re.IGNORECASE,
 )
+_SMALL_PARTS = re.compile(r"\d\.1?\d\.|[1-3]?\d\.[12]?\d\.[12]?\d\.[1-3]?\d\Z")
+_AFTER_ADDRESS = re.compile(r":\d|/\d| - | port |\]?:? ?\"?(?:GET|POST)")
+_PATH_DATA = re.compile(r"[ -]\d*\.\d+(?!\.\d+\.\d)")
 _ADDRESS_LABEL = re.compile(
-    r"(?i)(?:ip|addr|host|server|from|client|peer|dns|ping|ssh|connect|//|@|地址|服务器).{0,16}\Z"
+    r"(?i)(?:(?<![a-z])ip|ipv4|addr|host|server|client_|peer|dns|ping|ssh|connect|block|\bban|login|remote|src|dst|://|@|地址|服务器).{0,16}\Z"
 )
 
 
@@ -35,15 +38,17 @@ def _ipv4_at(text: str, at: int) -> re.Match[str] | None:
 
 def _find_public_v4(text: str, at: int) -> Iterable[Range]:
     match = _ipv4_at(text, at)
-    if not match or _PRIVATE_V4.match(address := match[0]) or _NOBODYS_V4.match(address):
+    if not match or _NOT_PUBLIC_V4.match(address := match[0]):
         return ()
     start = match.start()
-    before = text[max(start - 24, 0) : start]
-    if not before.endswith("\n") and _VERSION_LABEL.search(before):
+    before = text[max(start - 24, 0) : start].rpartition("\n")[2]
+    if before and _VERSION_LABEL.search(before):
         return ()
-    # Versions and section numbers have small parts. An address made of them needs a word that says so.
-    if len(address) <= 10 and sorted(map(int, address.split(".")))[2] < 20:
-        return (match.span(),) if _ADDRESS_LABEL.search(before) else ()
+    if _PATH_DATA.match(text, match.end()) and re.search(r"\.\d+[ -]\Z|[a-zA-Z]\Z", before):
+        return ()  # coordinates in SVG
+    # Versions and section numbers begin with small parts. Such an address needs something that says it is one.
+    if _SMALL_PARTS.match(address) and not (_ADDRESS_LABEL.search(before) or _AFTER_ADDRESS.match(text, match.end())):
+        return ()
     return (match.span(),)
 
 
@@ -58,27 +63,27 @@ _HEX = "[0-9A-Fa-f]"
 _IPV6 = rf"(?<![0-9A-Za-z])(?<![0-9]:){_HEX}{{3,4}}(?::{_HEX}{{1,4}}|:(?=:)){{1,7}}(?:(?<=:):)?(?![0-9A-Za-z])"
 
 
-def _ipv6(match: re.Match[str]) -> IPv6Address | None:
-    try:
-        return IPv6Address(match[0])
-    except ValueError:
-        return None
+# Documentation, public resolvers, and local and multicast ranges.
+_NOBODYS_V6 = ("2001:db8:", "2001:0db8:", "3fff:", "2001:4860:4860:", "2606:4700:4700:", "fc", "fd", "fe80", "ff", "00")
+
+
+def _is_ipv6(text: str) -> bool:
+    return text.count("::") == 1 if text.count(":") < 7 else text.count(":") == 7 and text.count("::") <= 1
 
 
 def _is_public_v6(match: re.Match[str]) -> bool:
-    address = _ipv6(match)
-    if not address or not address.is_global or address.is_multicast:
+    address = match[0].lower()
+    if not _is_ipv6(address) or address.endswith("::") or address.startswith(_NOBODYS_V6):
         return False
-    # Outside 2000::/3 nothing is routed, so only the full form is taken for an address.
-    groups = [group for group in match[0].split(":") if group]
-    return len(groups) == 8 or (len(groups[0]) == 4 and groups[0][0] in "23" and len(groups) > 1)
+    # Outside 2000::/3 nothing is routed, so there only the full form is taken for an address.
+    return len(address) >= 32 or (address[4] == ":" and address[0] in "23")
 
 
 def _is_private_v6(match: re.Match[str]) -> bool:
-    return bool(_ipv6(match)) and not match[0].endswith("::")
+    return _is_ipv6(match[0]) and not match[0].endswith("::")
 
 
-_DOTTED = r"(?:\.\d{1,3}){3}(?:[^0-9]|$)"
+_DOTTED = r"(?:\.\d{1,3}){2}\.[1-9]\d{0,2}(?:[^0-9]|$)"
 _BEFORE_ADDRESS = r"(?:^|[^0-9A-Za-z.]|[^0-9]\.)"
 
 RULES = [
@@ -87,6 +92,7 @@ RULES = [
         "IP",
         rf"{_BEFORE_ADDRESS}(?:[1-9]|1[1-9]|[2-9]\d|1[013-9]\d|12[0-689]|2[012]\d){_DOTTED}",
         _find_public_v4,
+        numeric=True,
         summary="Public IPv4",
         matches=("from «81.2.69.142»:443.", "«81.2.69.142»-«81.2.69.160»", "host=«5.9.10.11»"),
         rejects=(
@@ -103,6 +109,7 @@ RULES = [
         rf"\b(?:[23]{_HEX}{{3}}:{_HEX}{{1,4}}:(?:{_HEX}{{1,4}}:{_HEX}{{1,4}})?:|{_HEX}{{3,4}}(?::{_HEX}{{1,4}}){{6}}:"
         rf"|[23]{_HEX}{{3}}:{_HEX}{{1,4}}:{_HEX}{{1,4}}::)",
         Around(_IPV6, _is_public_v6, back=40, ahead=36),
+        numeric=True,
         summary="Public IPv6",
         matches=("[«2a01:4f8:c0c:1a2b::1»]:443", "«2607:f8b0:4004:c07:0:0:0:64»", "«2a00:1450::8a»"),
         rejects=("2001:db8::1", "fe80::1", "12/Nov/2026:10:15:32", "aa:bb:cc:dd:ee:ff:00:11", "Face::add"),
@@ -112,6 +119,7 @@ RULES = [
         "PRIVATE_IP",
         rf"{_BEFORE_ADDRESS}(?:10|100|169|172|192){_DOTTED}",
         _find_private_v4,
+        numeric=True,
         summary="Private, shared and link-local IPv4",
         matches=("«10.1.2.3»:80 and «192.168.1.20»",),
         rejects=("127.0.0.1", "version 10.0.1.2"),

@@ -5,15 +5,18 @@ import re
 # Not part of a word, a decimal, a UUID, a hash or a longer run of digit groups.
 ALONE_BEFORE = r"(?<![0-9A-Za-z])(?<![0-9]\.)(?<![0-9][-_])(?<![0-9][a-f]-)(?<![0-9][a-f]{2}-)"
 ALONE_AFTER = r"(?![0-9A-Za-z]|[.-][0-9])"
+# In chat a word may touch a number. A unit, a literal's suffix or the rest of a hash may not.
+ALONE_OR_BEFORE_WORD = r"(?![0-9]|[.-][0-9]|[A-Za-z]+[0-9_]|(?i:[a-f]+|[a-z]{1,2}|ull|bytes)(?![A-Za-z]))"
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _MACHINE_LABEL = re.compile(
-    r"(?:(?:^|[^a-z])(?:id|ids|ts|at|ms|ns|us|len|max|min|sum|rev|seq|pid|ino)|(?-i:[a-z](?:Id|ID|At|Ms))"
-    r"|size|bytes|count|total|time|stamp|offset|length|seed|nonce|hash|crc|checksum|version|build|inode|limit"
+    r"(?:(?:^|[^a-z])(?:id|ids|(?:ts|at|ms|ns|us|len|max|min|sum|rev|seq|pid|ino)(?=\W{0,4}[:=]))|(?-i:[a-z](?:Id|ID|At|Ms))"
+    r"|size|bytes|memory|mem|heap|rss|count|total|time|stamp|offset|length|seed|nonce|hash|crc|checksum|version|build|inode|limit"
     r"|duration|elapsed|order|invoice|ticket|tracking|serial|isbn|imei|sku|trace|span|job|run|block|snowflake"
     r"|订单|单号|编号|流水|快递)"
     r"(?:s|号|[ _-]?(?:no|number))?[\\\"'\]]{0,4} ?[:=#：]? {0,2}[\\\"'\[(]{0,4}\Z",
     re.IGNORECASE,
 )
+_HEX_GROUP = re.compile(r"(?<!\S)(?=\S*[A-Fa-f])(?=\S*[0-9])[0-9A-Fa-f]{4,5}(?!\S)")
 DATE = re.compile(
     r"(?:19|20)\d\d([-/.])(?:0?[1-9]|1[0-2])\1[0-3]?\d(?!\d)(?![-/.]\d)|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d(?!\d)"
 )
@@ -26,6 +29,10 @@ def digits_of(text: str) -> str:
 def has_machine_label(text: str, start: int) -> bool:
     """Whether the number at `start` is introduced as an id, a size, a time or the like."""
     return bool(_MACHINE_LABEL.search(text[max(start - 24, 0) : start]))
+
+
+def in_hex_dump(text: str, start: int, end: int) -> bool:
+    return len(_HEX_GROUP.findall(text, max(start - 80, 0), end + 80)) >= 2
 
 
 def among_numbers(text: str, start: int, end: int) -> bool:

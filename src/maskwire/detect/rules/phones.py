@@ -8,7 +8,15 @@ from typing import NamedTuple
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
 
 from maskwire.detect.rule import NO_DIGIT_AFTER, NO_DIGIT_BEFORE, Around, Range, Rule
-from maskwire.detect.rules.numbers import ALONE_AFTER, ALONE_BEFORE, DATE, among_numbers, digits_of, has_machine_label
+from maskwire.detect.rules.numbers import (
+    ALONE_AFTER,
+    ALONE_BEFORE,
+    ALONE_OR_BEFORE_WORD,
+    DATE,
+    among_numbers,
+    digits_of,
+    has_machine_label,
+)
 
 
 class _Plan(NamedTuple):
@@ -28,7 +36,7 @@ def _plan(code: str) -> _Plan:
 
 
 _CALLING_CODES = frozenset(map(str, COUNTRY_CODE_TO_REGION_CODE))
-_GROUPS = r"\(?[0-9]{1,15}+(?:(?:[ .-]?\(|\)[ .-]?|[ ./-]| - )[0-9]{1,12}+){0,8}"
+_GROUPS = r"\(?[0-9]{1,15}+(?:(?:[ .-]?\(|\)[ .-]?|[ ./-])[0-9]{1,12}+){0,8}"
 _EXTENSION = r"(?: ?(?:x|ext\.? ?|转)[0-9]{1,6})?"
 _INTERNATIONAL = re.compile(rf"(?:\+ ?|00 ?)({_GROUPS})({_EXTENSION})")
 _LAST_GROUP = re.compile(r"[^0-9]+[0-9]+\Z")
@@ -65,7 +73,9 @@ def _find_international(text: str, at: int) -> Iterable[Range]:
     number = match[1]
     if ("." in number and _DECIMAL.match(number) and number.count(".") == 1) or previous.isdigit():
         return ()
-    if (text[start + 1] == " " and number.isdigit()) or (number[4] in "-/." and DATE.match(number)):
+    if (text[start + 1] == " " and (number.isdigit() or number.count("(") > number.count(")"))) or (
+        number[4] in "-/." and DATE.match(number)
+    ):
         return ()
     if text[start + 1] == " " and previous in ("", "\n") and not number.partition(" ")[0].lstrip("(")[3:] == "":
         return ()  # an added line in a diff
@@ -80,7 +90,8 @@ def _find_international(text: str, at: int) -> Iterable[Range]:
 
 def _dialled_abroad(match: re.Match[str]) -> bool:
     number = match[1]
-    grouped = len(digits_of(number)) >= 10 and max(map(len, re.split(r"\D+", number))) >= 3
+    sizes = set(map(len, re.split(r"\D+", match[0])))
+    grouped = len(digits_of(number)) >= 10 and max(sizes) >= 3 and sizes != {4}
     return grouped and not among_numbers(match.string, *match.span()) and _international_end(number) == len(number)
 
 
@@ -124,6 +135,7 @@ def _national_rule(form: _National) -> Rule:
         rf"{NO_DIGIT_BEFORE}(?:{form.shape}){NO_DIGIT_AFTER}",
         Around(rf"{ALONE_BEFORE}({form.shape}){_EXTENSION}{ALONE_AFTER}", check, back=22, ahead=16),
         region=form.region,
+        numeric=True,
         summary="National form",
         matches=(f"It is «{form.example}».",),
         rejects=(f"build {form.example}", f"{form.example}123456"),
@@ -136,26 +148,28 @@ def _is_chinese_mobile(match: re.Match[str]) -> bool:
         return False
     # In a path, an expression or a row of figures, eleven digits are far more often something else.
     before, after = text[max(start - 3, 0) : start].rstrip(" "), text[match.end() : match.end() + 8]
-    return not before.endswith(("/", "*", "-", "%", "<", "_")) and not re.match(r" ?(?:[*%]|bytes|[nm]s\b|B\b)", after)
+    in_code = before.endswith(("/", "*", "-", "%", "<", "_")) and before.isascii()
+    return not in_code and not re.match(r" ?(?:[*%]|bytes|[nm]s\b|B\b)", after)
 
 
 _PHONE_NOUNS = (
     r"phones?|tel|telefone?|telefono|teléfono|téléphone|tél|telefoon|mobile?|móvil|celular|cell|fax|whatsapp|msisdn"
     r"|landline|hotline|sms|handy|телефон|тел|电话|電話|手机|手機|座机|传真|联系方式|联系号码|致电|拨打|携帯|전화|휴대폰"
 )
-_PHONE_VERBS = r"call|ring|dial|text|reach|contact|messag|answer|voicemail|number"
-_NUMBER_START = r"\(?\d(?:[ ().-]{0,2}\d){4}"
+_PHONE_VERBS = r"call|ring|rang|dial|text|reach|contact|messag|answer|voicemail|number"
+_NUMBER_START = r"\(?\d(?:[ ().-]{0,2}\d){5}"
 _SPOKEN = re.compile(
     rf"(?:(?P<noun>(?:(?<![a-z])(?:{_PHONE_NOUNS}|desk|office(?=:)|ph(?=[:.]))|phone|(?-i:Mobile|Fax|Tel))"
     r"(?:[ _-]?(?:numbers?|num|no\.?|nr\.?|nummer|#)|[0-9](?=\W*[:=]))?(?![a-z]))"
     r"(?:[^\w\n]{0,8}(?:\r?\n\W{0,4})?|[ :]*(?:\(\w+\)|(?:[a-z']+ ){0,4}(?:is|was|at|on|to|are|ist|est|es))[ :]+"
     r"|[\u3040-\u9fff\uac00-\ud7ff ]{1,6}[:： ]*)"
-    r"|\b(?:(?:call|ring|rang|dial|text|reach|contact|phon|messag)(?:e|s|es|ed|led|ing|ling)?|answer(?:s|ing)?|voicemail)"
-    r"(?:(?: [a-z']+){0,4} (?:at|on|to|from|via)| me| us| back)?:? "
+    r"|\b(?:(?:call|ring|dial|text|reach|contact|phone?|message?)(?:s|es|ed|led|ing|ling)?|rang|answer(?:s|ing)?|voicemail)"
+    r"(?:(?: [a-z']+){0,4} (?:at|on|to|from|via)(?: (?:my|our|his|her)(?: [a-z]+)?)?| me| us| back)?:? "
     r"|\b(?:my|his|her|our|your|their|contact|home|work|office|direct|new)(?: [a-z]+)? number(?: is|:)? )"
     r"(?=\+?\(?[0-9])",
     re.IGNORECASE,
 )
+_PERSONAL = re.compile(r"(?i)\b(?:me|us|my|our|him|his|her|them)\b")
 _LOCAL_NUMBER = re.compile(rf"(\+?{_GROUPS}){_EXTENSION}(?![0-9A-Za-z%]|[:,.][0-9])")
 _NOT_A_PHONE = re.compile(r"\d+\.\d+|\d{1,3}(?:\.\d{1,3}){3}|\d{1,2}(?:\.\d{1,2}){2}|1[5-9]\d{11}|(?:19|20)\d\d.\d{4}")
 _COUNTED = re.compile(r" ?(?:times|users|people|bytes|ms|items|records|rows|calls|messages|units|元|台|部|次)")
@@ -177,7 +191,7 @@ def _find_labelled(text: str, at: int) -> Iterable[Range]:
         if not number or number.end() < at:
             continue
         # After a verb, a short bare run is more often an address in memory or a count.
-        fewest = 6 if label["noun"] or not number[1].isdigit() else 7 if "me" in label[0] or "us" in label[0] else 9
+        fewest = 6 if label["noun"] or not number[1].isdigit() else 7 if _PERSONAL.search(label[0]) else 9
         while number and _plausible(number, fewest):
             found.append(number.span())
             more = _NEXT_NUMBER.match(text, number.end())
@@ -194,6 +208,7 @@ RULES = [
         "PHONE",
         r"\+ ?\(?[1-9](?:[ ()./-]{0,3}\d){6}",
         _find_international,
+        numeric=True,
         summary="Every country, after `+`",
         matches=(
             "«+44 20 7946 0958» 2 times",
@@ -208,6 +223,7 @@ RULES = [
         "PHONE",
         rf"{NO_DIGIT_BEFORE}00[1-9]\d{{0,2}}[ -](?:[ ()-]{{0,2}}\d){{7}}",
         Around(rf"{ALONE_BEFORE}00({_GROUPS}){_EXTENSION}{ALONE_AFTER}", _dialled_abroad, back=24),
+        numeric=True,
         summary="Every country, after `00`",
         matches=("«0044 20 7946 0958»", "«001-415-555-0132»"),
         rejects=("0044 20 79 46 09 58 00 12", "0010 0000 0000"),
@@ -216,8 +232,14 @@ RULES = [
         "phone-cn-mobile",
         "PHONE",
         rf"{NO_DIGIT_BEFORE}(?:86[ -]?)?1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}{NO_DIGIT_AFTER}",
-        Around(rf"{ALONE_BEFORE}(?:86[ -]?)?1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}{ALONE_AFTER}", _is_chinese_mobile, 18, 4),
+        Around(
+            rf"(?:{ALONE_BEFORE}|(?<=[vwVW][xX]))(?:86[ -]?)?1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}{ALONE_OR_BEFORE_WORD}",
+            _is_chinese_mobile,
+            18,
+            4,
+        ),
         region="cn",
+        numeric=True,
         summary="Mobiles",
         matches=("打«13912345678»找他", "«139 1234 5678»", "a,«18612345678»,b"),
         rejects=('"size": 17179869184', "17179869184 bytes", "0.13912345678", "runs/13912345678/job"),
@@ -226,9 +248,11 @@ RULES = [
     Rule(
         "phone-labelled",
         "PHONE",
-        rf"(?i)(?:{_PHONE_NOUNS}|Телефон|Тел|{_PHONE_VERBS}|desk|office:|\bph[:.]|rang)[^0-9]{{1,40}}{_NUMBER_START}"
-        rf"|(?:电话|手机|座机|phone[0-9]\W{{1,5}}){_NUMBER_START}",
+        rf"(?i)(?:{_PHONE_NOUNS}|Телефон|Тел|desk|office:|ph[:.])(?:[ _-]?(?:numbers?|num|no\.?|nr\.?|nummer|[0-9]\W))?"
+        rf"(?:[^a-z0-9]{{0,24}}|(?: [a-z'()]+)+[ :]+){_NUMBER_START}"
+        rf"|(?:{_PHONE_VERBS})[a-z]*(?: [a-z']+)*:? \+?{_NUMBER_START}",
         _find_labelled,
+        numeric=True,
         summary="Any country, after a word such as phone, fax, 电话 or call me on",
         matches=(
             "Phone:\n«61-23-45-67»",
@@ -254,6 +278,7 @@ RULES = [
             rf"(?i){ALONE_BEFORE}(?P<value>{_GROUPS})[ -]\(?(?:{_KINDS})\b(?! [a-z])",
             lambda match: _plausible(match, 7),
         ),
+        numeric=True,
         summary="Any country, before a word such as office or mobile",
         matches=("«612 345 678» (mobile)", "«(02) 123-456»-Fax"),
         rejects=("1200000 mobile users", "2026-11-04 office"),

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from maskwire.detect.decoding import BASE64, base64_text
 from maskwire.detect.rule import Range, Rule, run_start
-from maskwire.detect.rules.secret_values import is_stand_in, reads_as_words
+from maskwire.detect.rules.secret_values import is_stand_in
+from maskwire.detect.rules.wordiness import reads_as_words
 
 SHORTEST, LONGEST = 30, 160
 _TOKEN = re.compile(rf"[\w+/-]{{{SHORTEST},{LONGEST}}}+(?![\w+/=(\\-]|\.\w)", re.ASCII)
@@ -13,13 +14,16 @@ _TOKEN = re.compile(rf"[\w+/-]{{{SHORTEST},{LONGEST}}}+(?![\w+/=(\\-]|\.\w)", re
 _PUBLIC_PREFIX = re.compile(
     r"(?i)(?:sha\d*|md5|blake\w*|call|toolu|srvtoolu|msg|msgbatch|resp|req|rs|fc|ctc|chatcmpl|cmpl|gen|file|batch|run|thread|asst"
     r"|step|conv|vs|ws|org|proj|user|usr|ses|prt|evt|cus|sub|acct|price|prod|pi|ch|in|txn|pk|pub|id|trace|span)[_-]"
-    r"|_Z|Qm|AAAA|MI[IG]|[13][1-9A-HJ-NP-Za-km-z]{32,33}\Z|(?-i:[A-Z]{1,4}_[a-z]{2})"
+    r"|0x|_Z|Qm|AAAA|MI[IG]|[13][1-9A-HJ-NP-Za-km-z]{32,33}\Z|(?-i:[A-Z]{1,4}_[a-z]{2})"
 )
 _PUBLIC_CONTEXT = re.compile(
-    r"(?i)hash|sha-?\d|md5|digest|checksum|integrity|fingerprint|nonce|etag|\bid\b|[_-]id\b|(?-i:[a-z]I[dD])|uid|public|pub\b"
+    r"hash|sha-?\d|md5|digest|checksum|integrity|fingerprint|nonce|etag|\bid\b|[_-]id\b|uid|public|pub\b"
     r"|cursor|page|base64|b64|signature|ssh-|h1:|address|cert|alphabet|chars|commit|revision|verification|boundary|mappings"
     r"|encrypted|cipher|expected|\bdata\b|image|version"
 )
+_NAMED_PART = re.compile(r"[A-Z]{3,}_[A-Z]{3,}_|(?:[A-Z][a-z]{3,}[A-Z0-9]*){3}")
+_ID_NAME = re.compile(r"[a-z]I[dD]")
+_DIGESTS_NEARBY = re.compile(r"sha\d+[=:-]\w{8}")
 _ENCODED_DATA = re.compile(r"[A-Za-z0-9+/]{28}")
 _CHANGES = re.compile(r"[a-z]+|[A-Z]+|[0-9]+")
 
@@ -30,15 +34,22 @@ def _find(text: str, at: int) -> Iterable[Range]:
     if not token or (start and text[start - 1] not in " \t\n\x0b\x0c\"'`=(<" and text[start - 1].isascii()):
         return ()
     value, end = token[0], token.end()
-    body = max(re.split(r"[_/-]", value), key=len)
-    if value[0] == "/" or len(body) < 16 or len(_CHANGES.findall(body)) < 0.42 * len(body) or reads_as_words(body):
+    if value[0] == "/" or _PUBLIC_PREFIX.match(value):
         return ()
     if ("/" in value or "+" in value) and (len(value) != 40 or "-" in value or "_" in value):
         return ()  # of unlabelled base64, only the length of a cloud secret key is told from data
-    if _PUBLIC_PREFIX.match(value) or is_stand_in(value) or base64_text(value):
-        return ()
     lead = text[max(start - 64, 0) : start].rpartition("\n")[2]
-    if _PUBLIC_CONTEXT.search(lead) or re.search(r"://\S*\Z", lead):
+    if _PUBLIC_CONTEXT.search(lead.lower()) or _ID_NAME.search(lead) or "://" in lead.rpartition(" ")[2]:
+        return ()
+    body = max(re.split(r"[_/-]", value), key=len)
+    if (
+        len(set(body)) < 13
+        or len(_CHANGES.findall(body)) < 0.42 * len(body)
+        or reads_as_words(body)
+        or _NAMED_PART.search(value)
+    ):
+        return ()
+    if is_stand_in(value) or base64_text(value) or _DIGESTS_NEARBY.search(text, max(start - 100, 0), end + 160):
         return ()
     # One line among many like it is a wrapped blob or a list of ids.
     if _ENCODED_DATA.search(text, max(start - 44, 0), start) or _ENCODED_DATA.search(text, end, end + 44):

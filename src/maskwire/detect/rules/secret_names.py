@@ -19,16 +19,14 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PASSWORD_WORDS = (
-    "password|passwd|passphrase|passcode|passwort|kennwort|wachtwoord|contrasena|senha|psw|pswd|pword|passw|psk"
-)
+PASSWORD_WORDS = "password|passwd|passphrase|passcode|passwort|kennwort|wachtwoord|contrasena|senha|pswd|pword|passw"
 NAME_WORDS = rf"{PASSWORD_WORDS}|pass|pwd|pw|secret|token|key|credential|creds?|auth|salt|pepper|pat|pin|cvv|cvc|sig|signature|session|sid|jwt|bearer|mnemonic|otp"
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PASSWORD = re.compile(
     rf".*(?:{PASSWORD_WORDS})|(?:db|my|user|admin|root|store|key|require|ssh|smtp)(?:pass|pwd|pw)|masterauth"
 )
-_SECRET = re.compile(r".*secret|(?:api|access|secret|private|app|auth|license|master|account|signing)key|mnemonic")
+_SECRET = re.compile(r".*secret|(?:api|access|secret|private|app|auth|license|master|account|signing)key|mnemonic|psk")
 _SECRET_KEYS = _words(
     "api access secret private priv app application auth license licence master account signing sign encryption enc"
     " encrypt crypto client consumer subscription service shared preshared admin server deploy aes hmac jwt session"
@@ -58,7 +56,7 @@ _ABOUT_IT = _words(
 def _kind(word: str, before: str) -> Holds:
     if _PASSWORD.fullmatch(word):
         return Holds.PASSWORD
-    if word in ("pass", "pwd", "pw", "cvv", "cvc"):
+    if word in ("pass", "pwd", "pw", "psw", "cvv", "cvc"):
         return Holds.NOTHING if before in _PLAIN_PASSES or before == "old" else Holds.PASSWORD
     if word == "pin":
         return Holds.PASSWORD if before in ("card", "sim", "user", "atm", "bank", "security") else Holds.NOTHING

@@ -31,9 +31,15 @@ def _cell_pattern(delimiter: str) -> re.Pattern[str]:
 
 def _delimited_cells(text: str, start: int, wanted: Callable[[str], object]) -> Iterator[Cell]:
     header = _LINE.match(text, start, start + WIDEST_HEADER)[0]  # type: ignore[index]
+    if not _LINE_BREAK.match(text, start + len(header)):
+        return
     delimiter = max((",", ";", "\t", "|", "\x0c\x0c"), key=header.count)
     headings = [cell.strip(PADDING) for cell in _cell_pattern(delimiter).findall(header)]
-    if delimiter not in header or not all(map(_HEADING.fullmatch, headings)) or (delimiter == "," and not headings[-1]):
+    if (
+        sum(map(bool, headings)) < 2
+        or not all(map(_HEADING.fullmatch, headings))
+        or (delimiter == "," and not headings[-1])
+    ):
         return
     columns = [(index, heading) for index, heading in enumerate(headings) if wanted(heading)]
     position = start + len(header)
@@ -54,8 +60,8 @@ def _delimited_cells(text: str, start: int, wanted: Callable[[str], object]) -> 
 
 
 def _inserted_cells(text: str, at: int, wanted: Callable[[str], object]) -> Iterator[Cell]:
-    values = _VALUES.search(text, at - 2, at + WIDEST_HEADER)
-    opening = text.rfind("(", max(at - WIDEST_HEADER, 0), at)
+    values = _VALUES.search(text, max(at - 16, 0), at + WIDEST_HEADER)
+    opening = text.rfind("(", max(at - WIDEST_HEADER, 0), at) if values else -1
     if not values or opening < 0 or ")" in text[opening : values.start()]:
         return
     headings = [name.strip(PADDING + "[]\n") for name in text[opening + 1 : values.start()].split(",")]
@@ -117,7 +123,9 @@ RULES = [
     _column_rule(
         "SECRET",
         "password|passwd|pwd|secret|token|api[ _]?key|access[ _]key|密码",
-        lambda name, cell: is_secret(cell, what_it_holds(name) or Holds.PASSWORD) and not cell.endswith((")", ",")),
+        lambda name, cell: (
+            is_secret(cell, what_it_holds(name) if name.isascii() else Holds.PASSWORD) and not cell.endswith((")", ","))
+        ),
         "password",
         "{alnum:9}",
     ),

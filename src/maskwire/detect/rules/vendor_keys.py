@@ -7,7 +7,8 @@ The trigger, the pattern and the examples are all derived from it.
 import re
 
 from maskwire.detect.rule import Around, Rule
-from maskwire.detect.rules.secret_values import is_stand_in, reads_as_words
+from maskwire.detect.rules.secret_values import is_stand_in
+from maskwire.detect.rules.wordiness import reads_as_words
 
 CLASSES = {
     "alnum": "A-Za-z0-9",
@@ -99,7 +100,7 @@ FORMATS = {
     "pulumi": "pul-{hex:40}",
     "infracost": "ico-{alnum:32}",
     "sonar": "sq(u|p|a)_{hex:40}",
-    "snyk": "snyk_(uat|sat).{url:8}",
+    "snyk": "snyk_(uat|sat).{hex:8}.{url:16}",
     "endor": "endr+{url:16}",
     "npm": "npm_{alnum:36}",
     "pypi": "pypi-Ag{url:40}",
@@ -124,7 +125,7 @@ FORMATS = {
     "bitcoin": "(xprv|yprv|zprv){alnum:100}",
     "duffel": "duffel_(test|live)_{url:40}",
     # Chat, mail and social
-    "slack": "(xox(a|b|c|d|e|o|p|r|s)|xapp)-{url:16}",
+    "slack": "(xoxb|xoxp|xoxa|xoxc|xoxd|xoxe|xoxo|xoxr|xoxs|xapp)-{url:16}",
     "discord": "(MT|Mj|Mz|ND|NT|Nj|Nz|OD|OT){alnum:22}.{url:6}.{url:27}",
     "telegram": "{digit:8}:AA{url:32}",
     "facebook": "EAA{alnum:80}",
@@ -178,6 +179,17 @@ FORMATS = {
     "mapbox": "sk.eyJ{url:30}.{url:20}",
     "trello": "ATTA{hex:64}",
     "intra42": "s-s4t2(ud|af)-{hex:64}",
+    "azure-storage": "{base64:76}+ASt{base64:5}",
+    "dingtalk": "SEC{hex:64}",
+    "coingecko": "CG-{alnum:24}",
+    "telnyx": "KEY01{hex:20}_{alnum:20}",
+    "modal": "(as|ak)-{alnum:22}",
+    "deepl": "{hex:8}-{hex:4}-{hex:4}-{hex:4}-{hex:12}:fx",
+    "backblaze": "K00{base64:28}",
+    "clickup": "pk_{digit:6}_{upper:32}",
+    "intercom": "dG9rO{base64:50}",
+    "zoho": "1000.{hex:32}.{hex:32}",
+    "twitch": "oauth:{lower:30}",
     "azure-entra": "{alnum:3}(7|8)Q~{url:8}",
     "terraform": "{alnum:14}.atlasv1.{url:60}",
 }
@@ -193,6 +205,8 @@ WEBHOOKS = {
 }
 
 _RUN = re.compile(r"\{(\w+):(\d+)\}")
+_INSIDE_BASE64 = re.compile(r"[A-Za-z0-9+/]{20}/\Z")
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]++|[A-Z]++|[0-9]{1,4}+|[_.-])*+")
 TRIGGER_RUN = 6  # long counted repeats make Hyperscan slow to compile
 
 
@@ -201,36 +215,45 @@ def _literal(text: str) -> str:
 
 
 def _first_choice(text: str) -> str:
-    while "(" in text:
-        text = re.sub(r"\(([^()|]*)[^()]*\)", r"\1", text)
-    return text
+    return re.sub(r"\(([^|)]*).*?\)", r"\1", text)
 
 
 def _is_real(match: re.Match[str]) -> bool:
-    tail = max(re.split(r"[.:/]", match["value"])[-2:], key=len)[4:]
-    return (
-        not is_stand_in(tail)
-        and len(set(tail)) > 5
-        and not (reads_as_words(tail) and re.search(r"[_-].*[_-]|^\D*$", tail))
-    )
+    body = match["value"][4:]
+    if (
+        is_stand_in(body[4:])
+        or len(set(body)) <= 5
+        or _INSIDE_BASE64.search(match.string, max(match.start() - 21, 0), match.start())
+    ):
+        return False
+    # A slug or an identifier may begin like a key.
+    return not (_WORDS.fullmatch(body) and reads_as_words(body, 0.92))
 
 
 def _key_rule(issuer: str, form: str) -> Rule:
     pattern = _RUN.sub(lambda run: f"[{CLASSES[run[1]]}]{{{run[2]},}}", _literal(form))
-    # The trigger is the first literal part and the start of the run after it.
-    lead, *rest = _RUN.split(form)
-    if not lead:
-        lead, rest = rest[2], rest[3:]
-    trigger = f"{_literal(lead)}[{CLASSES[rest[0]]}]{{{min(int(rest[1]), TRIGGER_RUN)}}}"
-    if not form.startswith("{"):
+    parts = _RUN.split(form)
+    # The trigger is the longest literal part, and the start of the run after it.
+    place = 0 if parts[0] else max(range(0, len(parts), 3), key=lambda index: len(parts[index]))
+    trigger = _literal(parts[place])
+    if place:
+        trigger = f"[{CLASSES[parts[place - 2]]}]{{3}}{trigger}"
+    else:
         trigger = rf"(?:^|[^A-Za-z0-9]){trigger}"
+    if following := parts[place + 1 : place + 3]:
+        trigger += f"[{CLASSES[following[0]]}]{{{min(int(following[1]), TRIGGER_RUN)}}}"
     example = _first_choice(form)
     return Rule(
         issuer,
         "SECRET",
         trigger,
         # Whatever still touches a key belongs to it: issuers lengthen their formats.
-        Around(rf"(?<![A-Za-z0-9+])(?P<value>{pattern}(?:[.~%=+]?[\w-])*+=*)", _is_real, back=48, ahead=200),
+        Around(
+            rf"(?<![A-Za-z0-9+])(?P<value>{pattern}(?:[.~%=+]?[\w-])*+=*)",
+            _is_real,
+            back=100 if place else 32,
+            ahead=200,
+        ),
         summary="issuer",
         matches=(f"use «{example}» now",),
         rejects=(_RUN.sub(lambda run: "x" * int(run[2]), example), _RUN.sub("{alnum:2}", example)),
