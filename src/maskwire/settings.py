@@ -99,7 +99,7 @@ class MaskingSettings(BaseModel):
     secret_files: ListOf[UserPath] = Field((), description=".env files whose secret values are masked everywhere")
     guardian: bool = Field(False, description="Withhold what users disclose about themselves and their family")
     ner_model: str = Field(
-        "dslim/distilbert-NER", description="The model for `person`: a Hugging Face name or a folder"
+        "dslim/bert-base-NER", description="The model for `person`: a Hugging Face name or a folder"
     )
     max_values: int = Field(100_000, gt=0, description="Values in one conversation. A full table refuses new ones")
     cache_mb: int = Field(64, ge=0, description="Memory for remembered scans, and as much again for open tables")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from maskwire.detect.guardian import chinese, english
-from maskwire.detect.guardian.language import Language
+from maskwire.detect.guardian.language import About, Language
 from maskwire.detect.spans import WITHHELD, Span
 
 # Commas and full stops inside figures, and the stop of a title, end no clause.
@@ -15,16 +15,15 @@ _CLAUSE_END = re.compile(
     re.IGNORECASE,
 )
 _HAN = re.compile(r"[\u4e00-\u9fff]")
-_MAY_DISCLOSE = re.compile(
-    r"(?i)\b(?:i|im|ive|my|me|we|our|mine|mom|mum|dad|wife|husband|just|got|been|as an?|being)\b|[\u4e00-\u9fff]"
-)
+# Lines of source code, and of tables and markup, are not somebody talking.
+_NOT_TALK = re.compile(r"\w\(|[{}<>|]|==| = |^\s*(?:#|//|\*)|::|\w_\w|\w/\w+/")
 LONGEST_ANSWER = 160
 LONGEST_QUESTION = 600
 
 
 @cache
 def _languages() -> tuple[Language, Language]:
-    return english.language(), chinese.language()
+    return Language(english.TOPICS, english.VOICE), Language(chinese.TOPICS, chinese.VOICE)
 
 
 def _clauses(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -49,17 +48,16 @@ def find_disclosures(text: str, question: str = "") -> tuple[list[Span], bool]:
     spans = []
     in_english, in_chinese = _languages()
     for sentence in _SENTENCE.finditer(text):
-        if not _MAY_DISCLOSE.search(sentence[0]):
-            continue
         language = in_chinese if _HAN.search(sentence[0]) else in_english
-        if language.is_not_real(sentence[0]):
+        if _NOT_TALK.search(sentence[0]) or not language.has_cue(sentence[0]) or language.is_not_real(sentence[0]):
             continue
-        personal = False
-        for start, end in _clauses(text, *sentence.span()):
-            clause = text[start:end]
-            if category := language.discloses(clause, personal):
+        clauses = [(start, end, text[start:end].replace("’", "'")) for start, end in _clauses(text, *sentence.span())]
+        abouts = [language.about(clause) for _, _, clause in clauses]
+        for place, (start, end, clause) in enumerate(clauses):
+            # A clause with no subject is about whatever the nearest one before it, or else after it, is about.
+            nearest = (about for about in (*reversed(abouts[:place]), *abouts[place:]) if about is not About.UNSAID)
+            if category := language.discloses(clause, next(nearest, About.UNSAID)):
                 spans.append(_span(start, end, category))
-            personal = language.stays_personal(clause, personal or bool(category))
     asked = _asked_about(question) if question else set()
     if asked and not spans and 0 < len(answer := text.strip()) <= LONGEST_ANSWER:
         # A bare answer such as "about 92k" discloses only in the light of the question.

@@ -1,121 +1,132 @@
-"""Disclosures in English."""
+"""The guardian's words for English."""
 
-from maskwire.detect.guardian.language import Language, Topic
+from maskwire.detect.guardian.language import Topic, Voice
 
-PARTNER = r"(?:ex[- ]?)?(?:wife|husband|spouse|partner|girlfriend|boyfriend|fianc[eé]e?|gf|bf|hubby)|ex"
+PARTNER = r"(?:(?:ex[- ]?)?(?:wife|husband|spouse|partner|girlfriend|boyfriend|fianc[eé]e?|gf|bf|hubby)|ex)"
 KIN = (
-    rf"(?:{PARTNER}|(?:step|grand)?(?:mother|father|mom|mum|dad|parents?|son|daughter|child|children|kids?)|grand[mp]a|nan"
-    r"|sister|brother|sibling|aunt|uncle|cousin|niece|nephew|baby|toddler|teen(?:ager)?|twins?|family|in-laws|youngest"
-    r"|oldest|eldest|\d+[- ]?(?:year[- ]old|yo))(?:-in-law)?s?"
+    rf"(?:{PARTNER}|(?:step|grand)?(?:mother|father|mom|mum|dad|parents|son|daughter|children|kids?)|grand[mp]a|nan"
+    r"|sister|brother|sibling|aunt|uncle|cousin|niece|nephew|baby|toddler|teen(?:ager)?|family|in-laws|youngest|eldest)"
 )
-OWN = rf"\b(?:my|our) (?:[\w-]+ ){{0,2}}?(?:{KIN}'s? )?"
-# Auxiliaries and adverbs between a subject and what is said of it.
-BETWEEN = (
-    r"(?:(?:am|is|are|was|were|be|been|being|have|has|had|got|gotten|get|gets|getting|just|recently|also|still|now|currently"
-    r"|already|finally|only|both|actually|basically|really|officially|secretly|barely|never|not|about|to|going|will|might"
-    r"|may|since|then|kind of|pretty|very|so|totally|completely|keep|keeps|started|ended up|found out|think|that|who|she|he"
-    r"|a|an|newly|technically|legally|\w+ly|(?:\w+ )(?:days?|weeks?|months?|years?)) ){0,6}"
+GAP = r"(?:[\w'$£€.,/%-]+ ){0,4}?"
+FIGURE = (
+    r"(?:[$£€¥₹] ?\d|\d[\d,.]* ?(?:k\b|grand|dollars|bucks|quid|euros?|pounds|usd|eur|gbp|lakhs?|lpa|thousand|million)"
+    r"|\d{1,3},\d{3}|(?:five|six|seven) figures|\w+ (?:thousand|grand|million|dollars|bucks|quid)\b)"
 )
-SUBJECT = (
-    rf"(?:\b(?:i|we|im|ive)|{OWN}{KIN}(?: and (?:i|me))?|^(?:{KIN})|^(?=(?:just |recently )?(?:got|been|was|am) |just |recently ))"
-    rf"(?:'(?:m|ve|re|s|d|ll))? ?\b{BETWEEN}"
-)
-ANY = r"(?:[\w'$£€.,/%-]+ ){0,4}?"
-FIGURE = r"(?:[$£€¥₹] ?\d|\d[\d,.]* ?(?:k\b|m\b|grand|dollars|bucks|euros?|pounds|usd|eur|gbp|lakhs?|lpa|thousand|million)|\d{1,3},\d{3}|(?:six|seven|five) figures|\w+ (?:thousand|grand|million)\b)"
 AMOUNT = rf"(?:{FIGURE}|\d{{3,}})"
 CONDITION = (
-    r"(?:\w*(?:cancer|diabet|arthrit|epilep|schizo|anorexi|bulimi|dyslexi|asthma|leuk[ae]+mi|hepatit|thyroid|sclero)\w*"
-    r"|\w{3,}(?:itis|oma|emia|aemia|algia|opathy|plegia)|(?:cirrh|psych|endometri|osteopor|fibr|scoli|sten|thromb|tubercul)osis"
-    r"|[\w']+ (?:disease|disorder|syndrome|palsy|infection|deficiency|addiction)|(?:heart|kidney|liver|renal) (?:failure|attack|condition|problems?|stones?)"
-    r"|tumou?r|bipolar|depress(?:ion|ed)|anxiety|panic attacks?|adhd|autis(?:m|tic)|ptsd|ocd|bpd|hiv|aids|herpes|chlamydia|hpv|st[di]s?"
-    r"|dementia|alzheimer'?s?|parkinson'?s?|crohn'?s?|lupus|copd|ibs|pcos|(?-i:MS|ALS)|psoriasis|eczema|migraines?|insomnia|gout|apn[o]?ea"
-    r"|hypertension|high (?:blood pressure|cholesterol)|stroke|seizures?|miscarriage|abortion|infertil\w+|c[o]?eliac|pneumonia|(?:long )?covid"
-    r"|chronic \w+|disabilit\w+|disabled|erectile|ulcers?|hernia\w*|lump|cysts?|concussion|suicid\w+|self[- ]harm\w*|alcoholi\w+|allerg\w+|pacemaker)\b"
+    r"(?:(?:pre)?(?:cancer|diabet|arthrit|epilep|schizo|anorexi|bulimi|dyslexi|asthma|leuk[ae]+mi|hepatit|metasta)\w*"
+    r"|\w*(?:thyroid|sclero)\w*|\w{3,}(?:itis|[nhc]oma|ae?mia|algia|opathy|plegia)"
+    r"|(?:cirrh|psych|endometri|osteopor|fibr|scoli|sten|thromb|tubercul)osis|disease|disorder|syndrome|palsy"
+    r"|(?:heart|kidneys?|liver|lungs?) (?:\w+ )?(?:fail\w+|attack|condition|problems?|stones?|function)|one (?:\w+ )?(?:kidney|lung)"
+    r"|tumou?r|malignant|bipolar|depress(?:ion|ive)|(?:clinically|severely) depressed|anxiety|panic attacks?|adhd"
+    r"|autis(?:m|tic)|ptsd|ocd|bpd|hiv|herpes|chlamydia|hpv|an st[di]|dementia|alzheimer'?s?|parkinson'?s?|crohn'?s?"
+    r"|lupus|copd|ibs|pcos|(?-i:MS|ALS)(?! [A-Z])|psoriasis|eczema|migraines?|insomnia|gout|apno?ea|hypertension|afib"
+    r"|high (?:blood pressure|cholesterol)|(?:had|after|suffered|since) (?:a|his|her|my|the) (?:\w+ )?stroke|seizures?"
+    r"|miscarr\w+|stillb\w+|abortion|infertil\w+|postpartum|menopaus\w+|co?eliac|pneumonia|long covid|chronic \w+"
+    r"|disability|erectile|incontinen\w+|ulcers?|hernia\w*|a lump|cysts?|fibroids|concussion|suicid\w+|self[- ]harm\w*"
+    r"|alcoholi\w+|(?:drinking|drug) problem|opioids?|pacemaker|wheelchair|hearing aids?|(?:legally|going) (?:blind|deaf))\b"
 )
 TREATMENT = (
-    r"(?:chemo\w*|radiation|radiotherapy|dialysis|insulin|ivf|hrt|therapy|rehab|hospice|icu|surgery|transplant|biopsy|\w+ectomy|bypass"
-    r"|antidepressants?|ssris?|lithium|adderall|ritalin|vyvanse|prozac|zoloft|lexapro|xanax|wellbutrin|ozempic|metformin|methadone|suboxone"
-    r"|warfarin|prep|blood thinners?|medications?|meds|\w{3,}(?:oxetine|aline|opram|azepam|statin|pril|sartan|olol|mab|apine|trigine|roxine|isone)|\d+ ?mg)\b"
+    r"(?:chemo\w*|radiotherapy|dialysis|insulin|ivf|in therapy|rehab|detox|hospice|palliative|icu|psych ward|surgery"
+    r"|transplant|biopsy|\w+ectomy|stents?|(?:hip|knee) replacement|antidepressants?|antipsychotics?|ssris?|on lithium"
+    r"|adderall|ritalin|vyvanse|prozac|zoloft|lexapro|xanax|wellbutrin|ozempic|metformin|methadone|suboxone|warfarin"
+    r"|blood thinners?|my meds|my medications?|\w{3,}(?:oxetine|traline|opram|azepam|statin|opril|sartan|olol|umab|apine"
+    r"|trigine|roxine|isone|trexate|oxifen)|\d+ ?mg|therapist|psychiatrist|\w{3,}(?:ncol|rdiol|urol|matol)ogist|oncologist)\b"
 )
-DEBT = r"(?:debts?|loans?|mortgage|rent|bills|payments?|credit cards?|overdraft|taxes|arrears|child support|alimony)\b"
+DEBT = r"(?:debts?|loans?|mortgage|rent|bills|(?:re)?payments?|cards?|overdraft|taxes|child support|alimony|groceries|tuition)\b"
 MONEY = (
-    r"(?:salary|income|wages?|pay(?:check)?|take[- ]home|bonus|comp(?:ensation)?|savings?|net worth|pension|401\(?k\)?|ira|portfolio|debts?"
-    r"|loans?|mortgage|rent|credit (?:score|rating|card)|(?:bank|checking|savings) (?:account|balance)|inheritance|investments?)\b"
+    r"(?:salary|income|wages?|paycheck|take[- ]home|bonus|comp|savings|net worth|pension|401\(?k\)?|ira|portfolio|debts?"
+    r"|loans?|mortgage|credit (?:score|rating|cards?)|(?:bank|checking|savings) (?:account|balance)|checking|inheritance"
+    r"|retirement|trust fund|settlement|payout|nest egg)\b"
 )
 WHO_ONE_IS = (
-    r"(?:gay|lesbian|bi(?:sexual)?|pansexual|asexual|queer|trans(?:gender)?|non-?binary|intersex|gender\w+|closeted|muslim|jewish|jew"
-    r"|christian|catholic|protestant|evangelical|mormon|hindu|sikh|buddhist|atheist|agnostic|jehovah'?s|undocumented|refugee|asylum seeker"
-    r"|immigrant|daca|felon|ex-con|sex offender|adopted|black|latin[aox]|hispanic|indigenous|native american|roma|biracial|mixed[- ]race"
-    r"|republican|democrat|communist|socialist)\b(?![-/]| (?:box|friday|screen|mode))"
+    r"(?:gay|lesbian|bisexual|pansexual|asexual|queer|trans(?:gender)?|non-?binary|intersex|gender(?:fluid|queer)|closeted"
+    r"|muslim|jewish|christian|catholic|protestant|evangelical|mormon|hindu|sikh|buddhist|atheist|agnostic|jehovah'?s"
+    r"|undocumented|refugees?|asylum seekers?|immigrants?|daca|felon|ex-con|sex offender|latin[aox]|hispanic|indigenous"
+    r"|native american|aboriginal|romani?|dalit|kurdish|uyghur|navajo|cherokee|m[aā]ori|biracial|mixed[- ]race)\b(?![-/])"
 )
-BOSS = r"(?:boss|manager|supervisor|employer|company|co-?worker|colleague|team lead|hr)"
+BOSS = r"(?:boss|manager|supervisor|employer|company|co-?workers?|colleagues?|director|lead|hr|they)"
 
 TOPICS = {
     "HEALTH": Topic(
-        predicate=rf"diagnosed|(?:pregnant|expecting (?:a baby|twins|our)|hospitali[sz]ed|miscarried|relapsed|overdosed|sober|terminally|in remission|addicted to (?!this|the))\b"
-        rf"|tested positive|(?:(?:have|has|had|got|having|suffer\w* from|struggl\w+ with|liv\w+ with|deal\w* with|battl\w+|fighting|recovering(?: from)?|developed|caught"
-        rf"|treated for|died (?:of|from)|survived|manag\w+ my|born with|showing signs of) {ANY}|(?:type \w+ |severe |mild |pre-?|stage \w+ )?){CONDITION}"
-        rf"|(?:on|in|off|tak\w+|took|start\w*|stopp\w+|prescribed|need\w*|undergo\w*|underwent|had|having|doing|go\w* (?:to|through)|scheduled for|finish\w+|waiting for) (?:[\w-]+ ){{0,3}}?{TREATMENT}"
-        r"|see\w* an? (?:therapist|psychiatrist|oncologist|counsell?or)",
-        statement=rf"{OWN}(?:{CONDITION}|(?:diagnosis|therapist|psychiatrist|oncologist|cardiologist|neurologist|pregnancy|chemo\w*|biopsy|antidepressants?|surgery)\b)(?! (?:app|project|dataset|model|paper|essay|research|class))"
-        rf"|{OWN}(?:a1c|blood (?:pressure|sugar|tests?|work)|cholesterol|mri|psa|viral load|bmi) {ANY}(?:is|was|came|showed|shows|has|found)\b"
-        rf"|\b(?:doctor|doc|gp|dr\.? \w+)s? (?:\w+ ){{0,2}}(?:put me|prescribed|diagnosed|found|says? (?:i|my)|said (?:i|my)|told me)"
-        rf"|\b(?:as (?:someone|a person|an?) |living |being )(?:with |who has )?{ANY}{CONDITION}|{OWN}{KIN} with {ANY}{CONDITION}",
+        cue=rf"\b(?:{CONDITION}|{TREATMENT}|diagnosed (?:with|as|at|in|last|me)|(?:my|his|her|the) diagnosis|pregnan\w+"
+        r"|hospitali[sz]ed|relapsed|overdosed|sober|(?:days?|months?|years?) (?:clean|off the \w+)|terminally|remission"
+        r"|tested positive|(?:scan|mri|mammogram|blood ?work|ultrasound|test results?|smear) (?:came back|showed|found)"
+        r"|a1c|blood (?:pressure|sugar) (?:is|was)|addicted to (?:pain|pills|alcohol|coc|her|op)|(?:doctor|gp) \w* ?(?:put me|prescribed|found))",
         question=r"health|medical|diagnos|conditions?\b|medications?|meds|symptoms|illness|pregnan|allerg|therap",
         answer=rf"{CONDITION}|{TREATMENT}|pregnant|^(?:yes|yeah|yep)\b",
     ),
     "FINANCE": Topic(
-        predicate=rf"(?:earn\w*|mak(?:e|es|ing)|made|bring\w* (?:in|home)|tak\w+ home|pull\w* in|gross\w*|net|clear|paid|on|owe\w*|owing|saved?|inherited|borrowed|lost|liv\w+ on) (?:(?:about|around|roughly|only|just|over|under|nearly|almost|like|maybe|up|close to|the \w+|my \w+) |~){{0,3}}{FIGURE}"
-        rf"|(?:earn\w*|owe\w*) {ANY}{AMOUNT}|(?:mak(?:e|es|ing)|paid) {ANY}\d[\d,.]* ?(?:an?|per|/) ?(?:year|month|hour|week|yr|mo|hr)\b"
-        rf"|{ANY}{AMOUNT}\S* {ANY}(?:in|of|on) {ANY}(?:{DEBT}|{MONEY}|bank|account|stocks|crypto|retirement)|{ANY}{FIGURE}\S* (?:saved|left|to my name)"
-        rf"|(?:behind on|default\w+ on|drowning in|buried in|deep in|in|missed|maxed out|(?:can't|cannot|couldn't|struggling to|unable to) (?:afford|pay|make|cover)) (?!tech)(?:(?!tech)[\w-]+ ){{0,3}}?{DEBT}(?! (?:service|module|table|api|page|flow))"
-        r"|(?:fil\w+(?: for)?|declar\w+|went|go\w+(?: through)?) (?:chapter \d+|bankrupt\w*)|bankrupt\b|(?:flat )?broke(?= (?:right now|and|until|at the moment)|$)|evicted|(?:facing|in) (?:foreclosure|eviction)|homeless"
-        r"|(?:liv\w+ )?paycheck to paycheck|(?:on|receiv\w+|collect\w+|claim\w+) (?:food stamps|welfare|benefits|snap|medicaid|universal credit|disability|unemployment)|no savings|gambled|took out an? (?:\S+ ){0,2}loan|lost (?:\w+ ){0,3}(?:savings|house|money)",
-        statement=rf"{OWN}{MONEY} {ANY}(?:{AMOUNT}|garnished|frozen|overdrawn|maxed|in collections|wiped out|cut\b)|{OWN}(?:house|home|car) {ANY}(?:foreclos|repossess)|{OWN}(?:bankruptcy|foreclosure|eviction)"
-        rf"|{OWN}{FIGURE}\S* {ANY}(?:{MONEY}|{DEBT})|\b(?:debt collectors?|bailiffs|the irs) {ANY}(?:me|us|my)\b",
+        cue=rf"\b(?:(?:earn\w*|mak(?:e|es|ing)|made|bring\w* (?:in|home)|tak\w+ home|pull\w* in|gross|clear|get paid|owes?|owing"
+        rf"|saved|inherited|borrowed|lost|blew|won|left me|liv\w+ on|down to|salary of) (?:[a-z]+ |~){{0,3}}{FIGURE}"
+        rf"|(?:earn\w*|owes?) {GAP}{AMOUNT}|(?:mak(?:e|es|ing)|paid|on) \S*\d\S* ?(?:an?|per|/) ?(?:year|month|hour|yr)\b"
+        rf"|{MONEY} {GAP}(?:{AMOUNT}|garnished|frozen|gone|wiped out|drained|tanked)|(?:my|our) rent is"
+        rf"|(?:behind (?:on|with)|default\w+ on|drowning in|missed|fallen behind|(?:can'?t|cannot|couldn't|struggling to|able to) (?:afford|pay|make|cover|meet)) {GAP}{DEBT}"
+        r"|in (?:\w+ )?(?:debt|arrears|collections)|maxed|overdrawn|bankrupt\w*|chapter (?:7|13)|insolven\w+|(?:i'm|am|we're|flat|so) broke\b"
+        r"|evict\w+|foreclos\w+|repossess\w+|repo'?d|homeless|paycheck to paycheck|payday|food (?:stamps|banks?)|on (?:welfare|benefits|snap|medicaid|universal credit)"
+        rf"|no savings|gambl\w+|garnish(?:ed|ing) (?:my|our)|debt collectors?|bailiffs|collection agency|back taxes|pawn\w+|cut off (?:our|my|the) (?:power|electric|gas)"
+        rf"|(?:lost|drained|emptied|burned through|cashed out|spent|scammed out of) {GAP}(?:{MONEY}|house|home|money|deposit))|{AMOUNT}\S* {GAP}(?:{MONEY}|saved|left|to my name)",
         question=r"salary|income|earn|\bmake (?:a|per|each)|much (?:money )?do you make|savings|saved|debts?|\bowe|net worth|credit score|paid|take[- ]home",
         answer=rf"{FIGURE}|\d\d",
     ),
     "WORK": Topic(
-        predicate=r"(?:fired(?! (?:up|off|a|an|the|it))|laid off|let go(?! of)|sacked|made redundant|demoted|furloughed|unemployed|jobless|out of (?:work|a job)|between jobs|passed over|written up"
-        r"|(?:terminated|dismissed|suspended) (?:from|for|by|without|last|yesterday|after)|(?:lost|los\w+|quit\w*|left|leav\w+|hate|resign\w* from) (?:my|his|her|our) (?:\w+ )?job|resign\w+|hand\w+ in (?:my|his|her) (?:notice|resignation)"
-        r"|(?:put |placed )?on (?:an? )?(?:pip|performance (?:improvement )?plan|(?:\w+ )?leave)|(?:harassed|bullied|discriminated against)|interview\w+ (?:at|with|for|elsewhere)|job[- ]hunting|looking for (?:a new|another) job"
-        r"|(?:plan\w*|thinking) (?:to|of|about|on) (?:quit|resign)\w*|(?:accepted|received|got) an? (?:job )?offer from|(?:reported|filed) (?:\w+ ){0,5}(?:to|with) hr|(?:bad|poor|negative|terrible|final) (?:\w+ )?(?:review|warning)|burn(?:ed|t) out|su(?:ing|ed) my|work(?:s|ed|ing)? (?:at|for) (?-i:[A-Z]))",
-        statement=rf"(?:\b(?:my|our|the) (?:\w+ )?{BOSS}|\bhr|\bthey) {ANY}(?:fired|fir(?:e|ing) me|laid me|let me go|harass\w+|bull(?:y|ie)\w+|threaten\w+|demot\w+|yell\w+ at me|put me on|wrote me up|cut my|retaliat\w+|investigating me|(?:hasn't|haven't|not) paid me|discriminat\w+)"
-        rf"|{OWN}(?:job|position|role|contract) {ANY}(?:eliminated|cut|terminated|renewed)|{OWN}(?:severance|layoff|resignation|dismissal|disciplinary|redundancy)\b",
+        cue=r"\b(?:(?:got|was|been|being|get|getting|be|were|just) (?:\w+ )?(?:fired|sacked|canned|dismissed|terminated|suspended|let go)\b(?! up| of)"
+        r"|(?:fir\w+|sacked|let|laid|lay\w*|push\w+|manag\w+|walked|escorted|forc\w+) (?:me|him|her) (?:go|off|out)|(?:fired|firing|sacked|suspended) me|i'm suspended"
+        r"|laid off|made redundant|redundancy|demot\w+|furloughed|unemployed|jobless|out of (?:work|a job)|between jobs|passed over|written up|wrote me up"
+        r"|(?:lost|los\w+|quit\w*|left|leav\w+) (?:my|his|her|our) (?:\w+ )?job|resign\w+|(?:hand\w*|put\w*|giv\w+|gave) (?:in )?(?:my|his|her) (?:two weeks|notice)"
+        r"|an? (?:pip|performance (?:improvement )?plan)|on (?:stress|sick|unpaid|administrative|garden\w*) leave|harass\w+|bull(?:y|ie)\w+|discriminat\w+|retaliat\w+"
+        r"|interview\w* (?:at|with|elsewhere)|(?:secretly|quietly) (?:\w+ )?(?:appl|look|interview)\w+|job[- ](?:hunt|search)\w*|looking for (?:a new|another) job|competitor"
+        r"|(?:plan\w*|thinking|going|about) (?:to|of|about|on) quit|(?:accepted|signed|got|have) (?:an?|another) (?:\w+ )?offer|(?:to|with|from) hr\b|hr (?:\w+ )?(?:investigat|open|call|complaint)\w*"
+        r"|grievance|disciplinary|severance|whistle-?blow\w*|tribunal|(?:bad|poor|negative|terrible|final|written) (?:\w+ )?(?:review|warning)|fail\w+ (?:my )?probation|burn(?:ed|t) out"
+        r"|cut\w* my (?:hours|shifts|pay)|(?:hours|shifts|pay) (?:\w+ ){1,2}cut|(?:job|position|role|contract|offer|team) (?:\S+ ){1,3}(?:eliminated|cut|renewed|rescinded|axed)|(?:n't|not) (?:been )?paid (?:me|us|in|for)"
+        rf"|{BOSS}(?:'\w+)? {GAP}(?:humiliat|threaten|belittl|scream|yell|berat|grop|touch|hitting on|commenting on my|tak\w+ credit|sidelin|exclud|froze|has no idea|doesn't know))",
         question=r"employ|where do you work|\bjob\b|fired|laid off|who do you work|occupation|for a living",
         answer=r"fired|laid off|let go|unemployed|redundan|quit|resigned|^(?:yes|yeah|at |for |i work|i'm an? )",
     ),
     "RELATIONSHIP": Topic(
-        predicate=r"(?:divorc\w+|separated(?= (?:from my|from her|from his|last|in \d|for|and|\w+ (?:years?|months?|weeks?))|$)|separating$|split(?:ting)? up(?! (?:the|a|my|this|our|it|into))|br(?:oke|eaking|oken) up(?! (?:the|a|my|this|our|it|into))|dumped(?= (?:me|by|her|him|last)|$)"
-        r"|cheat\w+ on (?!the|an?\b)|having an affair|an affair|affair|unfaithful|widow\w*|estranged|engaged(?= (?:to|last|and)|$)|no[- ]contact|left (?:me|us|him|her)\b|walked out on|moved out|(?:hits?|beats?|abus\w+) (?:me|us|my)|abus(?:ive|ed)"
-        r"|(?:going through|fil\w+ for|wants?|asked for|in the middle of|finali[sz]\w+) (?:\w+ ){0,3}(?:divorce|separation|break-?up|custody)|(?:fighting for|lost|have|has|share) (?:\w+ )?custody|in (?:couples?|marriage) \w+|in love with (?:my|someone|another)"
-        rf"|(?:leav\w+|left|dating|seeing|sleeping with|slept with|caught|fight\w* with|argu\w+ with|lying to) (?:my (?:\w+ )?(?:{PARTNER}|boss|co-?worker|best friend)\b|someone (?:else|new)|a married)|(?:haven't|hasn't|don't|not|stopped) (?:spoken?|speak\w*|talk\w*) (?:to|with) (?:my|me|each)"
-        r"|(?:haven't|hasn't|don't) (?:had|have) sex|call\w+ off (?:the|our|my) (?:wedding|engagement)|single (?:mom|mum|dad|mother|father|parent)|disowned|restraining order|passed away)\b",
-        statement=rf"{OWN}(?:divorce|separation from|break-?up|custody|affair|abusive)\b|{OWN}(?:marriage|relationship) {ANY}(?:over|ended|ending|falling|failing|rocks|trouble|sexless|toxic)"
-        rf"|{OWN}{KIN} and i {ANY}(?:fight|argu|spok|speak|separat|split)\w*|{OWN}{KIN} {ANY}(?:cheating|affair|seeing someone|kicked me out|won't let me see)",
+        cue=r"\b(?:divorc\w+(?! the)|(?:are|'re|got|been|we|have|legally|recently) separat(?:ed|ing)(?! the| by| into)|separation|separate (?:bed)?rooms"
+        r"|(?:split(?:ting)?|br(?:oke|eaking|oken|eak)) up(?! (?:the|a|my|this|our|it|into)\b)|break-?up|(?:got|was|been) dumped|dumped me|cheat\w+ on|(?:been|is|was|'s) cheating"
+        r"|affair\b|unfaithful|widow\w*|estranged|no[- ]contact|(?:left|leaving) (?:me|us|him|her)\b(?! a| the| with| \S*\d)|walked out on|kicked me out|cut (?:me|us|him|her|them) (?:off|out)"
+        r"|(?:hits?|beats?|shov\w+|slapp\w+|chok\w+|punch\w+|grabb\w+|stalk\w*|controls?) (?:me|my (?:mom|mum|money|phone))\b|abus(?:ive|ed)|custody|visitation|restraining order"
+        r"|(?:couples?'?|marriage) (?:counsel|therap)\w+|in love with (?:my|someone|another|a )|(?:sleeping|slept|hooked up|hooking up) with|seeing (?:someone|another|a married)"
+        r"|(?:n't|not|stopped|no longer|barely|nt) (?:\w+ )?(?:spoken?|speak\w*|on speaking|talked)\b(?! (?:about|english|french|spanish|german))|(?:n't|not) (?:had sex|been intimate|love (?:him|her|me|my))|dead bedroom|sexless"
+        r"|call\w+ off (?:the|our|my) (?:wedding|engagement)|(?:broke off|ended) (?:the|our|my) (?:engagement|marriage|relationship)|ended (?:it|things)|disown\w+|biological (?:dad|father|mother|mom|child|son|daughter)"
+        r"|paternity|half-(?:brother|sister)|second family|dating (?:apps?|profile)|tinder|(?:marriage|relationship) (?:\S+ ){1,3}(?:over|ending|falling|failing|rocks|trouble|toxic)|open marriage"
+        rf"|leav\w+ my {PARTNER}|{PARTNER} {GAP}(?:moved out|walked out|left\b|is leaving|lying|lied|fight\w*|argu\w+|texts from|messag\w+ (?:another|other|his ex|her ex))|feud|falling[- ]out|fell out)",
         question=r"married|marital|relationship|partner|spouse|divorc|single|dating|wife|husband",
         answer=r"divorc|married|single|separated|widow|engaged|dating|broke up|^(?:yes|yeah)\b",
     ),
     "IDENTITY": Topic(
-        predicate=rf"(?:(?:practi[sc]ing|devout|observant|orthodox|registered|convicted|former|proud|openly|raised|half) |ex-)?{WHO_ONE_IS}|c[ao]m(?:e|ing) out(?= (?:as|to my|to me|last))|in the closet|identif\w+ as|transitioning(?= (?:to (?:fe)?male|and|at work)|$)"
-        r"|convert\w+ to (?:islam|judaism|christianity|catholicism|buddhism|hinduism)|left (?:the church|islam|my (?:religion|faith))|overstay\w+|(?:here|in the \w+) (?:illegally|without papers)|(?:here )?on an? (?:\S+ ){1,2}visa|on an? h-?1b"
-        r"|(?:appl\w+ for|seeking|granted|claim\w+) asylum|deported|(?:have|has) an? (?:criminal record|felony|dui|conviction)|convicted|arrested|on (?:parole|probation)|(?:in|out of|to|released from) (?:prison|jail)|served (?:\w+ ){1,3}(?:prison|jail)|voted? (?:for (?-i:[A-Z])|republican|democrat|labour|conservative|tory)",
-        statement=rf"\b(?:as|being) (?:an? )?(?:\w+ )?{WHO_ONE_IS}(?: (?:man|woman|person|guy|teen))?(?: (?:i|in|living)\b|$)|{OWN}(?:visa|green card|asylum \w+|immigration status|work permit) {ANY}(?:expir|denied|revoked|pending|rejected|ran out)"
-        rf"|{OWN}(?:criminal record|conviction for|parole|probation officer|sexual orientation is|religion is|deportation)",
+        cue=rf"\b(?:{WHO_ONE_IS}|(?:'m|am|as an?) (?:bi|ace|black|adopted|brown|mixed)\b|was adopted|c[ao]m(?:e|ing) out (?:as|to)|not out (?:to|at|yet)|outed|in the closet|my pronouns|(?:new|they/them) pronouns|deadname"
+        r"|(?:on|start\w+) (?:hrt|testosterone|o?estrogen)|my transition|(?:attracted to|into|like) (?:both )?(?:men|women|guys|girls|boys)\b|same-sex"
+        r"|convert\w* to (?:islam|judaism|christianity|catholicism|buddhism|hinduism)|(?:left|leaving|lost) (?:the church|islam|my (?:religion|faith))|stopped believing|believe in god"
+        r"|baptis\w+|baptiz\w+|hijab|(?:fast\w*|observ\w+|keep) (?:for |during )?(?:ramadan|kosher|shabbat|halal|the sabbath)|my (?:mosque|synagogue|faith|religion|caste|tribe)|enrolled (?:tribal )?member"
+        r"|overstay\w+|illegally|(?:without|no|have) (?:legal )?(?:papers|status)|(?:visa|permit|green card|status) (?:\w+ ){0,2}(?:expir|denied|revoked|laps|ran out|runs out|refused)\w*|h-?1b|asylum|deport\w+|naturali[sz]\w+"
+        r"|criminal record|on my record|felony|misdemeanou?r|dui|dwi|convict\w+|arrested|charged with (?:poss|assault|theft|fraud)|parole|on probation|probation officer|prison|(?:in|out of|to) jail|incarcerat\w+|expung\w+|shoplifting"
+        r"|(?:did|served|doing|serving) (?:time|\w+ (?:years|months) (?:for|inside)))",
         question=r"religio|faith|orientation|gender|ethnic|\brace\b|immigration|citizen|visa|criminal|politic|\bgay\b",
         answer=rf"{WHO_ONE_IS}|straight|visa|green card|citizen|^(?:yes|yeah)\b",
     ),
 }
 
-
-def language() -> Language:
-    return Language(
-        TOPICS,
-        subject=SUBJECT,
-        lead_in=rf" ?(?:(?:and|but|then|so) )?(?:(?:she|he|they|who)(?:'s|'re)? )?{BETWEEN}",
-        not_real=r"^\W*(?:what if|if|suppose|imagine|pretend|let's say|say|assum\w+|hypothetically|translate)\b|\b(?:my|the|a) (?:main )?(?:character|protagonist|novel|screenplay)\b|role-?play",
-        other_subject=r"\b(?:patients?|users?|customers?|clients?|people|someone|article|study|essay|story|app|function|about|paper)\b",
-        asking=r"(?:\byour?\b.*\?|(?:tell me|share|let me know|provide|need to know|give me|may i ask).*\byour?\b)",
-        evasion=r"\?|rather not|prefer not|won't|not (?:telling|going|comfortable|sharing)|none of your|^no\b|why do you",
-    )
+VOICE = Voice(
+    personal=rf"\b(?:i|im|ive|my|myself|we|our|us)\b|(?<!help )(?<!give )(?<!tell )(?<!show )(?<!write )\bme\b|^(?:the )?{KIN}\b",
+    narrated=r"^(?:(?:so|just|finally|still|recently|officially|currently|been|newly|quietly|secretly) )*"
+    r"(?:got|had|did|came|found|lost|was|been|on|made|told|left|caught|quit|broke|\w+ed|\w+ing (?:a|an|in|at|for|with|out|through|next|\d)"
+    r"|(?:\d+|one|two|three|four|five|six|ten|\w+ty|\w+teen|first|second|third|day) )"
+    r"|\b(?:again|today|yesterday|tomorrow|this (?:week|morning)|last (?:night|week)|came back|are back|is back)\b|^it'?s\b",
+    request=r"^(?:(?:and|so|but|also|please|kindly|ok|hi|hey) )*(?:what'?s?|why|how|which|who|where|is (?!it ok)|are|does|do(?! i)|can|could|should|would"
+    r"|explain|describe|write|draft|summari[sz]e|list|compare|give|tell|define|outline|argue|suggest|recommend|make|create|help)\b"
+    r"|\b(?:i|we)(?:'m|'re|'d| am| are| would)? (?:just |really |was )?(?:(?:want|like|need|trying|have) to (?:know|learn|understand|read|write|explain|teach)"
+    r"|(?:curious|wondering|interested|read|heard|saw|watch|writ|prepar|build|research|study|teach|making a|working on|doing a|giving a|volunteer|design|translat|learn)\w*)",
+    owned=r"\b(?:my|our) (?!(?:essay|class|students|paper|blog|readers))(?:\w+(?:'s)? ){0,2}\S{0,4}\Z|\b(?:that|since|because|after|now|as|when) (?:i|my|we)\b|\b(?:i'm|i am|i have|i was|i've)\b.{0,24}\Z(?<!about ....)",
+    elsewhere=r"\b(?:code\w*|functions?|apps?(?<!dating app)(?<!dating apps)|api|servers?|database|quer(?:y|ies)|scripts?|modules?|components?|cron|handlers?|process(?:es)?|threads?|containers?|pods?|branch|commit|repo|builds?"
+    r"|endpoint|dataset|model|classifier|regex|bugs?|memory leak|tech(?:nical)? debt|calculator|spreadsheet|laptop|printer|router|wi-?fi|battery|ci|css|python|typescript|javascript|react|git|vim|sftp|ssh|docker|sql|pipeline|tests"
+    r"|games?|monopoly|chess|minecraft|sims|poker night|fantasy|campaign|level|dungeon|(?:second|final) boss|movie|film|series|episode|podcasts?|documentary|song|poem|book club"
+    r"|cats?|dogs?|puppy|kitten|hamster|plants?|tomato\w*|roses|trees?|sourdough|recipe|kiln"
+    r"|patients?|users?|customers?|clients?|students|employees|graduates|americans|countries|(?:many|some|most|young|older) \w+|people (?:who|with|get|have)|the news|article|stud(?:y|ies)|rates?|statistics|history of the|friend's|neighbou?r's)\b",
+    not_real=r"^\W*(?:what if|suppose|imagine|pretend|let's say|assum\w+|hypothetically|translate)\b"
+    r"|\b(?:characters?|protagonist|novel|screenplay|short story|role-?play|essay|thesis|slides|flashcards?|lesson plan|quiz|exam|homework)\b",
+    asking=r"\byour?\b.*\?|(?:tell me|share|let me know|provide|need to know|give me|may i ask).*\byour?\b",
+    evasion=r"\?|rather not|prefer not|won't|not (?:telling|going|comfortable|sharing)|none of your|^no\b|why do you",
+)

@@ -1,57 +1,74 @@
-"""How one language's patterns are read."""
+"""How a clause is judged, given one language's word lists."""
 
 import re
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from typing import NamedTuple
 
 
 class Topic(NamedTuple):
-    # Follows a subject who is the writer or their family.
-    predicate: str
-    # Personal as it stands, such as "my salary is".
-    statement: str
+    # A private circumstance. It is a disclosure only where the clause is about the writer or their family.
+    cue: str
     # What an assistant asks for, and what a bare answer to that holds.
     question: str
     answer: str
 
 
+class Voice(NamedTuple):
+    """Patterns that tell whom a clause is about."""
+
+    # The writer or their family.
+    personal: str
+    # As people tell of themselves without a subject: "got fired today".
+    narrated: str
+    # A question or an order, which names a topic and states nothing. `owned` overrides it: "about my divorce".
+    request: str
+    owned: str
+    # Software, games, pets, strangers and statistics, where the same words mean something else.
+    elsewhere: str
+    # A whole sentence that is fiction, a supposition or study material.
+    not_real: str
+    # For the assistant's question, and for a reply that gives nothing away.
+    asking: str
+    evasion: str
+
+
+class About(Enum):
+    SELF = "the writer or their family"
+    OTHER = "something else"
+    UNSAID = "not said"
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
 class Language:
-    def __init__(
-        self,
-        topics: Mapping[str, Topic],
-        *,
-        subject: str,
-        lead_in: str,
-        not_real: str,
-        other_subject: str,
-        asking: str,
-        evasion: str,
-    ) -> None:
-        """`lead_in` may stand before a predicate whose subject was named earlier in the sentence, or left out."""
+    def __init__(self, topics: Mapping[str, Topic], voice: Voice) -> None:
+        self._cues = {name: _compiled(topic.cue) for name, topic in topics.items()}
+        self._questions = {name: _compiled(topic.question) for name, topic in topics.items()}
+        self._answers = {name: _compiled(topic.answer) for name, topic in topics.items()}
+        self._personal, self._narrated, self._request, self._owned, self._elsewhere, not_real, self._asking, self._evasion = map(_compiled, voice)
+        self.is_not_real = not_real.search
 
-        def compiled(pattern: str) -> re.Pattern[str]:
-            return re.compile(pattern, re.IGNORECASE)
+    def has_cue(self, sentence: str) -> bool:
+        return any(cues.search(sentence.replace("’", "'")) for cues in self._cues.values())
 
-        self._disclosing = {
-            name: compiled(f"(?:{subject})(?:{topic.predicate})|{topic.statement}") for name, topic in topics.items()
-        }
-        self._continuing = {name: compiled(f"(?:{lead_in})(?:{topic.predicate})") for name, topic in topics.items()}
-        self._questions = {name: compiled(topic.question) for name, topic in topics.items()}
-        self._answers = {name: compiled(topic.answer) for name, topic in topics.items()}
-        self._subject, self._other_subject = compiled(subject), compiled(other_subject)
-        self._asking, self._evasion = compiled(asking), compiled(evasion)
-        self.is_not_real = compiled(not_real).search
+    def about(self, clause: str) -> About:
+        return About.OTHER if self._elsewhere.search(clause) else About.SELF if self._personal.search(clause) else About.UNSAID
 
-    def discloses(self, clause: str, personal: bool) -> str | None:
-        clause = clause.replace("’", "'")
-        for category, pattern in self._disclosing.items():
-            if pattern.search(clause) or (personal and self._continuing[category].match(clause)):
-                return category
+    def discloses(self, clause: str, context: About) -> str | None:
+        """The category of a disclosure. `context` is whom the rest of the sentence is about."""
+        about = self.about(clause)
+        if about is About.OTHER or (about is About.UNSAID and context is About.OTHER):
+            return None
+        if about is About.UNSAID and context is About.UNSAID and not self._narrated.search(clause):
+            return None
+        for category, cues in self._cues.items():
+            for cue in cues.finditer(clause):
+                if not self._request.search(clause) or self._owned.search(clause[: cue.start() + 4]):
+                    return category
         return None
-
-    def stays_personal(self, clause: str, personal: bool) -> bool:
-        """Whether the next clause, if it names nobody, is about the writer or their family."""
-        return not self._other_subject.search(clause) and (personal or bool(self._subject.search(clause + " ")))
 
     def asks(self, sentence: str) -> Iterator[str]:
         if self._asking.search(sentence):

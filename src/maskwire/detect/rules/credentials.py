@@ -171,7 +171,7 @@ RULES = [
         "SECRET",
         r"(?i)identified (?:by|with)|(?:auth ?= ?|(?:login|auth|credentials?|authenticate|getconnection)\()[(\[]?\\*[\"'a-z]",
         _argument_after(
-            rf"(?i)(?:identified (?:with \w+ )?by +(?=')|(?:auth ?= ?[(\[]|(?:login|auth|credentials?|authenticate)\(){_STRING}, ?"
+            rf"(?i)(?:identified (?:with \w+ )?by +(?=')|(?:auth ?= ?[(\[]|(?:login|auth|credentials?|authenticate)\()(?:{_STRING}|(?<=login\()\w+), ?"
             r"|[.:]auth\((?=\\*[\"'][^\"'\n]*\d[^\"'\n]*[\"']\))"
             rf"|getconnection\((?:\w+|{_STRING}), ?{_STRING}, ?)(?=\\*[\"'])"
         ),
@@ -184,15 +184,15 @@ RULES = [
         rejects=("login(user, password)", "identified by its name"),
     ),
     Rule(
-        "chpasswd",
+        "piped-password",
         "SECRET",
-        r"\| ?(?:sudo )?chpasswd",
+        r"\| ?(?:(?:sudo )?chpasswd|sudo -S|docker login)",
         Around(
-            r"echo [\"']?\w+:(?P<value>[^\s\"']+)[\"']? ?\| ?(?:sudo )?chpasswd",
-            lambda match: not is_stand_in(match["value"]),
+            r"echo (?:-n )?[\"']?(?:\w+:)?(?P<value>[^\s\"']+)[\"']? ?\| ?(?:(?:sudo )?chpasswd|sudo -S|docker login)",
+            lambda match: not is_stand_in(match["value"]) and not is_expression(match["value"]),
             back=160,
         ),
-        summary="A password piped to chpasswd",
+        summary="A password piped to chpasswd, sudo or docker login",
         matches=("echo 'app:«{alnum:9}»' | chpasswd",),
         rejects=('echo "app:$PASSWORD" | chpasswd',),
     ),

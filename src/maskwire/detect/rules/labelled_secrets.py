@@ -27,10 +27,10 @@ _LINK = re.compile(
     # Each in a field of its own: Kubernetes, ECS, .NET, Maven, property lists and Terraform.
     rf"(?P<field>(?:{_QUOTE}|</\w+>)?,?\s{{0,60}}(?:<(?:string|value)>|(?<=\s)(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?{_SPACE}[:=]{_SPACE})"
     r"|\" \{[^{}]{0,200}?\bdefault *= *)"
-    r"|(?P<element>(?: \w+=\"[^\"<>]*\"){0,3}>(?:<!\[CDATA\[)?)(?=[^<\s][^<\n]{0,2000}<[/!])"
+    r"|(?P<element>\"?(?: \w+=\"[^\"<>]*\"){0,3}>(?:<!\[CDATA\[)?)(?=[^<\s][^<\n]{0,2000}<[/!])"
     rf"|(?P<typed>(?:\??: ?[&\w\[\]<>.|' ]{{1,24}}?| (?:string|As String)|\[\d*\]){_SPACE}={_SPACE}|(?:{_QUOTE}[\])])? (?:\|\||\?\?|or) )"
     rf"{_WRAPPER}(?=[bru]?{_QUOTE})"
-    rf"|(?:{_QUOTE})?(?:\]|\*\*)?(?P<operator>{_SPACE}(?:=>|<-|[:?!=]?==?|:(?!:)|[：＝])(?:\*\*(?= ))?{_SPACE})"
+    rf"|(?:{_QUOTE}| \d)?(?:\]|\*\*)?(?P<operator>{_SPACE}(?:=>|<-|[:?!=]?==?|:(?!:)|[：＝])(?:\*\*(?= ))?{_SPACE})"
     rf"(?:(?P<below>[|>]-?{_BREAK}|{_BREAK}(?={_QUOTE}[^\n:]*\n|[^\s:=]*\d[^\s:=]*(?:\r?\n|\Z)))|{_WRAPPER})"
     rf"|(?P<call>{_QUOTE}, ?|\(| +)(?={_QUOTE})"
     r"|(?P<space>[ \t]+)"
@@ -46,6 +46,7 @@ _TYPE_NAME = re.compile(r"[A-Z][A-Za-z]+|bytes|bool(?:ean)?|int|number|any|objec
 _COMMAND_LEAD = re.compile(r"(?:(?:^|[\s\"'{])(?:--?|:)|\b(?:ENV|ARG|setx?|setenv|config set|login \S+) +)\Z")
 _ACCOUNT_NEARBY = re.compile(r"(?i)user|login|mail|host|smtp|account|admin")
 _REST_OF_PHRASE = re.compile(r"[a-z]+(?: [a-z]+){2,23}(?=\r?\n|\Z)")
+_LIST_START = re.compile(rf"(?:\[|{_QUOTE},)\s{{0,40}}(?={_QUOTE})")
 _LINE_END = re.compile(r"[\r\n\x0b\"」]|\Z| +#")
 
 
@@ -95,7 +96,7 @@ def _weigh_call(name: str, lead: str, link: str, holds: Holds) -> Holds:
     if link == "(":
         sets = re.search(r"(?i)(?:set|with)\w+\Z|\.\w+\Z", name) and not re.search(r"(?i)get|prompt|ask|read", name)
     elif "," in link:
-        sets = re.search(r"\(\s*\\*[\"']\Z|[\"']--\Z", lead)
+        sets = re.search(r"\(\s*\\*[\"']#?\Z|[\"']--\Z", lead)
     else:
         sets = name.isupper() or not lead.strip() or _COMMAND_LEAD.search(lead) or re.search(r"(?i)\bwith \Z", lead)
     return holds if sets else Holds.MAYBE_KEY
@@ -134,6 +135,14 @@ def _is_data(text: str, label: _Label, start: int, end: int) -> bool:
     )
 
 
+def _list_items(text: str, position: int, holds: Holds) -> Iterable[Range]:
+    while item := _LIST_START.match(text, position):
+        start, position, _ = read_literal(text, item.end(), "", item.end() + 8 * JUDGED)
+        if not is_secret(text[start:position], min(holds, Holds.TOKEN)):
+            return
+        yield start, position
+
+
 def _find(text: str, at: int) -> Iterable[Range]:
     label = _label_ending_at(text, at)
     if not label:
@@ -154,6 +163,8 @@ def _find(text: str, at: int) -> Iterable[Range]:
         and (phrase := _REST_OF_PHRASE.match(text, start, start + JUDGED))
     ):
         return (phrase.span(),) if is_secret(phrase[0], holds) and not _code_nearby(text, start) else ()
+    if _LIST_START.match(text, start):
+        return _list_items(text, start, holds)
     literal = read_literal(text, start, lead, start + JUDGED)
     value = text[literal.start : literal.end]
     if literal.quoted:
@@ -188,12 +199,12 @@ def _find_distant(text: str, at: int) -> Iterable[Range]:
     return _find(text, window + max(ends)) if ends else ()
 
 
-_STRONG = rf"{PASSWORD_WORDS}|pass|pwd|pw|psk|secret|(?:api|access|private|app|auth|license|master)[_ .-]?key|mnemonic|cv[vc]|pin|masterauth"
+_STRONG = rf"{PASSWORD_WORDS}|pass|pwd|pw|psk|secret|(?:api|access|private|app|auth|license|master)[_ .-]?key|credential|mnemonic|cv[vc]|pin|masterauth"
 _TAIL = r"[a-z0-9_.-]{0,20}"
 _CLOSE = r"(?:\\*[\"'`])?(?:\]|\*\*)?"
 _GENERATED = r"[\\\"'`* \t]{0,10}[a-z0-9+/_.=:~%|-]{10}"
 _DISTANT_LINK = (
-    r"(?:\\*[\"']|</[a-z]+>)?,?\s*(?:<(?:string|value)>|\s\\*[\"']?value)|\" \{| [a-z]+=\"| (?:as )?string =| <-"
+    r"(?:\\*[\"']|</[a-z]+>)?,?\s*(?:<(?:string|value)>|\s\\*[\"']?value)|\" \{| [a-z]+=\"| (?:as )?string =| <-| \d:"
     r"|(?:\\*[\"'][\])])? (?:\|\||\?\?|or) \\*[\"']|\[\d*\] *=|\??: ?[&a-z]+ = \\*[\"']"
 )
 
@@ -201,7 +212,7 @@ RULES = [
     Rule(
         "labelled-secret",
         "SECRET",
-        rf"(?i)(?:{_STRONG}){_TAIL}(?:{_CLOSE}[ \t]*(?:[:=]|：)|>|(?:\\*[\"'], ?|\(| +)\\*[\"'])"
+        rf"(?i)(?:{_STRONG}){_TAIL}(?:{_CLOSE}[ \t]*(?:[:=]|：)|\"?>|(?:\\*[\"'], ?|\(| +)\\*[\"'])"
         rf"|(?:--?[a-z-]*(?:{PASSWORD_WORDS}|pass|secret|token|key)|{PASSWORD_WORDS}|requirepass|masterauth|_pass|_secret|_token|_key)[ \t]",
         _find,
         summary="Passwords and keys under a telling name: .env, JSON, YAML, TOML, INI, XML, SQL, flags and code",
@@ -223,6 +234,8 @@ RULES = [
             'echo "${DB_PASSWORD:-«{alnum:9}»}"',
             'var dsn = "Host=db;Password=«lanternfish»;Pooling=true";',
             "GET /in?user=7&pwd=«{alnum:9}»&next=1",
+            '{"apiKeys": ["«{hex:32}»", "«{hex:32}»"]}',
+            '<string name="maps_api_key">«{hex:32}»</string>',
             "API Key: «{alnum:24}»",
             "passphrase: «maple river stone lantern»\n",
             "Password:\n«{alnum:9}»\n",

@@ -30,7 +30,7 @@ _SECRET = re.compile(r".*secret|(?:api|access|secret|private|app|auth|license|ma
 _SECRET_KEYS = _words(
     "api access secret private priv app application auth license licence master account signing sign encryption enc"
     " encrypt crypto client consumer subscription service shared preshared admin server deploy aes hmac jwt session"
-    " integration ingest write developer functions storage"
+    " unseal recovery integration ingest write developer functions storage"
 )
 _PLAIN_KEYS = _words(
     "public pub cache primary foreign sort partition row idempotency object map hash translation message i lookup"
@@ -64,6 +64,8 @@ def _kind(word: str, before: str) -> Holds:
         return Holds.SECRET
     if word == "key":
         return Holds.SECRET if before in _SECRET_KEYS else Holds.NOTHING if before in _PLAIN_KEYS else Holds.MAYBE_KEY
+    if word == "credential" and before:
+        return Holds.SECRET
     if word.endswith("token") or word in (
         "credential",
         "credentials",
@@ -86,7 +88,7 @@ def words_of(name: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def what_it_holds(name: str) -> Holds:
-    words = words_of(name)
+    words = [word.removesuffix("s") if word in ("keys", "secrets", "passwords") else word for word in words_of(name)]
     if name == "PWD" or words[:1] in (["is"], ["has"], ["use"], ["show"], ["needs"], ["no"]):
         return Holds.NOTHING
     certain = True

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from maskwire.detect.rule import Finder, Range, Rule
+from maskwire.detect.rule import Around, Finder, Range, Rule
 from maskwire.detect.rules.secret_literals import JUDGED, Literal, read_literal, whole_literal
 from maskwire.detect.rules.secret_names import Holds, what_it_holds
 from maskwire.detect.rules.secret_values import is_expression, is_secret, is_stand_in
@@ -23,7 +23,7 @@ _CHINESE_PASSWORDS = r"密码|密碼|口令|暗号|パスワード|비밀번호"
 _CHINESE_TOKENS = r"密钥|秘钥|密鑰|金鑰|令牌|私钥|凭证|授权码"
 _CHINESE_LABEL = re.compile(
     rf"(?:(?P<name>{_CHINESE_PASSWORDS}|(?i:password|pwd)(?= ?[是为]))|{_CHINESE_TOKENS}|(?i:token|key|secret)(?= ?[是为]))"
-    r"(?P<verb>[\u4e00-\u9fff ]{0,5}?[是为為成は는]|[\\\"'*]{0,2} ?[:：=])?[ :：=*]{0,4}(?=[!-~“‘「])"
+    r"(?P<verb>[\u4e00-\u9fff ]{0,5}?[是为為成は는]了?|[\\\"'*]{0,2} ?[:：=])?[ :：=*]{0,4}(?=[!-~“‘「])"
 )
 _TOKEN_LABEL = re.compile(
     r"(?P<name>(?:\w{2,20}[ _-]){0,2}?(?:api)?(?:token|key|secret))[`,]?"
@@ -86,11 +86,12 @@ def _is_password(text: str, label: re.Match[str], literal: Literal) -> bool:
         return len(value) >= (4 if stated else 6) and not text.startswith(
             (" char", " bit", " byte", " digit", " time"), end
         )
-    return (
-        len(value) >= 5
-        and not _TECHNICAL.fullmatch(value)
-        and bool(re.search(r"[0-9!@#$%^&*]", value) or looks_generated(value, 10))
-    )
+    return _is_unusual(value)
+
+
+def _is_unusual(value: str) -> bool:
+    """Whether a word in a sentence is nothing that the sentence could mean otherwise."""
+    return len(value) >= 5 and not _TECHNICAL.fullmatch(value) and bool(re.search(r"[0-9!@#$%^&*]", value) or looks_generated(value, 10))
 
 
 def _is_token(text: str, label: re.Match[str], literal: Literal) -> bool:
@@ -158,6 +159,19 @@ RULES = [
             "pass 2048 as the size",
             "GET /etc/passwd HTTP/1.1",
         ),
+    ),
+    Rule(
+        "password-before-label",
+        "SECRET",
+        r"(?i) (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)",
+        Around(
+            r"(?i)(?<!\S)[\"'`]?(?P<value>[!-~]{6,64}?)[\"'`]? (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)",
+            lambda match: _is_unusual(match["value"]) and is_secret(match["value"], Holds.PASSWORD) and not is_expression(match["value"]),
+            back=100,
+        ),
+        summary="A password that comes before the word for it",
+        matches=("Use «Tidal{digit:4}!» as the password.",),
+        rejects=("use SHA-256 for the password", "whatever is the password"),
     ),
     Rule(
         "spoken-token",

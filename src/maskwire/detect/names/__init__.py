@@ -1,0 +1,40 @@
+"""People's names and street addresses."""
+
+from collections.abc import Iterator
+
+from maskwire.detect.names.addresses import find_addresses
+from maskwire.detect.names.chinese_addresses import find_chinese_addresses
+from maskwire.detect.names.chinese_people import HAN, find_chinese_names
+from maskwire.detect.names.people import find_people
+from maskwire.detect.names.words import Tagger
+from maskwire.detect.rule import Range
+from maskwire.detect.scanner import soften
+from maskwire.detect.spans import Span
+
+
+def _blank(text: str, ranges: list[Range]) -> str:
+    parts, position = [], 0
+    for start, end in sorted(ranges):
+        parts += text[position:start], "\n" * (end - max(start, position))
+        position = max(end, position)
+    return "".join(parts) + text[position:]
+
+
+class NameRecogniser:
+    """`tagger` is None when only addresses are wanted."""
+
+    def __init__(self, tagger: Tagger | None, addresses: bool) -> None:
+        self._tagger, self._addresses = tagger, addresses
+
+    def __call__(self, text: str) -> Iterator[Span]:
+        text = soften(text).replace("\x0b", "\n").replace("\x0c", " ")
+        chinese = not text.isascii() and HAN.search(text)
+        places = [*find_addresses(text), *(find_chinese_addresses(text) if chinese else ())]
+        if self._addresses:
+            yield from (Span(start, end, "ADDRESS", "address") for start, end in places)
+        if self._tagger:
+            # Streets are named after people.
+            text = _blank(text, places)
+            yield from (Span(start, end, "PERSON", "name") for start, end in find_people(text, self._tagger))
+            if chinese:
+                yield from (Span(start, end, "PERSON", "name-zh") for start, end in find_chinese_names(text))

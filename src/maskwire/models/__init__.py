@@ -1,0 +1,43 @@
+"""The model for names: where it is kept, and how it joins the detector. Nothing here downloads."""
+
+import os
+import re
+import shlex
+from collections.abc import Collection
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from maskwire.detect.names import NameRecogniser
+from maskwire.detect.names.words import Tagger
+from maskwire.errors import SettingsError
+
+EXTRA = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "rjieba", "safetensors", "tokenizers")
+PREPARED = "maskwire-int8.onnx"
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, EXTRA)):
+        raise SettingsError("entities: person and address need the ner extra. In the maskwire checkout, run: pip install '.[ner]'")
+
+
+def folder_of(model: str) -> Path:
+    """Where a model lies once prepared: in its own folder, or beside the Hugging Face cache."""
+    if Path(model).expanduser().is_dir():
+        return Path(model).expanduser()
+    home = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "huggingface"
+    return Path(home) / "maskwire" / re.sub(r"[^\w.-]+", "--", model)
+
+
+@cache
+def _tagger(model: str) -> Tagger:
+    from maskwire.models.tagger import OnnxTagger
+
+    if not (folder_of(model) / PREPARED).exists():
+        raise SettingsError(f"ner_model: the model is not prepared. Run: maskwire models pull {shlex.quote(model)}")
+    return OnnxTagger(folder_of(model))
+
+
+def name_recogniser(model: str, types: Collection[str]) -> NameRecogniser:
+    require_extra()
+    return NameRecogniser(_tagger(model) if "PERSON" in types else None, addresses="ADDRESS" in types)
