@@ -16,7 +16,23 @@ from maskwire.detect.rules.vendor_keys import CLASSES, FORMATS
 
 ALPHABETS = {name: re.findall(f"[{members}]", string.printable) for name, members in CLASSES.items()}
 ALPHABETS["hex"] = list("0123456789abcdef")
-WORDS = "amber birch cobalt delta ember fjord garnet harbor indigo juniper kestrel lantern meadow nickel otter".split()
+WORDS = [
+    "amber",
+    "birch",
+    "cobalt",
+    "delta",
+    "ember",
+    "fjord",
+    "garnet",
+    "harbor",
+    "indigo",
+    "juniper",
+    "kestrel",
+    "lantern",
+    "meadow",
+    "nickel",
+    "otter",
+]
 CARRIERS = [
     "Please use {} for this.",
     "{}",

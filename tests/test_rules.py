@@ -1,5 +1,7 @@
+import re
+
 import pytest
-from invented import invent, marked
+from invented import invent
 
 from maskwire.detect.detector import Detector
 from maskwire.detect.rules import RULES
@@ -8,6 +10,16 @@ from maskwire.detect.scanner import Scanner, soften
 from maskwire.detect.spans import DEFAULT_TYPES
 
 SCANNER = Scanner(RULES)
+
+
+def marked(example):
+    """The text of an example, and the ranges that «» marks in it."""
+    text, ranges = "", []
+    for index, part in enumerate(re.split("[«»]", example)):
+        if index % 2:
+            ranges.append((len(text), len(text) + len(part)))
+        text += part
+    return text, ranges
 
 
 def found_by(rule, text):

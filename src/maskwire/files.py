@@ -4,6 +4,7 @@ import os
 import stat
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -53,9 +54,7 @@ def write_private(path: Path, content: bytes, *, replace: bool = True) -> None:
 def kept_secret(path: Path, make: Callable[[], str]) -> str:
     """The secret in a private file, which is made on first use."""
     if not os.path.lexists(path):
-        try:
+        with suppress(FileExistsError):  # another process made it first
             write_private(path, make().encode() + b"\n", replace=False)
-        except FileExistsError:
-            pass  # another process made it first
     _check_owner(path, stat.S_ISREG)
     return path.read_text(encoding="utf-8-sig").strip()

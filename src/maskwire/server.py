@@ -31,6 +31,7 @@ from maskwire.settings import Settings
 from maskwire.stores.store import Store
 
 log = logging.getLogger("maskwire")
+BACKLOG = 4096
 SWEEP_SECONDS = 30
 SHUTDOWN_SECONDS = 600
 # Longer than clients keep an idle connection, so that they close it first.
@@ -116,23 +117,28 @@ def _worker_app(settings: Settings, siblings: Path) -> App:
     return App(settings, siblings)
 
 
+def listen(settings: Settings) -> tuple[socket.socket, str]:
+    """Take the port. Also returns the URL at which this machine reaches it."""
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family, backlog=BACKLOG)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise SettingsError(
+            f"cannot listen on {settings.host}:{settings.port}: {cause}. Set another host or port"
+        ) from None
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    return listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
 class Server:
-    """Building one checks the settings and takes the port, so every reason not to start shows at once."""
+    """Building one checks everything that could stop the start."""
 
     def __init__(self, settings: Settings) -> None:
         if not settings.upstream and not settings.upstreams:
             raise SettingsError("upstream: give the provider's base URL, or try --upstream echo")
         asyncio.run(_check_store(settings))
         self.settings, self.app = settings, App(settings)
-        family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-        try:
-            self._socket = socket.create_server((settings.host, settings.port), family=family, backlog=4096)
-        except OSError as error:
-            raise SettingsError(
-                f"port: cannot listen on {settings.host}:{settings.port}: {os.strerror(error.errno or 0)}"
-            ) from None
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-        self.url = f"http://{f'[{host}]' if ':' in host else host}:{self._socket.getsockname()[1]}"
         self._options: dict[str, Any] = {
             "log_config": None,
             "access_log": False,
@@ -142,22 +148,22 @@ class Server:
             "proxy_headers": False,
             "server_header": False,
             "date_header": False,
-            "backlog": 4096,
+            "backlog": BACKLOG,
             "timeout_keep_alive": KEEP_ALIVE_SECONDS,
             "timeout_graceful_shutdown": SHUTDOWN_SECONDS,
         }
         self.uvicorn = uvicorn.Server(uvicorn.Config(self.app, **self._options))
 
-    def run(self) -> None:
+    def run(self, listener: socket.socket) -> None:
         """Serve until a signal, or until `uvicorn.should_exit` is set. Streams under way may finish."""
         _raise_descriptor_limit()
         if self.settings.workers == 1:
-            self.uvicorn.run([self._socket])
+            self.uvicorn.run([listener])
             return
         with tempfile.TemporaryDirectory(prefix="maskwire-") as siblings:
             factory = partial(_worker_app, self.settings, Path(siblings))
             config = uvicorn.Config(factory, factory=True, workers=self.settings.workers, **self._options)
-            Multiprocess(config, sockets=[self._socket]).run()
+            Multiprocess(config, sockets=[listener]).run()
 
 
 def _raise_descriptor_limit() -> None:

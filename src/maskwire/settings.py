@@ -9,8 +9,17 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
-from pydantic import field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from maskwire.detect.rules import REGIONS
@@ -98,9 +107,7 @@ class MaskingSettings(BaseModel):
     rules: tuple[RuleSettings, ...] = Field((), description="Your own rules: `type`, an RE2 `pattern`, `group`, `name`")
     secret_files: ListOf[UserPath] = Field((), description=".env files whose secret values are masked everywhere")
     guardian: bool = Field(False, description="Withhold what users disclose about themselves and their family")
-    ner_model: str = Field(
-        "dslim/bert-base-NER", description="The model for `person`: a Hugging Face name or a folder"
-    )
+    ner_model: str = Field("dslim/bert-base-NER", description="The model for `person`: a Hugging Face name or a folder")
     max_values: int = Field(100_000, gt=0, description="Values in one conversation. A full table refuses new ones")
     cache_mb: int = Field(64, ge=0, description="Memory for remembered scans, and as much again for open tables")
 

@@ -1,7 +1,7 @@
 """The admin endpoints. No reply holds a stored value."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
@@ -45,6 +45,10 @@ class Switch(Body):
     only: Literal["guardian"] | None = None
 
 
+# What an empty body means.
+LATEST, EVERYTHING = Restore(), Switch()
+
+
 class Admin:
     def __init__(self, pipeline: Pipeline, activity: Activity, files: RestoreFiles) -> None:
         self._pipeline, self._activity, self._files = pipeline, activity, files
@@ -52,7 +56,7 @@ class Admin:
 
     def router(self) -> APIRouter:
         router = APIRouter()
-        for method, path, endpoint in [
+        routes: list[tuple[str, str, Callable[..., Any]]] = [
             ("POST", "/mask/restore", self.restore),
             ("GET", "/mask/status", self.status),
             ("POST", "/mask/on", self.on),
@@ -64,7 +68,8 @@ class Admin:
             ("DELETE", "/mask/conversations/{conversation}", self.forget),
             ("GET", "/mask/events", self.events),
             ("GET", "/metrics", self.metrics),
-        ]:
+        ]
+        for method, path, endpoint in routes:
             router.add_api_route(path, endpoint, methods=[method], response_model=None)
         return router
 
@@ -74,7 +79,7 @@ class Admin:
             raise RefusedError("no such conversation; it may have expired", 404)
         return state
 
-    async def restore(self, body: Restore = Restore()) -> Reply:
+    async def restore(self, body: Restore = LATEST) -> Reply:
         """Write a text, by default the last reply, to a private file with its values put back."""
         if self._settings.restore == "never":
             raise RefusedError("nothing can be restored: MASKWIRE_RESTORE is never", 403)
@@ -115,11 +120,11 @@ class Admin:
             "mean_added_ms": round(activity.added_ms / max(requests, 1), 3),
         }
 
-    async def on(self, body: Switch = Switch()) -> Reply:
+    async def on(self, body: Switch = EVERYTHING) -> Reply:
         """Switch masking, or only the guardian, on: for one conversation or for all."""
         return await self._switch(body, True)
 
-    async def off(self, body: Switch = Switch()) -> Reply:
+    async def off(self, body: Switch = EVERYTHING) -> Reply:
         """Switch masking, or only the guardian, off. Locked conversations stay masked."""
         return await self._switch(body, False)
 

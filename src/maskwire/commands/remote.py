@@ -40,7 +40,7 @@ def _open(arguments: Namespace, method: str, path: str, body: Reply | None = Non
     parts = urlsplit(url)
     try:
         connection = (HTTPSConnection if parts.scheme == "https" else HTTPConnection)(parts.netloc, timeout=60)
-        connection.request(method, parts.path + path, body and json.dumps(body), {"authorization": f"Bearer {token}"})
+        connection.request(method, parts.path + path, json.dumps(body) if body else None, {"authorization": f"Bearer {token}"})
         response = connection.getresponse()
         if response.status == 401:
             raise MaskwireError(f"the proxy at {url} has another admin token: set MASKWIRE_ADMIN_TOKEN")

@@ -15,21 +15,22 @@ def configure(parser: ArgumentParser, name: str) -> None:
 
 
 def serve(arguments: Namespace) -> None:
-    from maskwire.server import Server, admin_token, start_logging
+    from maskwire.server import Server, admin_token, listen, start_logging
 
     settings = settings_from(arguments)
     start_logging(settings)
     server = Server(settings)
-    print(f"maskwire is listening. Dashboard: maskwire dashboard ({server.url}/mask/)")
+    listener, url = listen(settings)
+    print(f"maskwire is listening. Dashboard: maskwire dashboard ({url}/mask/)")
     for path in [*[""] * bool(settings.upstream), *(f"/{name}" for name in settings.upstreams)]:
-        print(f"  OPENAI_BASE_URL={server.url}{path}/v1  ANTHROPIC_BASE_URL={server.url}{path}")
+        print(f"  OPENAI_BASE_URL={url}{path}/v1  ANTHROPIC_BASE_URL={url}{path}")
     if settings.mode == "monitor":
         print("  MONITOR MODE: NOTHING IS MASKED. Requests are counted and sent as they came.")
     sys.stdout.flush()
     # uvicorn raises the signal again once it has stopped; exiting on it lets the clean-up below run.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with announced(server.url, admin_token(settings)):
-        server.run()
+    with announced(url, admin_token(settings)):
+        server.run(listener)
 
 
 def key(_: Namespace) -> None:

@@ -17,6 +17,7 @@ Recogniser = Callable[[str], Iterable[Span]]
 
 DEFAULT_TYPES = ("EMAIL", "PHONE", "ID_CARD", "SSN", "BANK_CARD", "IBAN", "SECRET", "IP")
 OPTIONAL_TYPES = ("PRIVATE_IP", "URL", "PERSON", "ADDRESS")
+DISTINCTIVE_NAME = "distinctive-name"  # the rule of a name whose parts give the person away on their own
 WITHHELD = "WITHHELD:"  # begins the type of a disclosure that the guardian found
 CHECKSUMMED = {"ID_CARD": 4, "IBAN": 3, "BANK_CARD": 2, "SSN": 1}
 

@@ -6,8 +6,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from maskwire.dialects.codec import Json, dig, objects
 from maskwire.dialects.dialect import NOTE, Channel, Delta, Dialect, Events, leading, sse, with_note
 from maskwire.dialects.shapes import (
-    ARGUMENTS, DATA, ENCRYPTED, ID, MEDIA, PROMPT, REASONING, REMOTE, RESULT, SCRIPT, SEALED, SIGNATURE, SIGNED_TEXT,
-    TEXT, UNKNOWN, Choice, Fields, Role, Shape, by_type, ids,
+    ARGUMENTS,
+    DATA,
+    ENCRYPTED,
+    ID,
+    MEDIA,
+    PROMPT,
+    REASONING,
+    REMOTE,
+    RESULT,
+    SCRIPT,
+    SEALED,
+    SIGNATURE,
+    SIGNED_TEXT,
+    TEXT,
+    UNKNOWN,
+    Choice,
+    Fields,
+    Role,
+    Shape,
+    by_type,
+    ids,
 )  # fmt: skip
 
 

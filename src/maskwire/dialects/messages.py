@@ -6,8 +6,26 @@ from collections.abc import Iterator, Sequence
 from maskwire.dialects.codec import Json, dig, objects
 from maskwire.dialects.dialect import Channel, Delta, Dialect, Events, sse, with_note
 from maskwire.dialects.shapes import (
-    ARGUMENTS, CALL_DATA, ENCRYPTED, ID, ITEM_ID, MEDIA, REFERENCE, REMOTE, RESULT, SEALED, SIGNATURE, SIGNED_TEXT, TEXT, UNKNOWN, Choice,
-    Fields, Role, Shape, by_type, ids,
+    ARGUMENTS,
+    CALL_DATA,
+    ENCRYPTED,
+    ID,
+    ITEM_ID,
+    MEDIA,
+    REFERENCE,
+    REMOTE,
+    RESULT,
+    SEALED,
+    SIGNATURE,
+    SIGNED_TEXT,
+    TEXT,
+    UNKNOWN,
+    Choice,
+    Fields,
+    Role,
+    Shape,
+    by_type,
+    ids,
 )  # fmt: skip
 
 _IDS = ids("type", "id", "tool_use_id", "file_id")

@@ -45,7 +45,7 @@ class Reply:
                 self.calls.append(text)
             if site.key == "instructions" and text.endswith(NOTE):  # echoed back to a client that never sent it
                 text = text.removesuffix(NOTE).removesuffix("\n\n")
-            restored: Json = text or None
+            restored: Json = text if text or not site.text else None
             if self.restorer and role.restored and "_" in text:
                 in_json, call = self.manner(role, site.tool or tool)
                 number = self.restorer.number(text, call) if role.numbers and not site.is_key else None

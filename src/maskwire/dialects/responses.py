@@ -6,8 +6,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from maskwire.dialects.codec import Json, dig, objects
 from maskwire.dialects.dialect import NOTE, Channel, Delta, Dialect, Events, leading, openai_error, sse, with_note
 from maskwire.dialects.shapes import (
-    ARGUMENTS, CALL_DATA, DATA, ENCRYPTED, ID, ITEM_ID, MEDIA, REASONING, REFERENCE, REMOTE, RESULT, SCRIPT, SEALED, TEXT,
-    Choice, Fields, Role, Shape, by_type, ids,
+    ARGUMENTS,
+    CALL_DATA,
+    DATA,
+    ENCRYPTED,
+    ID,
+    ITEM_ID,
+    MEDIA,
+    REASONING,
+    REFERENCE,
+    REMOTE,
+    RESULT,
+    SCRIPT,
+    SEALED,
+    TEXT,
+    Choice,
+    Fields,
+    Role,
+    Shape,
+    by_type,
+    ids,
 )  # fmt: skip
 
 _IDS = {**ids("type", "role", "call_id", "status", "phase", "container_id", "approval_request_id"), "id": ITEM_ID}

@@ -158,9 +158,8 @@ class Stream:
 
     def _open(self, channel: Channel, role: Role, tool: str) -> _Text:
         restorer = self._reply.restorer
-        text = self._texts[channel] = _Text(
-            role, tool, restorer and StreamRestorer(restorer, *self._reply.manner(role, tool))
-        )
+        piecewise = StreamRestorer(restorer, *self._reply.manner(role, tool)) if restorer else None
+        text = self._texts[channel] = _Text(role, tool, piecewise)
         return text
 
     def _close(self, prefix: Channel, here: dict[Channel, tuple[dict[str, Json], str]]) -> bytes:

@@ -54,9 +54,18 @@ class _Numbers:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._is_json = bool(_JSON_START.match(text))
+        self._is_document = self._is_json = bool(_JSON_START.match(text))
         self._position = 0
         self._in_string = False
+
+    def _advance(self, start: int) -> None:
+        # No string spans lines, and in a log each line may be JSON or not.
+        if line := self._text.rfind("\n", self._position, start) + 1:
+            self._position, self._in_string = line, False
+            self._is_json = self._is_document or bool(_JSON_START.match(self._text, line))
+        if self._is_json:
+            self._in_string ^= _ESCAPED.sub("", self._text[self._position : start]).count('"') % 2 == 1
+        self._position = start
 
     def cut(self, start: int, kind: str, earliest: int) -> Cut | None:
         text = self._text
@@ -65,9 +74,7 @@ class _Numbers:
         number = _JSON_NUMBER.match(text, start)
         if not number:
             return None
-        if self._is_json:
-            self._in_string ^= _ESCAPED.sub("", text[self._position : start]).count('"') % 2 == 1
-            self._position = start
+        self._advance(start)
         window = max(start - 200, 0)
         if self._is_json and not self._in_string:
             quote = '"' if _AFTER_PUNCTUATION.search(text, window, start) else ""
@@ -80,7 +87,7 @@ class _Numbers:
 def cut(text: str, spans: Iterable[Span]) -> list[Cut]:
     """`spans` are in order and do not overlap."""
     cuts: list[Cut] = []
-    numbers = _Numbers(text) if '"' in text or "[" in text[:200] else None
+    numbers = _Numbers(text) if '"' in text or "[" in text else None
     has_escapes = "\\" in text
     done = 0
     for start, end, kind, _ in spans:

@@ -9,7 +9,7 @@ from sys import getsizeof
 from maskwire.detect.decoding import View, unescape
 from maskwire.detect.detector import Detector
 from maskwire.detect.literals import SURROGATE, KnownValues
-from maskwire.detect.spans import Span, merge
+from maskwire.detect.spans import DISTINCTIVE_NAME, Span, merge
 from maskwire.masking.cuts import Cut, cut, splice
 from maskwire.masking.placeholders import find_literals
 from maskwire.masking.table import Want
@@ -45,14 +45,15 @@ class Reading:
 
     def other_spellings(self) -> list[tuple[str, str]]:
         text, cuts = self.text, self.cuts
-        if not self.views and len(cuts) == len(self.spans) and "\\" not in text:
-            if all(piece[0] == span[0] and piece[1] == span[1] for piece, span in zip(cuts, self.spans, strict=True)):
-                return []
+        names = (text[span.start : span.end] for span in self.spans if span.rule == DISTINCTIVE_NAME)
+        parts = [(part, "PERSON") for name in names for part in name.split() if len(part) > 2 and part.isalpha()]
+        if not self.views and [piece[:2] for piece in cuts] == [span[:2] for span in self.spans]:
+            return parts
         whole = {text[start:end]: kind for start, end, kind, _ in self.spans}
         decoded = {unescape(value): kind for value, kind in whole.items() if _MAY_BE_ESCAPED.search(value)}
         pieces = {want[1] for _, _, want, _ in cuts}
         return [
-            entry for entry in (whole | decoded).items() if entry[0] not in pieces and not SURROGATE.search(entry[0])
+            entry for entry in [*(whole | decoded).items(), *parts] if entry[0] not in pieces and not SURROGATE.search(entry[0])
         ]
 
 
@@ -67,6 +68,9 @@ class Reader:
 
     def forget(self) -> None:
         self._young, self._old, self._room = {}, {}, self._generation
+
+    def has_read(self, text: str, label: str) -> bool:
+        return ((label, text) if label else text) in self._young
 
     def read(self, text: str, label: str = "") -> Reading:
         """`label` is the key under which the text stands in parsed JSON, a query or a header."""

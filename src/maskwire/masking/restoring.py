@@ -97,7 +97,8 @@ class StreamRestorer:
     def feed(self, piece: str) -> str:
         if not self.held and not self._may_open(piece):
             return piece
-        text, parts, position = self.held + piece, [], 0
+        parts: list[str] = []
+        text, position = self.held + piece, 0
         hold = self._hold_from(text, 0)
         for match in self._restorer.pattern.finditer(text):
             if match.start() >= hold:

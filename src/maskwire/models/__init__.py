@@ -18,7 +18,9 @@ PREPARED = "maskwire-int8.onnx"
 
 def require_extra() -> None:
     if not all(map(find_spec, EXTRA)):
-        raise SettingsError("entities: person and address need the ner extra. In the maskwire checkout, run: pip install '.[ner]'")
+        raise SettingsError(
+            "entities: person and address need the ner extra. In the maskwire checkout, run: pip install '.[ner]'"
+        )
 
 
 def folder_of(model: str) -> Path:

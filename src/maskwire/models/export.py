@@ -50,7 +50,7 @@ class _Graph:
 
     def apply(self, operator: str, *inputs: str, **attributes: Any) -> str:
         self.nodes.append(helper.make_node(operator, inputs, [f"n{len(self.nodes)}"], **attributes))
-        return self.nodes[-1].output[0]
+        return str(self.nodes[-1].output[0])
 
     def linear(self, values: str, name: str) -> str:
         matrix = self.weight(f"{name}.weight").T
@@ -61,7 +61,15 @@ class _Graph:
         middle = self.constant(128, np.uint8)
         bytes_ = self.apply("QuantizeLinear", self.apply("Div", values, step), self.constant(1), middle)
         weights = self.constant(np.round(matrix / scale), np.int8)
-        product = self.apply("MatMulIntegerToFloat", bytes_, weights, self.constant(1), self.constant(scale), middle, domain="com.microsoft")
+        product = self.apply(
+            "MatMulIntegerToFloat",
+            bytes_,
+            weights,
+            self.constant(1),
+            self.constant(scale),
+            middle,
+            domain="com.microsoft",
+        )
         return self.apply("Add", self.apply("Mul", product, step), self.constant(self.weight(f"{name}.bias")))
 
     def normalise(self, values: str, name: str) -> str:
@@ -76,7 +84,9 @@ class _Graph:
         query, key, value = split(names[0], [0, 2, 1, 3]), split(names[1], [0, 2, 3, 1]), split(names[2], [0, 2, 1, 3])
         scores = self.apply("Div", self.apply("MatMul", query, key), self.constant(math.sqrt(width // heads)))
         mixed = self.apply("MatMul", self.apply("Softmax", self.apply("Add", scores, padding)), value)
-        joined = self.apply("Reshape", self.apply("Transpose", mixed, perm=[0, 2, 1, 3]), self.constant([0, 0, width], np.int64))
+        joined = self.apply(
+            "Reshape", self.apply("Transpose", mixed, perm=[0, 2, 1, 3]), self.constant([0, 0, width], np.int64)
+        )
         return self.linear(joined, names[3])
 
 
@@ -87,7 +97,9 @@ def _embed(graph: _Graph, kind: str) -> str:
         positions = positions + graph.weight(prefix + "token_type_embeddings.weight")[0]
     table = graph.weight(prefix + "word_embeddings.weight")
     scale = np.abs(table).max(axis=1, keepdims=True).clip(1e-9) / 127
-    rows = graph.apply("Cast", graph.apply("Gather", graph.constant(np.round(table / scale), np.int8), "ids"), to=TensorProto.FLOAT)
+    rows = graph.apply(
+        "Cast", graph.apply("Gather", graph.constant(np.round(table / scale), np.int8), "ids"), to=TensorProto.FLOAT
+    )
     words = graph.apply("Mul", rows, graph.apply("Gather", graph.constant(scale), "ids"))
     length = graph.apply("Shape", "ids", start=1)
     places = graph.apply("Slice", graph.constant(positions), graph.constant([0], np.int64), length)
@@ -108,13 +120,20 @@ def export(source: Path, target: Path) -> None:
         padding = graph.apply("Unsqueeze", "padding", graph.constant([1, 2], np.int64))
         for layer in range(layers):
             names = [layout["layer"].format(layer) + part for part in layout["parts"].split()]
-            values = graph.normalise(graph.apply("Add", values, graph.attend(values, names, heads, width, padding)), names[4])
+            values = graph.normalise(
+                graph.apply("Add", values, graph.attend(values, names, heads, width, padding)), names[4]
+            )
             inner = graph.linear(graph.apply("Gelu", graph.linear(values, names[5])), names[6])
             values = graph.normalise(graph.apply("Add", values, inner), names[7])
         scores = graph.apply("MatMul", values, graph.constant(graph.weight("classifier.weight").T))
         result = graph.apply("Softmax", graph.apply("Add", scores, graph.constant(graph.weight("classifier.bias"))))
-    inputs = [helper.make_tensor_value_info(name, kind, ["batch", "tokens"]) for name, kind in [("ids", TensorProto.INT64), ("padding", TensorProto.FLOAT)]]
-    body = helper.make_graph(graph.nodes, "tagger", inputs, [helper.make_tensor_value_info(result, TensorProto.FLOAT, None)], graph.constants)
+    inputs = [
+        helper.make_tensor_value_info(name, kind, ["batch", "tokens"])
+        for name, kind in [("ids", TensorProto.INT64), ("padding", TensorProto.FLOAT)]
+    ]
+    body = helper.make_graph(
+        graph.nodes, "tagger", inputs, [helper.make_tensor_value_info(result, TensorProto.FLOAT, None)], graph.constants
+    )
     opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
     draft = target.with_suffix(".part")
     draft.write_bytes(helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString())

@@ -38,7 +38,9 @@ class OnnxTagger:
             tokenizer.normalizer = normalizers.BertNormalizer(lowercase=uncased)
             self._tokenizer = tokenizer.compile()
         except Exception as error:  # these libraries raise bare exceptions
-            raise SettingsError(f"ner_model: {folder} is damaged ({type(error).__name__}). Run: maskwire models pull") from None
+            raise SettingsError(
+                f"ner_model: {folder} is damaged ({type(error).__name__}). Run: maskwire models pull"
+            ) from None
         self._person = [int(index) for index, label in labels.items() if "PER" in label]
         self._vocabulary = self._tokenizer.get_vocab()
         self._first, self._last = self._vocabulary["[CLS]"], self._vocabulary["[SEP]"]
@@ -55,12 +57,19 @@ class OnnxTagger:
         pieces = [[self._pieces(word[0]) for word in row] for row in words]
         ids = [[piece for word in row for piece in word] for row in pieces]
         # Long texts are read in overlapping windows; nothing is cut off.
-        windows = [(index, start) for index, row in enumerate(ids) for start in range(0, max(len(row) - WINDOW + STRIDE, 1), STRIDE)]
+        windows = [
+            (index, start)
+            for index, row in enumerate(ids)
+            for start in range(0, max(len(row) - WINDOW + STRIDE, 1), STRIDE)
+        ]
         windows.sort(key=lambda window: min(len(ids[window[0]]) - window[1], WINDOW))
         person = [np.zeros(len(row)) for row in ids]
         for batch in _batches(windows, ids):
             rows = [[self._first, *ids[index][start : start + WINDOW], self._last] for index, start in batch]
-            tokens, padding = np.zeros((len(rows), len(rows[-1])), np.int64), np.full((len(rows), len(rows[-1])), HIDDEN, np.float32)
+            tokens, padding = (
+                np.zeros((len(rows), len(rows[-1])), np.int64),
+                np.full((len(rows), len(rows[-1])), HIDDEN, np.float32),
+            )
             for place, row in enumerate(rows):
                 tokens[place, : len(row)], padding[place, : len(row)] = row, 0
             (scores,) = self._session.run(None, {"ids": tokens, "padding": padding})
@@ -69,7 +78,10 @@ class OnnxTagger:
                 person[index][part] = np.maximum(person[index][part], inner[:, self._person].sum(axis=1))
         # A word is judged by its first piece, as in training.
         return [
-            [Word(*word.span(), float(person[index][at])) for word, at in zip(row, accumulate(map(len, pieces[index]), initial=0), strict=False)]
+            [
+                Word(*word.span(), float(person[index][at]))
+                for word, at in zip(row, accumulate(map(len, pieces[index]), initial=0), strict=False)
+            ]
             for index, row in enumerate(words)
         ]
 

@@ -73,7 +73,9 @@ class Pipeline:
         """`body` is empty when there is none to read. The envelope is masked in place."""
         settings, store = self.settings, self.store
         large = len(body) > LARGE
-        request, plan = await self.run(large or self._uses_model, partial(self._read, body, dialect, envelope))
+        request = await self.run(large, partial(self._read, body, dialect, envelope))
+        needs_model = self._uses_model and not all(self.reader.has_read(site.text, site.label) for site in request.sites)
+        plan = await self.run(large or needs_model, partial(Plan, request.sites, self.reader, self._policy))
         caller = store.digests.of(*(() if settings.single_user else envelope.credentials))
         scope = f"{caller} {provider}"
         links = {store.digests.of(scope, text): kind for kind, text in request.links if kind != "item"}
@@ -108,7 +110,7 @@ class Pipeline:
         wants_json = type(request.body) is dict and bool(dialect.wants_json(request.body))
         return Prepared(body, Reply(restorer, wants_json, self.denied_to), session, scope, allowed)
 
-    def _read(self, body: bytes, dialect: Dialect, envelope: Envelope) -> tuple[Request, Plan]:
+    def _read(self, body: bytes, dialect: Dialect, envelope: Envelope) -> Request:
         settings = self.settings
         try:
             parsed = loads(body) if body else None
@@ -126,7 +128,7 @@ class Pipeline:
         )
         if dialect.path_link and (stored := dialect.path_link.search(envelope.sites[0].text)):
             request.links.append(("reference", stored[1]))
-        return request, Plan(request.sites, self.reader, self._policy)
+        return request
 
     def _conversation_id(self, request: Request, name: str, scope: str, links: dict[str, str]) -> str:
         """Where the request belongs if none of its links is known."""

@@ -19,12 +19,12 @@ CONVERSATION, SECRETS, SWITCHES = "c", "s", "w"
 
 
 class Step(NamedTuple):
-    """One visit to a log. The caller has seen its first `count` records, the last of which began with `tag`."""
+    """One visit to a log. The caller knows its first `seen` records, the last of which began with `tag`."""
 
     log: str
-    count: int = 0
+    seen: int = 0
     tag: bytes = b""
-    # Appended, unless the log has diverged. With `replace`, these become the log, if it still ends at `count`.
+    # Appended, unless the log has diverged. With `replace`, these become the log, if it still ends at `seen`.
     records: Sequence[bytes] = ()
     replace: bool = False
     # Names by which later steps can find this log.
@@ -37,7 +37,7 @@ class Step(NamedTuple):
 
 
 class Page(NamedTuple):
-    """The records of `log` from `start` on. `start` is 0, not the step's count, if the log has diverged."""
+    """The records of `log` from `start` on. `start` is 0, not the step's `seen`, if the log has diverged."""
 
     log: str
     start: int

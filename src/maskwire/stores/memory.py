@@ -28,7 +28,7 @@ class MemoryBackend(Backend):
         return [self._take(step, now) for step in steps]
 
     def _take(self, step: Step, now: float) -> Page:
-        name, start = step.log, step.count
+        name, start = step.log, step.seen
         for link in step.follow:
             if link in self._links:
                 name = self._links[link]

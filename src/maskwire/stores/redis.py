@@ -66,7 +66,7 @@ class RedisBackend(Backend):
     async def exchange(self, steps: Sequence[Step]) -> list[Page]:
         arguments: list[str | bytes | int] = []
         for step in steps:
-            arguments += step.log, step.count, step.tag, int(step.replace), int(step.touch), step.reply or b""
+            arguments += step.log, step.seen, step.tag, int(step.replace), int(step.touch), step.reply or b""
             for items in (step.records, step.links, step.follow):
                 arguments += len(items), *items
         return [

@@ -79,7 +79,7 @@ class SqliteBackend(Backend):
 
     def _take(self, database: sqlite3.Connection, step: Step, now: float) -> Page:
         run = database.execute
-        name, start = step.log, step.count
+        name, start = step.log, step.seen
         for link in step.follow:
             if linked := run("SELECT log FROM links WHERE link = ?", [link]).fetchone():
                 name, start = linked[0], start if linked[0] == name else 0

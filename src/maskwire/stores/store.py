@@ -9,7 +9,6 @@ from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
-
 from maskwire.files import kept_secret, state_folder
 from maskwire.masking.state import NO_CHANGE, Change, Conversation, Secrets, Switches
 from maskwire.settings import Settings, decode_key
@@ -107,7 +106,7 @@ class Store:
         """Bring a conversation up to date, or the one that one of `links` belongs to."""
         follow = [*links[: -LINKS_FOLLOWED - 1 : -1], *links[:1]]
         guess = next((self._linked[link] for link in follow if link in self._linked), conversation)
-        replicas = [self._replica(guess, Conversation), self._replica(SECRETS + caller, Secrets), self._switches]
+        replicas: list[Replica[Any]] = [self._replica(guess, Conversation), self._replica(SECRETS + caller, Secrets), self._switches]
         steps = [self._step(replicas[0], follow=follow), self._step(replicas[1]), self._step(replicas[2])]
         found, known, _ = await self._exchange(replicas, steps)
         if follow and found.count:
@@ -211,7 +210,7 @@ class Store:
         return [self._absorb(*visit) for visit in zip(replicas, steps, pages, strict=True)]
 
     def _absorb(self, replica: Replica[S], step: Step, page: Page) -> Replica[S]:
-        if page.log != step.log or page.start != step.count:
+        if page.log != step.log or page.start != step.seen:
             lost = replica.state if page.log == step.log and page.log[0] == CONVERSATION else None
             replica = Replica(page.log, type(replica.state)(), lost)
             if page.log == SWITCHES:

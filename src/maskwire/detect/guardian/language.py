@@ -48,14 +48,29 @@ class Language:
         self._cues = {name: _compiled(topic.cue) for name, topic in topics.items()}
         self._questions = {name: _compiled(topic.question) for name, topic in topics.items()}
         self._answers = {name: _compiled(topic.answer) for name, topic in topics.items()}
-        self._personal, self._narrated, self._request, self._owned, self._elsewhere, not_real, self._asking, self._evasion = map(_compiled, voice)
+        (
+            self._personal,
+            self._narrated,
+            self._request,
+            self._owned,
+            self._elsewhere,
+            not_real,
+            self._asking,
+            self._evasion,
+        ) = map(_compiled, voice)
         self.is_not_real = not_real.search
 
     def has_cue(self, sentence: str) -> bool:
         return any(cues.search(sentence.replace("’", "'")) for cues in self._cues.values())
 
     def about(self, clause: str) -> About:
-        return About.OTHER if self._elsewhere.search(clause) else About.SELF if self._personal.search(clause) else About.UNSAID
+        return (
+            About.OTHER
+            if self._elsewhere.search(clause)
+            else About.SELF
+            if self._personal.search(clause)
+            else About.UNSAID
+        )
 
     def discloses(self, clause: str, context: About) -> str | None:
         """The category of a disclosure. `context` is whom the rest of the sentence is about."""

@@ -6,14 +6,15 @@ from maskwire.detect.names.addresses import find_addresses
 from maskwire.detect.names.chinese_addresses import find_chinese_addresses
 from maskwire.detect.names.chinese_people import HAN, find_chinese_names
 from maskwire.detect.names.people import find_people
-from maskwire.detect.names.words import Tagger
+from maskwire.detect.names.words import Tagger, is_common
 from maskwire.detect.rule import Range
 from maskwire.detect.scanner import soften
-from maskwire.detect.spans import Span
+from maskwire.detect.spans import DISTINCTIVE_NAME, Span
 
 
 def _blank(text: str, ranges: list[Range]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end in sorted(ranges):
         parts += text[position:start], "\n" * (end - max(start, position))
         position = max(end, position)
@@ -35,6 +36,8 @@ class NameRecogniser:
         if self._tagger:
             # Streets are named after people.
             text = _blank(text, places)
-            yield from (Span(start, end, "PERSON", "name") for start, end in find_people(text, self._tagger))
+            for start, end in find_people(text, self._tagger):
+                ordinary = any(len(part) > 2 and is_common(part, self._tagger) for part in text[start:end].split())
+                yield Span(start, end, "PERSON", "name" if ordinary else DISTINCTIVE_NAME)
             if chinese:
                 yield from (Span(start, end, "PERSON", "name-zh") for start, end in find_chinese_names(text))

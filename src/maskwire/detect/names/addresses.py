@@ -8,7 +8,7 @@ from maskwire.detect.rule import Range, Rule
 from maskwire.detect.scanner import Scanner
 
 _KINDS = (
-    "street|st|road|rd|avenue|ave|boulevard|blvd|drive|dr|lane|ln|court|ct|place|pl|square|sq|terrace|crescent|cres|close|way"
+    "street|st|road|rd|avenue|ave|boulevard|blvd|drive|dr|lane|ln|court|ct|place|pl|square|sq|terrace|crescent|cres|cir|ter|trl|tce|pde|cl|close|way"
     "|highway|hwy|parkway|pkwy|circle|trail|alley|row|mews|walk|gardens|grove|parade|quay|wharf|plaza|loop|pike|turnpike"
     "|esplanade|broadway|marg|nagar|hill|park|ridge|heights|green|rise|view|crossing|point|run|cove|path|gate|pass|bend|trace|hollow|landing|commons|circuit|vale|fields|meadows?|yard|wynd|brae|promenade|embankment|approach|croft|chase"
 )
@@ -23,18 +23,20 @@ _ENDINGS = (
     r"|gata|gatan|gate|vägen|gränd|katu|tie|kuja|vegur|braut|stræti|ova|utca|útja|út|u\.|tér|rkp\.|krt\.|caddesi|cad\.|sokak|sok\."
 )
 _NUMBER_WORDS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen|twenty"
-_BUILDINGS = "House|Cottage|Farm|Building|Towers?|Court|Lodge|Mansions|Heights|Apartments|Residency|Hall|Barn|Centre|Estate"
+_BUILDINGS = (
+    "House|Cottage|Farm|Building|Towers?|Court|Lodge|Mansions|Heights|Apartments|Residency|Hall|Barn|Centre|Estate"
+)
 _UNITS = r"apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|block|blk|level|lot|plot|house|ap|ward|district|sector|phase|tower|box|piso|apto|depto|wohnung|shop"
 _LETTER = r"[^\W\d_\u2e80-\uffff]"
 _WORD = rf"{_LETTER}(?:{_LETTER}|['’-]{_LETTER})*+"
 _CAPITAL = rf"(?![a-zß-ÿά-ώа-я]){_WORD}"
 _LINK_WORD = r"(?:de|del|della|delle|dei|des|du|da|do|dos|das|la|las|los|le|di|van|von|der|den|am|an|im|of|the|upon|on|en|sur|y|nad)"
-_NAME_WORD = rf"(?:{_CAPITAL}\.?|\d{{1,3}}(?:st|nd|rd|th)|{_LINK_WORD}(?= )|[dl]['’]{_WORD})"
+_NAME_WORD = rf"(?:{_CAPITAL}\.?|\d{{1,3}}(?i:st|nd|rd|th)|{_LINK_WORD}(?= )|[dl]['’]{_WORD})"
 _HOUSE = r"\d{1,6}[A-Za-z]?(?:[-/]\d{1,5}[A-Za-z]?){0,2}(?![\w%]|[.,:]\d)"
 _UNIT = rf"(?:(?i:{_UNITS})\b\.? ?#?(?:[A-Za-z]-?)?\d[\w/-]{{0,6}}|(?i:apt|apartment|unit|flat|suite|block)\.? [A-Z]\b|# ?\d[\w-]{{0,6}}|\d{{1,2}}(?:st|nd|rd|th) (?i:floor)|\d{{1,2}}[ºª°] ?\w{{0,5}}|\d{{1,2}}\. ?(?:tv|th|mf|sal|OG|Stock|etg)\b|\d{{1,2}}(?:e|ème|er) étage)"
 _BOX = r"(?i:p\.? ?o\.? box|post office box|postbus|postfach|private bag|locked bag) \d{1,6}"
 _POSTCODE = (
-    r"(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)|[A-Z]\d\d [A-Z\d]{4}|\d{4} ?[A-Z]{2}(?= [A-Z])"
+    r"(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)|[A-Z]\d\d [A-Z\d]{4}|\d{4} ?(?:[A-Z]{2}(?= [A-Z])|(?<=\n.{5})[a-z]{2}(?= [a-z]))"
     r"|\d{5}-\d{3,4}|\d{3,4}-\d{3,4}|\d\d-\d{3}|\d{3} \d{2,3}|(?:[A-Z]{1,2}-?)?\d{4,7})(?![A-Za-z0-9%]|[-.:/]\d| \d\d\b(?! [A-Z]))"
 )
 _NOT_BEFORE = r"(?<![A-Za-z0-9.,/:$#=_-])"
@@ -47,7 +49,7 @@ _STREET = re.compile(
     rf"|{_HOUSE} (?:(?!(?:the|a|an|of|to|in|on|for|and|or|per|hard|disk|is|that|either|which|this)\b)(?:{_WORD}|\d+(?:st|nd|rd|th)) ){{1,3}}(?:{_SURE_KINDS})\b"
     rf"|{_HOUSE},? (?:bis )?(?i:{_LEADING_KINDS})(?: {_LINK_WORD}){{0,3}}(?:(?: {_NAME_WORD}){{1,4}}(?<![ .])(?: \d{{1,2}}(?=,))?|(?: {_WORD}){{1,3}}(?=,? \d{{5}}))"
     rf"|(?:(?=[A-ZΑ-ΩА-Я])(?i:{_LEADING_KINDS})|ul\.|ул\.)(?: (?:\d+(?= de)|{_NAME_WORD})){{1,5}},? (?:(?i:no|nº|n)\.? ?)?{_HOUSE}"
-    rf"|(?:{_CAPITAL} ){{0,2}}(?:{_CAPITAL}(?: {_WORD})? (?i:{_ENDINGS})|(?![a-z]){_LETTER}[\w-]{{2,}}?(?:{_ENDINGS})) (?:No:? ?)?{_HOUSE}(?:-gil)?)"
+    rf"|(?:{_CAPITAL} ){{0,2}}(?:{_CAPITAL}(?: {_WORD})? (?i:{_ENDINGS})|{_LETTER}[\w-]{{2,}}?(?:{_ENDINGS})) (?:No:? ?)?{_HOUSE}(?:-gil)?)"
 )
 # With no word for a street, a number and a name make an address only beside a unit or a postcode, or after a cue.
 _BARE_STREET = re.compile(
@@ -61,7 +63,9 @@ _MARGIN = r"[ \t>?*|]{0,8}"
 _SEPARATOR = re.compile(rf"\.?(?:,? ?(?:\r?\n{_MARGIN}){{1,2}}(?:, )?|, {{0,2}}| [-–] | {{1,2}})")
 _UNIT_PART = re.compile(rf"{_UNIT}|{_BOX}")
 _POSTCODE_PART = re.compile(_POSTCODE)
-_PLACE = re.compile(rf"(?:(?:St|Mt|Ft|Col)\.? )?{_CAPITAL}(?: (?:{_LINK_WORD} ){{0,2}}{_CAPITAL}){{0,3}}(?: \({_WORD}\))?(?![A-Za-z0-9@:(]|['’.]\w)")
+_PLACE = re.compile(
+    rf"(?:(?:St|Mt|Ft|Col)\.? )?{_CAPITAL}(?: (?:{_LINK_WORD} ){{0,2}}{_CAPITAL}){{0,3}}(?: \({_WORD}\))?(?![A-Za-z0-9@:(]|['’.]\w)"
+)
 _ANY_PLACE = re.compile(rf"{_WORD}(?: {_WORD}){{0,2}}(?![\w@:(]|['’.]\w)|\d{{1,2}}(?=\r?\n)")
 _ENDS_PART = re.compile(rf"[,.?!;)\"，。]|\r?\n|\Z| {{1,2}}(?:\d|{_POSTCODE})")
 _NOT_PLACE = re.compile(
@@ -69,12 +73,23 @@ _NOT_PLACE = re.compile(
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august|september|october|november|december)\b"
 )
 _BEFORE = re.compile(
-    rf"(?:(?:{_UNIT})[, /]{{1,2}}(?:\n{_MARGIN})?(?:(?:{_CAPITAL} ){{0,3}}{_CAPITAL},?[ \n])?|(?:{_UNIT})\r?\n{_MARGIN}|(?<![\w.:-])\d{{1,6}} |(?i:no|blk|block)\.? ?"
+    rf"(?:(?:{_UNIT})[, /]{{1,2}}(?:\n{_MARGIN})?(?:(?:{_CAPITAL} ){{0,3}}{_CAPITAL},?[ \n])?|(?:{_UNIT})\r?\n{_MARGIN}|(?<![\w.:-])(?:\d{{1,6}} |\d/\d, |RR \d, )|(?i:no|blk|block)\.? ?"
     rf"|\b(?:{_CAPITAL} ){{1,3}}(?:{_BUILDINGS})(?:, ?\n?|\r?\n){_MARGIN}){{1,3}}\Z"
 )
 _CORNER = re.compile(rf"(?i:the corner of) (?:[\w./'’-]+ ){{1,7}}?and (?:{_NAME_WORD} ){{0,3}}{_CAPITAL}")
-_POSTAL_LINE = re.compile(rf"[,\n] ?(?:\d{{4,5}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4}}-\d{{3}}|\d{{4}} [A-Z]{{2}}) {_CAPITAL}|[A-Z]\d\w? \d[A-Z]\w|[A-Z]{{2,3}} \d{{4}}")
-_TOWN_LINE = re.compile(rf"{_CAPITAL}(?: {_CAPITAL}){{0,2}}, [A-Z]{{2}} \d{{5}}(?:-\d{{4}})?\b")
+_POSTAL_LINE = re.compile(
+    rf"[,\n] ?(?:\d{{4,5}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4}}-\d{{3}}|\d{{4}} [A-Z]{{2}}) {_CAPITAL}|[A-Z]\d\w? \d[A-Z]\w|[A-Z]{{2,3}} \d{{4}}"
+)
+_SHORT_PART = rf"(?:\(?(?:\d[\w./º°-]*|{_CAPITAL}\.?|{_LINK_WORD}\b|[a-z]{{1,4}}\.(?= \d))\)?)(?: \(?(?:\d[\w./º°-]*|{_CAPITAL}|{_LINK_WORD}\b)\)?){{0,3}}?"
+_BRIDGE = re.compile(rf"(?:-[A-Z]\b|(?: [A-Z]\b| \d{{1,3}}\b){{1,2}})?(?:(?:, ?|,?\r?\n| ){_SHORT_PART}){{0,5}}?(?:, ?|,?\r?\n| )(?=(?:{_POSTCODE}))")
+# An address with no street that we know, told by its postcode.
+_TOWN_LINE = re.compile(
+    rf"(?<![\w-])(?:(?=[A-Z0-9]){_SHORT_PART}, ){{0,5}}{_CAPITAL}(?: {_CAPITAL}){{0,2}}"
+    r"(?:,? [A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|,? [A-Z]\d[A-Z] \d[A-Z]\d|, [A-Z]{2} \d{5}(?:-\d{4})?)\b"
+    rf"|(?<![\w-])(?:{_CAPITAL} ){{1,3}}{_HOUSE}(?:, |\r?\n)(?:\d{{4,5}}|\d{{3}} \d\d) {_CAPITAL}"
+)
+_NOT_A_STREET = re.compile(r"\A\d+ (?:the|[KMGT]B)\b|(?i:hard|disk|flash|google) [Dd]rive|\A[a-z]\w*(?:ring|tie|gate|ova) ")
+_DISTRICT = re.compile(r" (?:\d{1,2}|[A-Z])(?=[.,;)]|\r?\n|\Z)")
 MOST_PARTS = 9
 REACH = 90
 
@@ -91,17 +106,28 @@ def _grow(text: str, end: int, caseless: bool) -> tuple[int, bool]:
             end, confirmed = part.end(), True
         elif gap[0].startswith(". ") or (gap[0].count("\n") > 1 and not places):
             break
-        elif not has_postcode and (part := _POSTCODE_PART.match(text, at)) and (places or gap[0] != " " or _PLACE.match(text, part.end() + 1)):
+        elif (
+            not has_postcode
+            and (part := _POSTCODE_PART.match(text, at))
+            and (places or gap[0] != " " or _PLACE.match(text, part.end() + 1))
+        ):
             end, confirmed, has_postcode = part.end(), True, True
             places = min(places, 3) if places else -1  # the town may still follow
         elif places < 4 and not _NOT_PLACE.match(text, at) and (part := _PLACE.match(text, at)):
             closed = _ENDS_PART.match(text, part.end())
-            if new_line and (not closed or (has_postcode and places > 0 and gap[0].count("\n") > 1)):
+            if has_postcode and places < 0 and (district := _DISTRICT.match(text, part.end())):
+                return district.end(), True
+            if new_line and (not closed or (has_postcode and text[part.end() : part.end() + 1] == " ") or (has_postcode and places > 0 and gap[0].count("\n") > 1)):
                 break
             if closed or gap[0] != " " or confirmed or places:
                 end = part.end()
             places = 4 if has_postcode and places > 0 else abs(places) + (places >= 0)
-        elif places < 4 and (places < 0 or not has_postcode) and not _NOT_PLACE.match(text, at) and (part := _ANY_PLACE.match(text, at)):
+        elif (
+            places < 4
+            and (places < 0 or not has_postcode)
+            and not _NOT_PLACE.match(text, at)
+            and (part := _ANY_PLACE.match(text, at))
+        ):
             # Without capitals, a word is a town only if a postcode follows or the text has none at all.
             if caseless and places < 0:
                 return at + len(part[0].split()[0]), True
@@ -112,6 +138,12 @@ def _grow(text: str, end: int, caseless: bool) -> tuple[int, bool]:
             break
         position = part.end()
     return end, confirmed
+
+
+def _reach_postcode(text: str, end: int) -> int:
+    """Short parts of any kind belong to an address when a postcode follows them."""
+    bridge = _BRIDGE.match(text, end)
+    return _grow(text, bridge.end() - 1, False)[0] if bridge else end
 
 
 def _addresses_near(text: str, at: int) -> Iterator[Range]:
@@ -140,12 +172,17 @@ def _addresses_near(text: str, at: int) -> Iterator[Range]:
                 continue
             if "opyright" in text[max(start - 40, 0) : start].rpartition("\n")[2] or street[0].startswith("Copyright"):
                 continue
-            sure = pattern is _STREET and (confirmed or not street[0].islower() or caseless or _CUE.search(text, max(start - 40, 0), start))
+            if _NOT_A_STREET.search(street[0]):
+                continue
+            sure = pattern is _STREET and (
+                confirmed or not street[0].islower() or caseless or _CUE.search(text, max(start - 40, 0), start)
+            )
             if sure or _is_confirmed(text, start, street, end, confirmed, caseless):
-                yield start, end
+                yield start, max(end, _reach_postcode(text, street.end()))
                 return
-    if town := _TOWN_LINE.search(text, max(at - 48, 0), at + 12):
-        yield town.span()
+    for town in _TOWN_LINE.finditer(text, max(at - REACH, 0), at + 24):
+        if town.start() < at <= town.end() + 1:
+            yield town.start(), _grow(text, town.end(), False)[0]
 
 
 def _is_confirmed(text: str, start: int, street: re.Match[str], end: int, confirmed: bool, caseless: bool) -> bool:
@@ -153,8 +190,17 @@ def _is_confirmed(text: str, start: int, street: re.Match[str], end: int, confir
     has_unit = _UNIT_PART.search(text, start, end)
     has_town = len(re.findall(r"[,\n]", text[street.end() : end])) >= 1 and re.search(_LETTER, text[street.end() : end])
     if _CUE.search(text, max(start - 40, 0), start):
-        return bool(confirmed or has_town or (named and re.search(r"(?i)address|liv|resid", text[max(start - 40, 0) : start])))
-    return bool((named or caseless) and has_town and (has_unit or (confirmed and named and (street[0][0].isdigit() or _POSTAL_LINE.search(text, street.end(), end)))))
+        return bool(
+            confirmed or has_town or (named and re.search(r"(?i)address|liv|resid", text[max(start - 40, 0) : start]))
+        )
+    return bool(
+        (named or caseless)
+        and has_town
+        and (
+            has_unit
+            or (confirmed and named and (street[0][0].isdigit() or _POSTAL_LINE.search(text, street.end(), end)))
+        )
+    )
 
 
 @cache
@@ -167,9 +213,11 @@ def _scanner() -> Scanner:
         rf"(?i)(?:{_ENDINGS}) (?:no:? ?)?\d|box \d|[afd]po a[aep] \d|the corner of|(?-i:, [A-Z]{{2}} \d{{5}})",
         rf"(?i)\b(?:apt|apartment|suite|unit|flat)\.? #?\d|(?:address(?:es)?(?: is|:)|\b(?:at|to|on|in))\s+(?:\d+ (?:\d+ )?(?-i:[A-Z{high}])|(?-i:[A-Z][a-z{high}]+) \d)",
         rf"\d [A-Za-z{high}.' -]+ ?\d*\.?[,\n][ >,]*[A-Z{high}][A-Za-z{high} ,\n-]* ?\d{{3}}[\d-]",
-        rf"[a-z{high}] \d[0-9a-zA-Z/]*[,\n] ?\d[\d -]{{3,7}} [A-Z{high}]|[a-z,\n] ?[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}}\b",
+        rf"[a-z{high}] \d[0-9a-zA-Z/]*[,\n] ?\d[\d -]{{3,7}} [A-Z{high}]|[a-z,\n] ?[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}}\b|[A-Z]\d[A-Z] \d[A-Z]\d",
     ]
-    return Scanner([Rule("address", "ADDRESS", "|".join(f"(?:{trigger})" for trigger in triggers), _addresses_near, (), ())])
+    return Scanner(
+        [Rule("address", "ADDRESS", "|".join(f"(?:{trigger})" for trigger in triggers), _addresses_near, (), ())]
+    )
 
 
 def find_addresses(text: str) -> list[Range]:

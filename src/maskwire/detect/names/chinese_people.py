@@ -27,15 +27,23 @@ _GIVEN = frozenset(
     "向鹰舟帆亚伦伯仲季继绍维红军卫国庆东南北雯霏霖震霆靖韬策谦诚言诺楷桦枫棠樱柔淳洲涌滨灿炜烨焕熙牧禾秉穆笛筱羽翰耘舒艺茂莺菡衡誉贝辰迪逍钧锐长闻隆雁非颂高鲲麒齐恩慈朗顺树宜庭銘偉麗靜華國強軍傑詩詠"
 )
 # These end a name, or are never in one.
-_NOT_IN_NAMES = frozenset("的了是在和与及或把被给让叫说问找请帮跟对从到去来要想会能就都也还又已再这那哪您你我他她它们吗呢吧啊呀哦个些号码电话手机邮箱地址等为于名不没很有将刚才发打收寄住系")
+_NOT_IN_NAMES = frozenset(
+    "的了是在和与及或把被给让叫说问找请帮跟对从到去来要想会能就都也还又已再这那哪您你我他她它们吗呢吧啊呀哦个些号码电话手机邮箱地址等为于名不没很有将刚才发打收寄住系"
+)
 _SURNAME = re.compile(rf"{_DOUBLE_SURNAMES}|[{_CLEAR_SURNAMES}{_EVERYDAY_SURNAMES}]")
 _ROLE_BEFORE = re.compile(
     r"(?:姓名|名字|户名|署名|(?:收[件货款]|寄件|联系|负责|申请|经办|持卡|法定代表|承租|出租|担保|借款|投保|被保险?|面试|候选|介绍|推荐|主持|联络)人|患者|病人|客户|用户|员工|学生|考生|旅客|乘客|业主|车主|房东|租客"
     r"|[甲乙]方|[原被]告|司机|证人|嫌疑人|报警人|受访者|村民|家长|[记記]者|新[郎娘]|[审书][判记]员|表[哥姐弟妹]|中介|[户戶][主長]|医生|医师|老师|律师|经理|主管|同事|朋友|同学|儿子|女儿|父亲|母亲|妻子|丈夫|家属|我叫|名叫|叫做?|我是|本人|尊敬的|亲爱的)[是为叫:： （(]{0,2}\Z"
 )
-_VERB_BEFORE = re.compile(r"(?:[找给和跟与及帮问让请由向替是至加把被对、@]|联系|通知|告诉|感谢|转告|抄送|邀请|安排|提醒|麻烦|[:：，,；;/（(\s])\Z|\A\Z")
-_TITLE_AFTER = re.compile(r"先生|女士|小姐|老师|医生|大夫|律师|经理|主任|教授|同学|同志|师傅|阿姨|总监|院长|校长|警官|护士|博士|总(?![是结共计部体])|工(?![作程具资厂业人])")
-_DETAIL_AFTER = re.compile(r"[ ，,：:/（(]{0,2}(?:的?(?:电话|手机|邮箱|身份证|账[户号]|微信|银行卡|地址|住址|联系|护照|简历|合同|工号)|[男女][，,]|住在|家住|\d{3}|\n)|[说问]|表示|已|[今昨明]天|负责|签|于\d")
+_VERB_BEFORE = re.compile(
+    r"(?:[找给和跟与及帮问让请由向替是至加把被对、@]|联系|通知|告诉|感谢|转告|抄送|邀请|安排|提醒|麻烦|[:：，,；;/（(\s])\Z|\A\Z"
+)
+_TITLE_AFTER = re.compile(
+    r"先生|女士|小姐|老师|医生|大夫|律师|经理|主任|教授|同学|同志|师傅|阿姨|总监|院长|校长|警官|护士|博士|总(?![是结共计部体])|工(?![作程具资厂业人])"
+)
+_DETAIL_AFTER = re.compile(
+    r"[ ，,：:/（(]{0,2}(?:的?(?:电话|手机|邮箱|身份证|账[户号]|微信|银行卡|地址|住址|联系|护照|简历|合同|工号)|[男女][，,]|住在|家住|\d{3}|\n)|[说问]|表示|已|[今昨明]天|负责|签|于\d"
+)
 
 
 _NICKNAME = re.compile(rf"[老小][{_CLEAR_SURNAMES}周马林高叶金]")
@@ -51,7 +59,9 @@ def _score(text: str, start: int, middle: int, end: int, words: dict[int, tuple[
         return 0
     usual = sum(character in _GIVEN for character in given)
     role = _ROLE_BEFORE.search(before)
-    score = (text[start] not in _EVERYDAY_SURNAMES or middle - start == 2) + (0.6 + 0.7 * usual if usual == len(given) else 0.6 * usual)
+    score = (text[start] not in _EVERYDAY_SURNAMES or middle - start == 2) + (
+        0.6 + 0.7 * usual if usual == len(given) else 0.6 * usual
+    )
     score += 1.6 if role else 0.6 * bool(_VERB_BEFORE.search(before))
     if _TITLE_AFTER.match(text, end) or _DETAIL_AFTER.match(text, end):
         score += 1.4
@@ -66,7 +76,7 @@ def _score(text: str, start: int, middle: int, end: int, words: dict[int, tuple[
         rest_end, rest_kind = words[middle]
         score += 0.9 if rest_end == middle + 1 or rest_kind.startswith("nr") else -0.8 * (usual < len(given))
     elif kind.startswith("nr"):
-        score += 0.9 if usual and first_end == end else -1
+        score += 0.9 if usual == len(given) and first_end == end else -1
     elif first_end:
         score -= 0.4 if usual == len(given) and (first_end < end or role) else 1.2 if usual == len(given) else 2.5
     return score
@@ -82,7 +92,10 @@ def _names_in(text: str, first: int, last: int) -> Iterator[Range]:
         start, middle = surname.span()
         if start < done:
             continue
-        score, end = max(((_score(text, start, middle, end, words), end) for end in (middle + 1, middle + 2) if end <= last), default=(0, 0))
+        score, end = max(
+            ((_score(text, start, middle, end, words), end) for end in (middle + 1, middle + 2) if end <= last),
+            default=(0, 0),
+        )
         title = _TITLE_AFTER.match(text, middle) if start in words else None
         if title and (middle in words or words[start][1].startswith("nr")):
             end = title.end()
@@ -109,4 +122,7 @@ def find_chinese_names(text: str) -> Iterator[Range]:
             if len(kept) > name[0].count("·"):
                 offsets = [0, *accumulate(len(word) for word, _ in words)]
                 dots = [place for place in kept if words[place][0] == "·"]
-                yield name.start() + offsets[min(kept[0], dots[0] - 1)], name.start() + offsets[max(kept[-1], dots[-1] + 1) + 1]
+                yield (
+                    name.start() + offsets[min(kept[0], dots[0] - 1)],
+                    name.start() + offsets[max(kept[-1], dots[-1] + 1) + 1],
+                )

@@ -18,15 +18,50 @@ _INTRODUCED = re.compile(
 )
 _NAMED_FIELD = re.compile(r"(?i)(?:name|author|owner|by)\w*[\"']? ?[:=]? ?[\"']?\Z")
 # What people do, or have done to them, and things and places do not.
-_PERSON_BEFORE = re.compile(r"(?i)\b(?:hi|hello|hey|thanks|i'm|i am|it'?s|ask(?:ed)?|tell|told|met|remind|cc|invite|(?:him|her|me) and|(?:spoke|talk\w*) (?:to|with))[, ]+\Z")
+_PERSON_BEFORE = re.compile(
+    r"(?i)\b(?:hi|hello|hey|thanks|i'm|i am|it'?s|ask(?:ed)?|tell|told|met|remind|cc|invite|(?:him|her|me) and|(?:spoke|talk\w*) (?:to|with))[, ]+\Z"
+)
 _PERSON_AFTER = re.compile(
     r"(?i) (?:said|says|told|asked|wrote|called|thinks|wants|lives|agreed|left|signed|phoned|was born|and (?:i|his|her)|no longer)\b"
     r"|, (?:can|could|please|who|are you|do you)\b|['’]s (?:kid|son|daughter|wife|husband|mother|father|birthday|phone|address|email)"
 )
 _THING_BEFORE = re.compile(r"(?i)\b(?:the|an?|in|at|on|our|its)\s+\Z")
-_THING_AFTER = re.compile(r"(?i)(?:['’]s)? (?:algorithm|theorem|law|score|test|method|distribution|syndrome|disease|equation|transform|inc|ltd|llc|corp|street|road)\b")
+_THING_AFTER = re.compile(
+    r"(?i)(?:['’]s)? (?:algorithm|theorem|law|score|test|method|distribution|syndrome|disease|equation|transform|inc|ltd|llc|corp|street|road)\b"
+)
 _IDENTIFIER = re.compile(r"[A-Z][a-z]{3,}[A-Z]\w*|[A-Z]{2,}[a-z]\w*")
-_PARTICLES = frozenset("van von der den de del della di da dos das du la las los le bin binti bint ibn al el ben ter ten y af zu".split())
+_PARTICLES = frozenset(
+    [
+        "van",
+        "von",
+        "der",
+        "den",
+        "de",
+        "del",
+        "della",
+        "di",
+        "da",
+        "dos",
+        "das",
+        "du",
+        "la",
+        "las",
+        "los",
+        "le",
+        "bin",
+        "binti",
+        "bint",
+        "ibn",
+        "al",
+        "el",
+        "ben",
+        "ter",
+        "ten",
+        "y",
+        "af",
+        "zu",
+    ]
+)
 _SUFFIX = re.compile(r",? (?:[JS]r|II|III|IV|MD|PhD|DDS|DVM|Esq)\b", re.IGNORECASE)
 _GIVEN_NAME_AFTER = re.compile(r", [A-Z][^\W\d_]+(?: [A-Z]\b)?(?=\s*\Z| \(|,| DOB)")
 
@@ -40,6 +75,7 @@ def _runs(stretch: Stretch) -> Iterator[list[Range]]:
         gap = text[run[-1][1] : start] if run else ""
         joins = gap == " " or (gap in (". ", ".") and run[-1][1] - run[-1][0] == 1)
         capital = word[0].isupper() and (word.lower() not in NOT_NAMES or text.startswith("I. ", start))
+        capital &= word != "A" or joins or text.startswith("A.", start)
         if capital or word.startswith(("al-", "el-", "d'")) or (joins and word in _PARTICLES):
             if joins:
                 run.append((start, end))
@@ -57,6 +93,8 @@ def _is_name(stretch: Stretch, words: list[str], score: float, lead: str, rest: 
     plausible = any(len(word) > 1 and may_be_name(word, tagger) for word in words)
     if _THING_AFTER.match(rest) or any(map(_IDENTIFIER.fullmatch, words)):
         return False
+    if len(words) == 1 and rest.startswith(":") and not lead and not tagger.rank(words[0]) and score < SURE:
+        return False  # a form's label
     if _INTRODUCED.search(lead) and not stretch.technical:
         return plausible or score > POSSIBLE
     if stretch.technical:
@@ -67,10 +105,14 @@ def _is_name(stretch: Stretch, words: list[str], score: float, lead: str, rest: 
     personal = _PERSON_BEFORE.search(lead) or _PERSON_AFTER.match(rest)
     if stretch.recased and len(words) == 1:
         known = tagger.rank(words[0]) and unusual[0]
-        return score > (POSSIBLE if personal or rest.startswith("'s") else LIKELY if known else SURE) and not _THING_BEFORE.search(lead) and not lead.endswith("my ")
+        return (
+            score > (POSSIBLE if personal or rest.startswith("'s") else LIKELY if known else SURE)
+            and not _THING_BEFORE.search(lead)
+            and not lead.endswith("my ")
+        )
     with_initial = len(words) > 2 and any(len(word) == 1 for word in words[1:-1])
     if with_initial or (personal and any(unusual)):
-        return with_initial or score > FAINT or not tagger.rank(words[0]) and bool(_PERSON_AFTER.match(rest))
+        return with_initial or score > FAINT or (not tagger.rank(words[0]) and bool(_PERSON_AFTER.match(rest)))
     if _THING_BEFORE.search(lead) or not any(unusual):
         return score > (SURE if len(words) == 1 and _THING_BEFORE.search(lead) else LIKELY)
     # The model takes many foreign names for places and firms, and rarely gives a real one of those a second thought.
@@ -89,9 +131,16 @@ def _names_in(stretch: Stretch, tagged: list[Word], before: str, tagger: Tagger)
         lead = (before + text[:start])[-40:].rstrip("\n").rpartition("\n")[2]
         if not _is_name(stretch, words, max(scores), lead, text[end : end + 24], tagger):
             continue
-        if len(run) > 1 and scores[-1] < FAINT < max(scores) and not may_be_name(words[-1], tagger) and len(words[-2]) > 1:
+        if (
+            len(run) > 1
+            and scores[-1] < FAINT < max(scores)
+            and not may_be_name(words[-1], tagger)
+            and len(words[-2]) > 1
+        ):
             end = run[-2][1]
-        more = _SUFFIX.match(text, end) or (len(run) == 1 and _INTRODUCED.search(lead) and _GIVEN_NAME_AFTER.match(text, end))
+        more = _SUFFIX.match(text, end) or (
+            len(run) == 1 and _INTRODUCED.search(lead) and _GIVEN_NAME_AFTER.match(text, end)
+        )
         yield stretch.start + start, stretch.start + (more.end() if more else end)
 
 

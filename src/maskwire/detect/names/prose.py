@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from maskwire.detect.names.words import NOT_NAMES, Tagger, is_common, may_be_name
+from maskwire.detect.names.words import NOT_NAMES, Tagger, may_be_name
 from maskwire.detect.rule import Range
 
 _LETTER = r"[^\W\d_\u2e80-\uffff]"
@@ -44,8 +44,9 @@ def _worth_reading(words: list[str], technical: bool, tagger: Tagger) -> bool:
             if place or paired or may_be_name(word, tagger):
                 return True
         # In code nearly every capitalised word is a class or begins a sentence.
-        elif (word.istitle() or word.startswith(("Mc", "Mac", "De"))) and may_be_name(word, tagger):
-            if paired or any(capitals[place - 1 : place]) or len(words) == 1 or (place and tagger.rank(word)):
+        elif word.istitle() or word.startswith(("Mc", "Mac", "De")):
+            telling = paired or any(capitals[place - 1 : place]) or len(words) == 1 or (place and tagger.rank(word))
+            if telling and may_be_name(word, tagger):
                 return True
     return False
 
@@ -57,7 +58,9 @@ def _recase(text: str, words: list[Range], caseless: bool, tagger: Tagger) -> st
         word = text[start:end]
         if word.isupper() and len(word) > 3 and len(word.lower()) == len(word):
             letters[start:end] = word.title() if may_be_name(word, tagger) else word.lower()
-        elif caseless and (may_be_name(word, tagger) if len(word) > 1 else text[start - 1 : start] == " " and word not in "ai"):
+        elif caseless and (
+            may_be_name(word, tagger) if len(word) > 1 else text[start - 1 : start] == " " and word not in "ai"
+        ):
             letters[start] = word[0].upper()[0]
     return "".join(letters)
 
@@ -73,7 +76,11 @@ def stretches(text: str, tagger: Tagger) -> Iterator[Stretch]:
         technical = marks[place] > 1 or coded[last] - coded[first] >= max((last - first) // 3, 2)
         if technical and line.islower():
             continue
-        parts = [part.span(part.lastindex or 0) for part in _PROSE_IN_CODE.finditer(line)] if technical and marks[place] else []
+        parts = (
+            [part.span(part.lastindex or 0) for part in _PROSE_IN_CODE.finditer(line)]
+            if technical and marks[place]
+            else []
+        )
         if technical and not parts and marks[place] > 1:
             continue
         for start, end in parts or [(0, len(line))]:

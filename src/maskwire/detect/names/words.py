@@ -23,9 +23,21 @@ NOT_NAMES = frozenset(
     f"""{TITLES.replace("|", " ")} i monday tuesday wednesday thursday friday saturday sunday january february march july
     september october november december none true false python java unix linux windows unicode ascii posix boolean json
     http api claude mom dad mum mother father god madam team all everyone dear hi hello hey thanks bot user assistant
-    grandma grandpa granny coworker caller agent customer patient""".split()
+    love regards cheers grandma grandpa granny coworker caller agent customer patient""".split()
 )
-_ENDINGS = [("s", ""), ("es", ""), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"), ("ly", ""), ("ies", "y"), ("able", ""), ("ed", "er"), ("er", ""), ("ness", "")]
+_ENDINGS = [
+    ("s", ""),
+    ("es", ""),
+    ("ed", ""),
+    ("ed", "e"),
+    ("ing", ""),
+    ("ing", "e"),
+    ("ly", ""),
+    ("ies", "y"),
+    ("able", ""),
+    ("ed", "er"),
+    ("er", ""),
+    ("ness", ""), ("ally", "")]
 FUNCTION_WORDS = 1500  # the ranks of the likes of `will` and `may`
 
 
@@ -34,7 +46,9 @@ def is_common(word: str, tagger: Tagger) -> bool:
     lower = re.sub(r"['’](?:re|ve|ll)\Z|n\Z(?<=sn|dn)", "", word.lower())
     if "-" in lower:
         return all(is_common(part, tagger) for part in lower.split("-"))
-    stems = (lower.removesuffix(end) + add for end, add in _ENDINGS if lower.endswith(end) and len(lower) > len(end) + 3)
+    stems = (
+        lower.removesuffix(end) + add for end, add in _ENDINGS if lower.endswith(end) and len(lower) > len(end) + 3
+    )
     return lower in NOT_NAMES or bool(tagger.rank(lower)) or any(map(tagger.rank, stems))
 
 

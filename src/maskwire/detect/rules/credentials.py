@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from maskwire.detect.rule import Around, Finder, Range, Rule
-from maskwire.detect.rules.secret_names import Holds
 from maskwire.detect.rules.secret_literals import read_literal
+from maskwire.detect.rules.secret_names import Holds
 from maskwire.detect.rules.secret_values import is_expression, is_secret, is_stand_in
 from maskwire.detect.rules.wordiness import looks_generated
 
@@ -20,9 +20,8 @@ def _find_in_url(text: str, at: int) -> Iterable[Range]:
     if (token := _TOKEN_AS_USER.match(text, start)) and looks_generated(token[1], 20):
         return (token.span(1),)
     match = _USER_INFO.match(text, start)
-    if (
-        not match
-        or re.match(r"\d{1,5}(?:[/?#,]|\Z)", match["password"])
+    if not match or (
+        re.match(r"\d{1,5}(?:[/?#,]|\Z)", match["password"])
         and (match[0][-2] == " " or not match["password"].isdigit())
     ):
         return ()  # a port
@@ -31,8 +30,7 @@ def _find_in_url(text: str, at: int) -> Iterable[Range]:
         match["user"].startswith("[")
         or "://" in password
         or is_stand_in(password)
-        or password[0] == "$"
-        and is_expression(password)
+        or (password[0] == "$" and is_expression(password))
     ):
         return ()
     return (match.span("password"),)

@@ -84,7 +84,7 @@ def _label_ending_at(text: str, at: int) -> _Label | None:
         and not _ACCOUNT_NEARBY.search(text, max(start - 80, 0), end + 80)
     ):
         return None  # a test that passed, or a compiler's
-    if name.isupper() and "--- " in lead or lead.endswith(('? "', "? '")):
+    if (name.isupper() and "--- " in lead) or lead.endswith(('? "', "? '")):
         return None
     if link["space"] and lead.strip() and not _COMMAND_LEAD.search(lead):
         return None
@@ -93,6 +93,7 @@ def _label_ending_at(text: str, at: int) -> _Label | None:
 
 def _weigh_call(name: str, lead: str, link: str, holds: Holds) -> Holds:
     """A string after a name and no operator is its value only in a setter, a pair or a directive."""
+    sets: object
     if link == "(":
         sets = re.search(r"(?i)(?:set|with)\w+\Z|\.\w+\Z", name) and not re.search(r"(?i)get|prompt|ask|read", name)
     elif "," in link:
@@ -176,11 +177,11 @@ def _find(text: str, at: int) -> Iterable[Range]:
         )
         if closes_string or value.lower() in words_of(label.name):
             return ()
-    elif len(value) < 3 or (
-        value.isdigit() and len(value) < 4 and holds is Holds.PASSWORD and not re.search("(?i)cv[vc]", label.name)
+    elif (
+        len(value) < 3
+        or (value.isdigit() and len(value) < 4 and holds is Holds.PASSWORD and not re.search("(?i)cv[vc]", label.name))
+        or not _is_data(text, label, literal.start, literal.end)
     ):
-        return ()
-    elif not _is_data(text, label, literal.start, literal.end):
         return ()
     # In a .env file even plain words are the real thing.
     in_env = (

@@ -77,7 +77,7 @@ def _find_international(text: str, at: int) -> Iterable[Range]:
         number[4] in "-/." and DATE.match(number)
     ):
         return ()
-    if text[start + 1] == " " and previous in ("", "\n") and not number.partition(" ")[0].lstrip("(")[3:] == "":
+    if text[start + 1] == " " and previous in ("", "\n") and number.partition(" ")[0].lstrip("(")[3:] != "":
         return ()  # an added line in a diff
     length = _international_end(number)
     if not length:

@@ -18,8 +18,28 @@ _STAND_IN = re.compile(
     re.DOTALL,
 )
 _STAND_IN_WORDS = frozenset(
-    """your yours here example placeholder dummy fake sample changeme change replace insert enter paste put redacted
-    removed goes todo xxx""".split()
+    [
+        "your",
+        "yours",
+        "here",
+        "example",
+        "placeholder",
+        "dummy",
+        "fake",
+        "sample",
+        "changeme",
+        "change",
+        "replace",
+        "insert",
+        "enter",
+        "paste",
+        "put",
+        "redacted",
+        "removed",
+        "goes",
+        "todo",
+        "xxx",
+    ]
 )
 _GLUED_STAND_IN = re.compile(
     r"(?i)your[a-z]*(?:pass|key|token|secret)|EXAMPLE(?:KEY)?\Z|abcdefgh|0123456789|1234567890"
@@ -86,8 +106,50 @@ _LABEL_WORDS = re.compile(
     r"|l[öo]senord|salasana|jelsz|adgangskode|lozinka|[sş]ifre|geslo"
 )
 _SENTENCE_WORDS = frozenset(
-    """the a an to of for in is are be was or and if not no with that this must should will can used use your you it
-    de la le der die das new current confirm forgot wrong please user string""".split()
+    [
+        "the",
+        "a",
+        "an",
+        "to",
+        "of",
+        "for",
+        "in",
+        "is",
+        "are",
+        "be",
+        "was",
+        "or",
+        "and",
+        "if",
+        "not",
+        "no",
+        "with",
+        "that",
+        "this",
+        "must",
+        "should",
+        "will",
+        "can",
+        "used",
+        "use",
+        "your",
+        "you",
+        "it",
+        "de",
+        "la",
+        "le",
+        "der",
+        "die",
+        "das",
+        "new",
+        "current",
+        "confirm",
+        "forgot",
+        "wrong",
+        "please",
+        "user",
+        "string",
+    ]
 )
 _VERSION_OR_CONSTANT = re.compile(
     r"(?i:pkcs|sha|aes|rsa|utf|tls|rfc)[-#]?[\d.]+|" r"[\^~]?\d+\.\d+\.\d+.*|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+){2,}|\^.*\$"

@@ -91,7 +91,11 @@ def _is_password(text: str, label: re.Match[str], literal: Literal) -> bool:
 
 def _is_unusual(value: str) -> bool:
     """Whether a word in a sentence is nothing that the sentence could mean otherwise."""
-    return len(value) >= 5 and not _TECHNICAL.fullmatch(value) and bool(re.search(r"[0-9!@#$%^&*]", value) or looks_generated(value, 10))
+    return (
+        len(value) >= 5
+        and not _TECHNICAL.fullmatch(value)
+        and bool(re.search(r"[0-9!@#$%^&*]", value) or looks_generated(value, 10))
+    )
 
 
 def _is_token(text: str, label: re.Match[str], literal: Literal) -> bool:
@@ -166,7 +170,11 @@ RULES = [
         r"(?i) (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)",
         Around(
             r"(?i)(?<!\S)[\"'`]?(?P<value>[!-~]{6,64}?)[\"'`]? (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)",
-            lambda match: _is_unusual(match["value"]) and is_secret(match["value"], Holds.PASSWORD) and not is_expression(match["value"]),
+            lambda match: (
+                _is_unusual(match["value"])
+                and is_secret(match["value"], Holds.PASSWORD)
+                and not is_expression(match["value"])
+            ),
             back=100,
         ),
         summary="A password that comes before the word for it",

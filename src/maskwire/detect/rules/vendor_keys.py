@@ -206,7 +206,7 @@ WEBHOOKS = {
 
 _RUN = re.compile(r"\{(\w+):(\d+)\}")
 _INSIDE_BASE64 = re.compile(r"[A-Za-z0-9+/]{20}/\Z")
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]++|[A-Z]++|[0-9]{1,4}+|[_.-])*+")
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]++|[A-Z]++(?![a-z0-9])|[0-9]{1,4}+|[_.-])*+")
 TRIGGER_RUN = 6  # long counted repeats make Hyperscan slow to compile
 
 
@@ -236,10 +236,7 @@ def _key_rule(issuer: str, form: str) -> Rule:
     # The trigger is the longest literal part, and the start of the run after it.
     place = 0 if parts[0] else max(range(0, len(parts), 3), key=lambda index: len(parts[index]))
     trigger = _literal(parts[place])
-    if place:
-        trigger = f"[{CLASSES[parts[place - 2]]}]{{3}}{trigger}"
-    else:
-        trigger = rf"(?:^|[^A-Za-z0-9]){trigger}"
+    trigger = f"[{CLASSES[parts[place - 2]]}]{{3}}{trigger}" if place else rf"(?:^|[^A-Za-z0-9]){trigger}"
     if following := parts[place + 1 : place + 3]:
         trigger += f"[{CLASSES[following[0]]}]{{{min(int(following[1]), TRIGGER_RUN)}}}"
     example = _first_choice(form)

@@ -1,0 +1,31 @@
+"""Claude Code reads ANTHROPIC_BASE_URL, but `env` in its settings files wins over the shell's."""
+
+from pathlib import Path
+
+from maskwire.commands.agents.launch import Launch, merged, parse_json, read_json
+from maskwire.errors import MaskwireError
+
+_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+
+
+def point(launch: Launch) -> None:
+    home = Path(launch.variables.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    files = [home / "settings.json", Path(".claude/settings.json"), Path(".claude/settings.local.json")]
+    given = merged(
+        *(
+            parse_json(value, "--settings") if value.lstrip().startswith("{") else read_json(Path(value))
+            for value in launch.take_option("--settings")
+        )
+    )
+    from_files = merged(*map(read_json, files), given).get("env", {})
+    variables = launch.variables | from_files
+    if cloud := next(
+        (name for name in _CLOUDS if str(variables.get(name, "")).lower() not in ("", "0", "false")), None
+    ):
+        raise MaskwireError(f"{cloud} is set, and that traffic would go around the proxy")
+    url = launch.route(variables.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com", appends_v1=True)
+    launch.variables["ANTHROPIC_BASE_URL"] = url
+    if given or "ANTHROPIC_BASE_URL" in from_files:
+        launch.add_options(
+            "--settings", launch.scratch_file("claude.json", merged(given, {"env": {"ANTHROPIC_BASE_URL": url}}))
+        )

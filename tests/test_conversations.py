@@ -1,0 +1,154 @@
+"""Numbering, ownership and the append-only history."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import wire
+from invented import MAIL, OTHER, PASSWORD, PHONE
+
+from maskwire.dialects.dialect import NOTE
+
+TOOLS = [{"type": "function", "function": {"name": "act"}}]
+STRANGER = {"authorization": "Bearer caller-two"}
+
+
+def says(provider, text=None, call=None, thought=None):
+    provider.script = lambda seen: seen.answer(text, call, thought)
+
+
+def test_receipt(proxy):
+    headers = proxy.say(f"{PHONE} {MAIL} {OTHER} {MAIL}").headers
+    assert headers["x-mask-counts"] == "EMAIL=2,PHONE=1"
+    assert headers["x-mask-conversation-id"].isalnum()
+
+
+@pytest.mark.parametrize("header", ["x-mask-conversation", "session-id", "x-claude-code-session-id", "x-opencode-session-id", "x-deepseek-harness-session-id"])
+def test_a_name_restores_the_whole_table_for_its_owner_alone(proxy, provider, header):
+    proxy.ask(MAIL, headers={header: "one"})
+    says(provider, "<EMAIL_1>")
+    assert proxy.ask("who?", headers={header: "one"}) == MAIL
+    assert proxy.ask("who?", headers={header: "two"}) == "<EMAIL_1>"
+    assert proxy.ask("who?", headers={header: "one"} | STRANGER) == "<EMAIL_1>"
+
+
+def test_single_user_survives_a_new_credential(start, provider):
+    proxy = start(single_user=True)
+    proxy.ask(MAIL, name="one")
+    says(provider, "<EMAIL_1>")
+    assert proxy.ask("who?", name="one", headers=STRANGER) == MAIL
+
+
+def test_a_shared_opening_restores_only_what_the_request_carries(proxy, provider):
+    proxy.ask("hi", "hello", MAIL)
+    says(provider, "<EMAIL_1> <EMAIL_2>")
+    assert proxy.ask("hi", "hello", OTHER) == f"<EMAIL_1> {OTHER}"
+    assert MAIL not in proxy.ask("hi", "hello", "repeat <EMAIL_1>")
+
+
+def test_a_signed_block_carries_what_its_request_did(proxy, provider):
+    says(provider, "noted", thought=("it is <EMAIL_1>", "signature-1"))
+    content = proxy.say("hi", "hello", MAIL, dialect="messages").json()["content"]
+    says(provider, "<EMAIL_1>")
+    assert proxy.say("summary", content, "who?", dialect="messages").json()["content"][0]["text"] == MAIL
+    assert provider.last.body["messages"][1]["content"] == content
+    assert MAIL not in proxy.say("summary", content, "who?", dialect="messages", headers=STRANGER).text
+
+
+@pytest.mark.parametrize("state", [{"previous_response_id": "resp_gone"}, {"conversation": "conv_gone"}])
+@pytest.mark.parametrize("name", [None, "one"])
+def test_values_beside_forgotten_state_are_numbered_far_away(proxy, provider, state, name):
+    assert MAIL in proxy.say(MAIL, dialect="responses", name=name, **state).text
+    first = provider.last.said
+    assert int(first.strip("<EMAIL_>")) >= 10**6
+    proxy.say(MAIL, dialect="responses", name=name, **state)
+    assert provider.last.said == first
+
+
+@pytest.mark.parametrize("dialect", wire.PATHS)
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_call_with_a_placeholder_that_cannot_be_restored_is_stopped(proxy, provider, dialect, stream):
+    proxy.say("hi", "hello", MAIL, dialect=dialect)
+    says(provider, call=("write", json.dumps({"to": "<EMAIL_1>"})))
+    response = proxy.say("hi", "hello", "write it", dialect=dialect, stream=stream)
+    assert "The call was stopped" in response.text and MAIL not in response.text
+    assert response.status_code == (200 if stream else 400)
+
+
+def test_a_call_may_hold_a_placeholder_that_was_never_ours(proxy, provider):
+    says(provider, call=("write", json.dumps({"template": "<EMAIL_7> <T_1>"})))
+    assert "<EMAIL_7> <T_1>" in proxy.say(MAIL).text
+    assert proxy.admin("GET /mask/status").json()["unknown_placeholders"] == 2
+
+
+def test_a_call_is_stopped_when_only_forgotten_thinking_knew_the_value(proxy, provider):
+    says(provider, call=("write", json.dumps({"to": "<EMAIL_1>"})))
+    thinking = [{"type": "thinking", "thinking": "it is <EMAIL_1>", "signature": "from-before"}]
+    assert proxy.say("summary", thinking, OTHER, dialect="messages").status_code == 400
+    assert provider.last.said == "<EMAIL_2>"
+
+
+def test_what_was_sent_goes_the_same_way_and_a_repeat_of_it_is_masked(proxy, provider):
+    early = f"is {PASSWORD} a word?"
+    proxy.ask(early)
+    proxy.ask(early, "no", f"password: {PASSWORD}", "ok", early)
+    assert [message["content"] for message in provider.last.body["messages"][::2]] == [early, "password: <SECRET_1>", "is <SECRET_1> a word?"]
+
+
+def test_a_history_never_sent_before_is_masked_throughout(proxy, provider):
+    proxy.ask(f"is {PASSWORD} a word?", "no", f"password: {PASSWORD}")
+    assert not provider.last.holds(PASSWORD)
+
+
+def test_signed_history_is_rebuilt_alike_by_a_new_process(start, provider):
+    thinking = [{"type": "thinking", "thinking": "hm", "signature": "signature-1"}]
+    turns, person = [f"is {PASSWORD} a word? {MAIL}", thinking, f"password: {PASSWORD} {OTHER}"], {"user_id": "a@heronworks.com"}
+    first = start()
+    first.say(*turns[:1], dialect="messages", metadata=person)
+    first.say(*turns, dialect="messages", metadata=person)
+    start().say(*turns, dialect="messages", metadata=person)
+    assert provider.seen[2].body == provider.seen[1].body
+
+
+def test_only_distinctive_secrets_follow_a_caller(proxy, provider):
+    proxy.ask(f"A_PASSWORD={PASSWORD}\nB_PASSWORD=postgres")
+    proxy.ask(f"{PASSWORD} on postgres")
+    assert provider.last.said == "<SECRET_1> on postgres"
+    proxy.ask(f"{PASSWORD} on postgres", headers=STRANGER)
+    assert provider.last.holds(PASSWORD)
+
+
+def test_a_weak_password_does_not_rewrite_the_protocol(proxy, provider):
+    text, headers = "A_PASSWORD=chat\nB_PASSWORD=auto\nC_PASSWORD=python", {"user-agent": "python 3"}
+    assert proxy.ask(text, tool_choice="auto", headers=headers) == text
+    seen = provider.last
+    assert (seen.path, seen.body["tool_choice"], seen.headers["user-agent"]) == ("/v1/chat/completions", "auto", "python 3")
+    assert seen.said.count("<SECRET_") == 3
+
+
+def test_concurrent_requests_agree(proxy, provider):
+    texts = [f"p{n % 20}@heronworks.com" for n in range(80)]
+    with ThreadPoolExecutor(10) as pool:
+        assert list(pool.map(lambda text: proxy.ask(text, name="one"), texts)) == texts
+    assert len({seen.said for seen in provider.seen}) == 20
+
+
+@pytest.mark.parametrize(
+    ("turns", "fields", "taught"),
+    [(["hi"], {}, False), ([MAIL], {}, True), (["hi", "hello", MAIL], {}, False), (["hi"], {"tools": TOOLS}, True), (["hi"], {"reasoning_effort": "low"}, True)],
+)
+def test_the_note_is_there_from_the_start_or_never(proxy, provider, turns, fields, taught):
+    proxy.say(*turns, **fields)
+    assert provider.last.holds(NOTE) == taught
+
+
+def test_the_note_comes_last_in_each_system_prompt(start, proxy, provider):
+    proxy.say(MAIL, dialect="messages", system=[{"type": "text", "text": "first"}])
+    assert [block["text"] for block in provider.last.body["system"]] == ["first", NOTE]
+    provider.script = lambda seen: seen.answer("ok") | {"instructions": seen.body.get("instructions")}
+    reply = proxy.say(MAIL, dialect="responses", instructions="first").json()
+    assert (provider.last.body["instructions"], reply["instructions"]) == (f"first\n\n{NOTE}", "first")
+    proxy.say("nothing private", dialect="responses", previous_response_id=reply["id"])
+    assert provider.last.body["instructions"] == NOTE
+    start(teach_model=False).say(MAIL)
+    assert not provider.last.holds(NOTE)

@@ -1,0 +1,43 @@
+import io
+import logging
+
+import pytest
+from invented import CARD, MAIL, PASSWORD
+
+from maskwire import RedactingFilter
+
+
+@pytest.fixture
+def logged():
+    stream, logger = io.StringIO(), logging.Logger("app")
+    handler = logging.StreamHandler(stream)
+    handler.setFormatter(logging.Formatter("%(message)s %(user)s", defaults={"user": ""}))
+    handler.addFilter(RedactingFilter())
+    logger.addHandler(handler)
+    return logger, lambda: stream.getvalue().strip()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "line"),
+    [
+        (("to %s in %d ms", MAIL, 7), "to [REDACTED:EMAIL] in 7 ms"),
+        (("password=%s", PASSWORD), "password=[REDACTED:SECRET]"),
+        (("card %d", int(CARD)), "card [REDACTED:BANK_CARD]"),
+        (("%(to)s 100%%", {"to": MAIL}), "[REDACTED:EMAIL] 100%"),
+        (("too few %s %s", MAIL), "too few %s %s ('[REDACTED:EMAIL]',)"),
+    ],
+)
+def test_messages_and_arguments(logged, arguments, line):
+    logger, output = logged
+    logger.info(*arguments)
+    assert output() == line
+
+
+def test_tracebacks_and_extra_fields(logged):
+    logger, output = logged
+    try:
+        raise KeyError(MAIL)
+    except KeyError:
+        logger.exception("failed", extra={"user": {"password": PASSWORD, "id": 7}})
+    assert output().startswith("failed {'password': '[REDACTED:SECRET]', 'id': 7}\nTraceback")
+    assert output().endswith("KeyError: '[REDACTED:EMAIL]'")
