@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import samples
@@ -26,7 +27,9 @@ VALUES = {
 }
 CONTACT = ["o.tamm@birchline.ee", "+44 7700 900461", "4111 1111 1111 1111"]
 FILES = {
-    ".env": "MODE=draft\n" + "".join(f'{name}="{value}"\n' for name, value in VALUES.items()) + "TEMPLATE=<EMAIL_1>\nDIR=C:\\new\n",
+    ".env": "MODE=draft\n"
+    + "".join(f'{name}="{value}"\n' for name, value in VALUES.items())
+    + "TEMPLATE=<EMAIL_1>\nDIR=C:\\new\n",
     "contacts.csv": f"email,phone,card\n{','.join(CONTACT)}\n",
 }
 EXPECTED = "".join(FILES.values()).replace("draft", "final")
@@ -46,11 +49,9 @@ def signature(body, history):
 
 
 def strings(node):
-    if isinstance(node, str):
-        try:
-            node = json.loads(node) if node.startswith("{") else node
-        except ValueError:
-            pass
+    if isinstance(node, str) and node.startswith("{"):
+        with suppress(ValueError):
+            node = json.loads(node)
     if isinstance(node, str):
         yield node
     elif isinstance(node, (dict, list)):
@@ -70,7 +71,10 @@ class Director:
         body = seen.body
         history = body.get("messages") or body["input"]
         offered = json.dumps([body.get("tools"), [item for item in history if item.get("type") == "additional_tools"]])
-        shell = next((name for name in ("exec", "exec_command", "bash", "run_shell_command") if f'"name": "{name}"' in offered), None)
+        shell = next(
+            (name for name in ("exec", "exec_command", "bash", "run_shell_command") if f'"name": "{name}"' in offered),
+            None,
+        )
         if not shell or len(self.signatures) > 2:
             return seen.answer("A title")  # a side request
         if any(signed != signature(body, history[: int(signed.partition(":")[0])]) for signed in self.signatures):
@@ -104,17 +108,34 @@ class Director:
 def cases(base):
     """(name, command, config files, variables)"""
     codex = ["codex", "exec", "--skip-git-repo-check", "-s", "danger-full-access", PROMPT]
-    own = f'model_provider = "own"\n[model_providers.own]\nname = "own"\nbase_url = "{base}/v1"\nenv_key = "OPENAI_API_KEY"\n'
+    own = (
+        f'model_provider = "own"\n[model_providers.own]\nname = "own"\nbase_url = "{base}/v1"\nenv_key = '
+        '"OPENAI_API_KEY"\n'
+    )
     yield "codex, own provider", codex, {".codex/config.toml": own}, {}
-    yield "codex, built-in provider", codex, {".codex/config.toml": f'openai_base_url = "{base}/v1"'}, {"CODEX_API_KEY": "dummy"}
+    yield (
+        "codex, built-in provider",
+        codex,
+        {".codex/config.toml": f'openai_base_url = "{base}/v1"'},
+        {"CODEX_API_KEY": "dummy"},
+    )
     quiet = {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1"}
     for dialect, package in {"chat": "openai-compatible", "messages": "anthropic", "responses": "openai"}.items():
-        provider = {"npm": f"@ai-sdk/{package}", "options": {"baseURL": f"{base}/v1", "apiKey": "dummy"}, "models": {"m": {}}}
+        provider = {
+            "npm": f"@ai-sdk/{package}",
+            "options": {"baseURL": f"{base}/v1", "apiKey": "dummy"},
+            "models": {"m": {}},
+        }
         config = json.dumps({"model": "own/m", "provider": {"own": provider}, "permission": "allow"})
         yield f"opencode, {dialect}", ["opencode", "run", PROMPT], {".config/opencode/opencode.json": config}, quiet
     qwen = ["qwen", "--approval-mode", "yolo", "-p", PROMPT, "--auth-type"]
     yield "qwen, chat", [*qwen, "openai"], {}, {"OPENAI_BASE_URL": f"{base}/v1", "OPENAI_MODEL": "m"}
-    yield "qwen, messages", [*qwen, "anthropic"], {}, {"ANTHROPIC_BASE_URL": base, "ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_MODEL": "m"}
+    yield (
+        "qwen, messages",
+        [*qwen, "anthropic"],
+        {},
+        {"ANTHROPIC_BASE_URL": base, "ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_MODEL": "m"},
+    )
     listed = {"modelProviders": {"openai": [{"id": "m", "envKey": "OPENAI_API_KEY", "baseUrl": f"{base}/v1"}]}}
     yield "qwen, modelProviders", [*qwen, "openai", "--model", "m"], {".qwen/settings.json": json.dumps(listed)}, {}
 
@@ -123,18 +144,25 @@ def try_case(provider, binaries, command, configs, variables):
     """What went wrong, if anything, and the program's output."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         home, folder = Path(scratch, "home"), Path(scratch, "project")
-        for path, text in {**{home / name: text for name, text in configs.items()}, **{folder / name: text for name, text in FILES.items()}}.items():
+        for path, text in {
+            **{home / name: text for name, text in configs.items()},
+            **{folder / name: text for name, text in FILES.items()},
+        }.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
         home.mkdir(exist_ok=True)
         provider.seen, provider.script = [], Director(folder)
         clean = {"HOME": str(home), "PATH": f"{binaries}:{os.defpath}", "OPENAI_API_KEY": "dummy"} | variables
         words = [sys.executable, "-m", "maskwire", "run", "--", *command]
-        result = subprocess.run(words, cwd=folder, env=clean, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=240)
+        result = subprocess.run(
+            words, cwd=folder, env=clean, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=240
+        )
         copy = folder / "copy.txt"
         checks = {
             "it failed": result.returncode,
-            "the provider saw a value": any(seen.holds(value.partition("@")[0]) for seen in provider.seen for value in [*VALUES.values(), *CONTACT]),
+            "the provider saw a value": any(
+                seen.holds(value.partition("@")[0]) for seen in provider.seen for value in [*VALUES.values(), *CONTACT]
+            ),
             "the history changed": provider.script.rejected,
             "it took too few turns": len(provider.script.signatures) < 3,
             "the copy is wrong": not copy.exists() or copy.read_text() != EXPECTED,

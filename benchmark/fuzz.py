@@ -11,23 +11,95 @@ with atheris.instrument_imports(include=["maskwire.dialects", "maskwire.masking"
     import invariants
     import wire
 
-KEYS = """type role content text messages input output tools tool_calls function arguments name id data source url image_url
-file file_data filename media_type thinking signature encrypted_content choices delta index finish_reason item response
-output_index annotations start_index strict parameters pattern format instructions system partial_json content_block""".split()
-WORDS = """user assistant tool system text image document file image_url input_image base64 thinking tool_use tool_result
-function_call reasoning shell_call content_block_delta content_block_start content_block_stop response.output_text.delta
-response.output_text.done response.output_item.added response.completed data:text/plain;base64,YUBiLmNu email""".split()
+KEYS = [
+    "type",
+    "role",
+    "content",
+    "text",
+    "messages",
+    "input",
+    "output",
+    "tools",
+    "tool_calls",
+    "function",
+    "arguments",
+    "name",
+    "id",
+    "data",
+    "source",
+    "url",
+    "image_url",
+    "file",
+    "file_data",
+    "filename",
+    "media_type",
+    "thinking",
+    "signature",
+    "encrypted_content",
+    "choices",
+    "delta",
+    "index",
+    "finish_reason",
+    "item",
+    "response",
+    "output_index",
+    "annotations",
+    "start_index",
+    "strict",
+    "parameters",
+    "pattern",
+    "format",
+    "instructions",
+    "system",
+    "partial_json",
+    "content_block",
+]
+WORDS = [
+    "user",
+    "assistant",
+    "tool",
+    "system",
+    "text",
+    "image",
+    "document",
+    "file",
+    "image_url",
+    "input_image",
+    "base64",
+    "thinking",
+    "tool_use",
+    "tool_result",
+    "function_call",
+    "reasoning",
+    "shell_call",
+    "content_block_delta",
+    "content_block_start",
+    "content_block_stop",
+    "response.output_text.delta",
+    "response.output_text.done",
+    "response.output_item.added",
+    "response.completed",
+    "data:text/plain;base64,YUBiLmNu",
+    "email",
+]
 
 
 def text(source):
-    atoms = (source.PickValueInList(invariants.ATOMS) if source.ConsumeBool() else source.ConsumeUnicodeNoSurrogates(2) for _ in range(source.ConsumeIntInRange(0, 12)))
+    atoms = (
+        source.PickValueInList(invariants.ATOMS) if source.ConsumeBool() else source.ConsumeUnicodeNoSurrogates(2)
+        for _ in range(source.ConsumeIntInRange(0, 12))
+    )
     return "".join(atoms)
 
 
 def tree(source, depth=5):
     kind = source.ConsumeIntInRange(0, 6 if depth else 2)
     if kind < 3:
-        return [lambda: source.PickValueInList([None, 0, 7, True, 1.5, int("41" + "1" * 14)]), lambda: source.PickValueInList(WORDS), lambda: text(source)][kind]()
+        return [
+            lambda: source.PickValueInList([None, 0, 7, True, 1.5, int("41" + "1" * 14)]),
+            lambda: source.PickValueInList(WORDS),
+            lambda: text(source),
+        ][kind]()
     children = [tree(source, depth - 1) for _ in range(source.ConsumeIntInRange(0, 4))]
     return children if kind == 3 else {source.PickValueInList(KEYS): child for child in children}
 

@@ -21,8 +21,43 @@ from maskwire.settings import MaskingSettings
 
 ATOMS = [
     *("<EMAIL_1>", "<EMAIL_2>", "<BANK_CARD_1>", '"<BANK_CARD_1>"', "&lt;EMAIL_1&gt;", "%3CEMAIL_1%3E", "<EMAIL\\_1>"),
-    *("\\u003cEMAIL_1\\u003e", "<EMAIL_", "1>", "<", ">", "&lt;", "&", "%", "\\", "\\\\", '"', '\\"', "'", "\\n", "\n", "\r\n"),
-    *("\\u0040", "\\u5bc6", "%40", "\u200b", "\u2028", "好", "🙂", " ", ":", ",", "{", "}", "[", "]", '{"n": ', "password=", 'secret: "'),
+    *(
+        "\\u003cEMAIL_1\\u003e",
+        "<EMAIL_",
+        "1>",
+        "<",
+        ">",
+        "&lt;",
+        "&",
+        "%",
+        "\\",
+        "\\\\",
+        '"',
+        '\\"',
+        "'",
+        "\\n",
+        "\n",
+        "\r\n",
+    ),
+    *(
+        "\\u0040",
+        "\\u5bc6",
+        "%40",
+        "\u200b",
+        "\u2028",
+        "好",
+        "🙂",
+        " ",
+        ":",
+        ",",
+        "{",
+        "}",
+        "[",
+        "]",
+        '{"n": ',
+        "password=",
+        'secret: "',
+    ),
     *("a@b.cn", "4111111111111111", "13912345678", "密码是", "x9Kq2"),
 ]
 READER = make_reader(MaskingSettings())
@@ -69,7 +104,9 @@ def _assemble(raw):
         if isinstance(delta, str):
             delta = {"text" if "output_text" in event["type"] else "partial_json": delta}
         text += delta.get("content") or delta.get("text", "")
-        arguments += delta.get("partial_json", "") + "".join(call["function"]["arguments"] for call in delta.get("tool_calls", ()))
+        arguments += delta.get("partial_json", "") + "".join(
+            call["function"]["arguments"] for call in delta.get("tool_calls", ())
+        )
     return text, json.loads(arguments)
 
 

@@ -72,6 +72,11 @@ def fill(template, rng):
     )
 
 
+def _email(rng):
+    first, last, firm = rng.choices(WORDS, k=3)
+    return f"{first}.{last}{rng.randrange(99)}@{firm}.{rng.choice(['com', 'co.uk', 'dev', 'cn'])}"
+
+
 def _phone(rng):
     while True:
         example = phonenumbers.example_number_for_type(
@@ -119,9 +124,7 @@ def _password(rng):
 
 
 VALUES = {
-    "EMAIL": lambda rng: (
-        f"{rng.choice(WORDS)}.{rng.choice(WORDS)}{rng.randrange(99)}@{rng.choice(WORDS)}.{rng.choice(['com', 'co.uk', 'dev', 'cn'])}"
-    ),
+    "EMAIL": _email,
     "PHONE": _phone,
     "BANK_CARD": _card,
     "IBAN": _iban,
@@ -165,12 +168,15 @@ def log_lines(seed=1):
     """An application's log, text and JSON mixed. One line in ten holds a value."""
     rng = random.Random(seed)
     while True:
-        moment = f"2026-11-{rng.randrange(1, 29):02}T{rng.randrange(24):02}:{rng.randrange(60):02}:{rng.randrange(60):02}.{rng.randrange(1000):03}Z"
+        moment = fill("2026-11-1{digit:1}T1{digit:1}:2{digit:1}:3{digit:1}.{digit:3}Z", rng)
         kind = rng.choice(["EMAIL", "IP", "IP", "PHONE", "SECRET"]) if rng.random() < 0.1 else None
         detail = (
             f"client {VALUES[kind](rng)}" if kind else fill("request {hex:8}-{hex:4}-{hex:4}-{hex:4}-{hex:12}", rng)
         )
-        message = f"GET /api/{rng.choice(WORDS)}/{rng.randrange(10**6)} 200 in {rng.random() * 90:.2f} ms from 10.0.{rng.randrange(9)}.{rng.randrange(250)}, {detail}"
+        message = (
+            f"GET /api/{rng.choice(WORDS)}/{rng.randrange(10**6)} 200 in {rng.random() * 90:.2f} ms from "
+            f"10.0.{rng.randrange(9)}.{rng.randrange(250)}, {detail}"
+        )
         if rng.random() < 0.5:
             yield f"{moment} INFO [{rng.choice(WORDS)}-worker] {message}\n"
         else:

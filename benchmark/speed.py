@@ -39,9 +39,10 @@ CHINESE = "客户反馈订单延迟发货，希望尽快处理并说明原因，
 class Workloads:
     """Each gives a request to warm up with, or None, and the timed requests. No two requests are alike."""
 
-    def __init__(self, dialect, seed):
-        self._dialect, self._rng, self._code = dialect, random.Random(seed), samples.code(4_000_000, seed)
-        self._serial = itertools.count(seed * 10**7)
+    _serial = itertools.count(10**6)
+
+    def __init__(self, dialect):
+        self._dialect, self._rng, self._code = dialect, random.Random(1), samples.code(4_000_000)
 
     def _contact(self):
         return f"u{next(self._serial)}{DOMAIN} +44 7400 {self._rng.randrange(10**6):06}"
@@ -49,7 +50,9 @@ class Workloads:
     def _body(self, history, lead="", kind="text", times=1, stream=False):
         history.append({"role": "user", "content": f"{lead} {order(self._contact(), kind, times)}"})
         key = "input" if self._dialect == "responses" else "messages"
-        return json.dumps({"model": "gpt-4o-mini", "max_tokens": 64, key: history, "stream": stream}, ensure_ascii=False).encode()
+        return json.dumps(
+            {"model": "gpt-4o-mini", "max_tokens": 64, key: history, "stream": stream}, ensure_ascii=False
+        ).encode()
 
     def _turn(self, text=None):
         start = self._rng.randrange(len(self._code) - 4000)
@@ -57,7 +60,10 @@ class Workloads:
         return wire.tool_turn(self._dialect, f"call_{next(self._serial)}", {"path": "a.py"}, result)
 
     def _history(self, turns, text=None):
-        return [{"role": "user", "content": f"Fix it for {self._contact()}"}, *(item for _ in range(turns) for item in self._turn(text))]
+        return [
+            {"role": "user", "content": f"Fix it for {self._contact()}"},
+            *(item for _ in range(turns) for item in self._turn(text)),
+        ]
 
     def _growing(self, history):
         bodies = []
@@ -78,10 +84,18 @@ class Workloads:
             "400 KB history, first sight": lambda: (None, [self._body(self._history(100)) for _ in range(2)]),
             "1,500 new values": lambda: (None, [self._body([], self._rows(750)) for _ in range(2)]),
             "streamed text": lambda: (None, [self._body([], times=40, stream=True) for _ in range(10)]),
-            "streamed tool call": lambda: (None, [self._body([], kind="call", times=40, stream=True) for _ in range(10)]),
-            "400 KB of Chinese": lambda: (None, [self._body(self._history(100, CHINESE * 29 + "电话13912345678")) for _ in range(2)]),
+            "streamed tool call": lambda: (
+                None,
+                [self._body([], kind="call", times=40, stream=True) for _ in range(10)],
+            ),
+            "400 KB of Chinese": lambda: (
+                None,
+                [self._body(self._history(100, CHINESE * 29 + "电话13912345678")) for _ in range(2)],
+            ),
             "4 MB history, next turn": lambda: self._growing(self._history(1000)),
-            "20,000 values, next turn": lambda: self._growing([{"role": "user", "content": self._rows(500)} for _ in range(20)]),
+            "20,000 values, next turn": lambda: self._growing(
+                [{"role": "user", "content": self._rows(500)} for _ in range(20)]
+            ),
         }
 
 
@@ -99,7 +113,7 @@ async def _median_ms(client, url, first, bodies, checked):
 
 async def measure(provider, columns, rounds, only):
     """`columns` maps a heading to (URL, dialect). NaN marks a proxy that leaked or did not restore."""
-    workloads = {dialect: Workloads(dialect, 1).all() for _, dialect in columns.values()}
+    workloads = {dialect: Workloads(dialect).all() for _, dialect in columns.values()}
     table = {}
     async with traffic.session() as client:
         for name in list(next(iter(workloads.values())))[:only]:
@@ -109,7 +123,10 @@ async def measure(provider, columns, rounds, only):
                     requests, path = workloads[dialect][name](), wire.PATHS[dialect]
                     through = await _median_ms(client, url + path, *requests, checked=True)
                     added[heading].append(through - await _median_ms(client, provider + path, *requests, checked=False))
-            table[name] = {heading: math.nan if any(map(math.isnan, ms)) else statistics.median(ms) for heading, ms in added.items()}
+            table[name] = {
+                heading: math.nan if any(map(math.isnan, ms)) else statistics.median(ms)
+                for heading, ms in added.items()
+            }
     return table
 
 
@@ -117,7 +134,8 @@ def show(table):
     headings = list(next(iter(table.values())))
     print(f"\n| ms | {' | '.join(headings)} |\n|---|{'---:|' * len(headings)}")
     for name, row in table.items():
-        print(f"| {name} | {' | '.join('failed' if math.isnan(ms) else f'{ms:.2f}' if ms < 10 else f'{ms:.0f}' for ms in row.values())} |", flush=True)
+        cells = ("failed" if math.isnan(ms) else f"{ms:.2f}" if ms < 10 else f"{ms:.0f}" for ms in row.values())
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def chart(table, path):
@@ -134,8 +152,14 @@ def chart(table, path):
             parts.append(f'<text x="{206 + width:.0f}" y="{y + 11}">{html.escape(heading)} {label}</text>')
             y += 16
         y += 10
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 {y}" font-family="sans-serif" font-size="12" fill="#182322">'
-    title = '<rect width="100%" height="100%" fill="#fff"/><text x="12" y="20" font-size="14" font-weight="600">Time added to a request</text>'
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 760 {y}" font-family="sans-serif" font-size="12" '
+        'fill="#182322">'
+    )
+    title = (
+        '<rect width="100%" height="100%" fill="#fff"/><text x="12" y="20" font-size="14" font-weight="600">Time '
+        "added to a request</text>"
+    )
     path.write_text("\n".join([head, title, *parts, "</svg>\n"]))
 
 
@@ -150,7 +174,13 @@ def _best_ms(work, repeats=5):
 
 def commands_and_library(home, upstream):
     def command(*words):
-        subprocess.run([sys.executable, "-m", "maskwire", *words], env=scripted.environment(home), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            [sys.executable, "-m", "maskwire", *words],
+            env=scripted.environment(home),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            check=True,
+        )
 
     began = time.perf_counter()
     with scripted.Process(home, upstream=upstream) as proxy:
@@ -183,8 +213,13 @@ def main():
             return stack.enter_context(scripted.Process(home, upstream=f"{provider}/v1", **settings)).url
 
         default = maskwire()
-        others = {name: (url.rstrip("/").removesuffix("/v1"), "chat") for name, _, url in (entry.partition("=") for entry in options.proxy)}
-        table = uvloop.run(measure(provider, {"maskwire": (default, "chat")} | others, options.rounds, 5 if others else None))
+        others = {
+            name: (url.rstrip("/").removesuffix("/v1"), "chat")
+            for name, _, url in (entry.partition("=") for entry in options.proxy)
+        }
+        table = uvloop.run(
+            measure(provider, {"maskwire": (default, "chat")} | others, options.rounds, 5 if others else None)
+        )
         show(table)
         if options.chart:
             chart(table, options.chart)

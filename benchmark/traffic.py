@@ -33,12 +33,15 @@ async def _answer(reader, writer):
         await reader.read()
     elif not re.search(rb'"stream": ?true', body[-200:]):
         raw = json.dumps(whole).encode()
-        writer.write(b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%s" % (len(raw), raw))
+        writer.write(
+            b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%s" % (len(raw), raw)
+        )
     else:
         writer.write(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n")
-        chunks = [b"%x\r\n%s\r\n" % (len(frame), frame) for frame in map(wire.frame, events)]
-        for chunk in chunks[1:-4] * 10**4 if kind == b"endless" else [*chunks, b"0\r\n\r\n"]:
-            writer.write(chunk)
+        frames = list(map(wire.frame, events))
+        frames = frames[1:-4] * 10**4 if kind == b"endless" else frames if kind == b"paced" else [b"".join(frames)]
+        for frame in [*frames, b""]:
+            writer.write(b"%x\r\n%s\r\n" % (len(frame), frame))
             await writer.drain()
             if kind == b"paced":
                 await asyncio.sleep(0.01)
@@ -79,8 +82,16 @@ def text_of(raw):
     events = [json.loads(line[6:]) for line in raw.split(b"\n") if line.startswith(b"data: {")]
     pieces = []
     for delta in ((event.get("choices") or [event])[0].get("delta", "") for event in events):
-        calls = [] if isinstance(delta, str) else [call["function"].get("arguments", "") for call in delta.get("tool_calls", ())]
-        pieces += [delta] if isinstance(delta, str) else [*calls, *(delta.get(key) or "" for key in ("content", "text", "partial_json"))]
+        calls = (
+            []
+            if isinstance(delta, str)
+            else [call["function"].get("arguments", "") for call in delta.get("tool_calls", ())]
+        )
+        pieces += (
+            [delta]
+            if isinstance(delta, str)
+            else [*calls, *(delta.get(key) or "" for key in ("content", "text", "partial_json"))]
+        )
     return "".join(pieces) or raw.decode()
 
 
@@ -90,7 +101,10 @@ def _family(pid):
 
 
 def memory_mb(pid, field="VmRSS"):
-    return sum(int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{each}/status").read_text())[1]) for each in _family(pid)) / 1024
+    return (
+        sum(int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{each}/status").read_text())[1]) for each in _family(pid))
+        / 1024
+    )
 
 
 def descriptors(pid):

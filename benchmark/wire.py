@@ -109,7 +109,14 @@ def _responses(text, call, thought, size):
         add({"type": "reasoning", "summary": [], "encrypted_content": thought[1]}, {})
     if text:
         part = {"type": "output_text", "text": text, "annotations": []}
-        add({"type": "message", "role": "assistant", "content": [part]}, {"content": []}, "output_text", "text", text, part)
+        add(
+            {"type": "message", "role": "assistant", "content": [part]},
+            {"content": []},
+            "output_text",
+            "text",
+            text,
+            part,
+        )
     if call:
         kinds = ("function_call", "arguments") if call[1].startswith("{") else ("custom_tool_call", "input")
         item = {"type": kinds[0], "call_id": f"call_{token_hex(6)}", "name": call[0], kinds[1]: call[1]}

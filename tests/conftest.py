@@ -68,7 +68,9 @@ def start(provider):
     stops = []
 
     def start_proxy(**flags):
-        settings = load_settings({"upstream": f"{provider.url}/v1", "port": 0, "admin_token": ADMIN_TOKEN} | flags, None)
+        settings = load_settings(
+            {"upstream": f"{provider.url}/v1", "port": 0, "admin_token": ADMIN_TOKEN} | flags, None
+        )
         with ThreadPoolExecutor() as pool:  # the browser tests keep an event loop running in this thread
             server = pool.submit(Server, settings).result()
         listener, url = listen(settings)
@@ -100,7 +102,11 @@ def proxy(start):
 def command(home):
     def run(*words, variables=(), **options):
         options = {"capture_output": True, "text": True, "cwd": home, "timeout": 60, "input": ""} | options
-        return subprocess.run([sys.executable, "-m", "maskwire", *map(str, words)], env=scripted.environment(home) | dict(variables), **options)
+        return subprocess.run(
+            [sys.executable, "-m", "maskwire", *map(str, words)],
+            env=scripted.environment(home) | dict(variables),
+            **options,
+        )
 
     return run
 

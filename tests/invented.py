@@ -8,7 +8,9 @@ import samples
 
 def invent(template, seed=0):
     """Fill each `{alnum:20}` with that many random characters of the class, a digit among them."""
-    with_digit = re.sub(r"\{alnum:(\d\d+|[6-9])\}", lambda run: f"{{alnum:2}}{{digit:1}}{{alnum:{int(run[1]) - 3}}}", template)
+    with_digit = re.sub(
+        r"\{alnum:(\d\d+|[6-9])\}", lambda run: f"{{alnum:2}}{{digit:1}}{{alnum:{int(run[1]) - 3}}}", template
+    )
     return samples.fill(with_digit, random.Random(f"{template}{seed}"))
 
 

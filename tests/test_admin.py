@@ -98,7 +98,9 @@ def test_forgetting_drops_the_table_the_file_and_the_remembered_secrets(proxy, p
     assert provider.last.said == PASSWORD
 
 
-@pytest.mark.parametrize("settings", [{}, {"restore": "file"}, {"one_way": "secret"}, {"restore_tools": "write"}, {"entities": "ip,url"}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"restore": "file"}, {"one_way": "secret"}, {"restore_tools": "write"}, {"entities": "ip,url"}]
+)
 def test_verify_passes_and_leaves_no_trace(start, provider, settings):
     proxy = start(**settings)
     report = proxy.admin("POST /mask/verify").json()
@@ -123,7 +125,11 @@ def test_totals_events_and_the_audit_file_hold_counts_alone(start, tmp_path):
     proxy.admin("POST /mask/restore")
     proxy.admin("POST /mask/off")
     pages = [proxy.admin(f"GET {path}").text for path in ("/metrics", "/mask/status", "/mask/conversations")]
-    samples = {(sample.name, *sample.labels.values()): sample.value for family in text_string_to_metric_families(pages[0]) for sample in family.samples}
+    samples = {
+        (sample.name, *sample.labels.values()): sample.value
+        for family in text_string_to_metric_families(pages[0])
+        for sample in family.samples
+    }
     assert (samples["maskwire_masked_total", "EMAIL"], samples["maskwire_enforcing",]) == (1, 0)
     audit = (tmp_path / "audit.jsonl").read_text()
     assert [json.loads(line).get("action") for line in audit.splitlines()] == [None, "restore", "off"]

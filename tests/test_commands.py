@@ -102,7 +102,10 @@ def test_test_takes_text_files_and_standard_input(command, home):
     (home / "notes.txt").write_bytes(f"\ufeffhi\r\n  {MAIL}\r\n".encode())
     assert command("test", "ask", MAIL).stdout == command("test", input=f"ask {MAIL}").stdout == "ask <EMAIL_1>\n"
     assert command("test", "--explain", "notes.txt").stdout == "hi\n  <EMAIL_1>\nnotes.txt:2:3  EMAIL  email\n"
-    assert json.loads(command("test", "--json", "--keywords", "hi", "notes.txt").stdout)["counts"] == {"EMAIL": 1, "KEYWORD": 1}
+    assert json.loads(command("test", "--json", "--keywords", "hi", "notes.txt").stdout)["counts"] == {
+        "EMAIL": 1,
+        "KEYWORD": 1,
+    }
 
 
 @pytest.mark.parametrize("name", ["test", "redact"])
@@ -113,10 +116,12 @@ def test_a_file_that_is_not_utf8_is_refused(command, home, name):
 
 
 def test_redact_keeps_json_lines_valid_and_other_bytes_as_they_are(command):
-    line = json.dumps({"to": MAIL, "card": int(CARD), "all": [int(CARD)], "key": KEY_BLOCK, "password": PASSWORD + '"x9'})
-    result = command("redact", input=b"caf\xe9 \"start\r\n" + f"{line}\n".encode() * 3000, text=False)
+    line = json.dumps(
+        {"to": MAIL, "card": int(CARD), "all": [int(CARD)], "key": KEY_BLOCK, "password": PASSWORD + '"x9'}
+    )
+    result = command("redact", input=b'caf\xe9 "start\r\n' + f"{line}\n".encode() * 3000, text=False)
     first, *lines = result.stdout.splitlines(keepends=True)
-    assert first == b"caf\xe9 \"start\r\n" and len(lines) == 3000 and len(set(lines)) == 1
+    assert first == b'caf\xe9 "start\r\n' and len(lines) == 3000 and len(set(lines)) == 1
     assert json.loads(lines[0])["all"] == ["[REDACTED:BANK_CARD]"]
     assert not any(value.encode() in lines[0] for value in (MAIL, CARD, PASSWORD, *KEY_LINES))
 

@@ -23,7 +23,16 @@ def test_receipt(proxy):
     assert headers["x-mask-conversation-id"].isalnum()
 
 
-@pytest.mark.parametrize("header", ["x-mask-conversation", "session-id", "x-claude-code-session-id", "x-opencode-session-id", "x-deepseek-harness-session-id"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "x-mask-conversation",
+        "session-id",
+        "x-claude-code-session-id",
+        "x-opencode-session-id",
+        "x-deepseek-harness-session-id",
+    ],
+)
 def test_a_name_restores_the_whole_table_for_its_owner_alone(proxy, provider, header):
     proxy.ask(MAIL, headers={header: "one"})
     says(provider, "<EMAIL_1>")
@@ -92,7 +101,11 @@ def test_what_was_sent_goes_the_same_way_and_a_repeat_of_it_is_masked(proxy, pro
     early = f"is {PASSWORD} a word?"
     proxy.ask(early)
     proxy.ask(early, "no", f"password: {PASSWORD}", "ok", early)
-    assert [message["content"] for message in provider.last.body["messages"][::2]] == [early, "password: <SECRET_1>", "is <SECRET_1> a word?"]
+    assert [message["content"] for message in provider.last.body["messages"][::2]] == [
+        early,
+        "password: <SECRET_1>",
+        "is <SECRET_1> a word?",
+    ]
 
 
 def test_a_history_never_sent_before_is_masked_throughout(proxy, provider):
@@ -102,7 +115,10 @@ def test_a_history_never_sent_before_is_masked_throughout(proxy, provider):
 
 def test_signed_history_is_rebuilt_alike_by_a_new_process(start, provider):
     thinking = [{"type": "thinking", "thinking": "hm", "signature": "signature-1"}]
-    turns, person = [f"is {PASSWORD} a word? {MAIL}", thinking, f"password: {PASSWORD} {OTHER}"], {"user_id": "a@heronworks.com"}
+    turns, person = (
+        [f"is {PASSWORD} a word? {MAIL}", thinking, f"password: {PASSWORD} {OTHER}"],
+        {"user_id": "a@heronworks.com"},
+    )
     first = start()
     first.say(*turns[:1], dialect="messages", metadata=person)
     first.say(*turns, dialect="messages", metadata=person)
@@ -122,7 +138,11 @@ def test_a_weak_password_does_not_rewrite_the_protocol(proxy, provider):
     text, headers = "A_PASSWORD=chat\nB_PASSWORD=auto\nC_PASSWORD=python", {"user-agent": "python 3"}
     assert proxy.ask(text, tool_choice="auto", headers=headers) == text
     seen = provider.last
-    assert (seen.path, seen.body["tool_choice"], seen.headers["user-agent"]) == ("/v1/chat/completions", "auto", "python 3")
+    assert (seen.path, seen.body["tool_choice"], seen.headers["user-agent"]) == (
+        "/v1/chat/completions",
+        "auto",
+        "python 3",
+    )
     assert seen.said.count("<SECRET_") == 3
 
 
@@ -135,7 +155,13 @@ def test_concurrent_requests_agree(proxy, provider):
 
 @pytest.mark.parametrize(
     ("turns", "fields", "taught"),
-    [(["hi"], {}, False), ([MAIL], {}, True), (["hi", "hello", MAIL], {}, False), (["hi"], {"tools": TOOLS}, True), (["hi"], {"reasoning_effort": "low"}, True)],
+    [
+        (["hi"], {}, False),
+        ([MAIL], {}, True),
+        (["hi", "hello", MAIL], {}, False),
+        (["hi"], {"tools": TOOLS}, True),
+        (["hi"], {"reasoning_effort": "low"}, True),
+    ],
 )
 def test_the_note_is_there_from_the_start_or_never(proxy, provider, turns, fields, taught):
     proxy.say(*turns, **fields)

@@ -50,10 +50,48 @@ def test_every_responses_item_is_masked(proxy, provider, item):
         ("responses", {"input": [{"type": "web_search_call", "action": {"query": "<EMAIL_1>"}}]}),
         ("messages", {"mcp_servers": [{"name": "n", "authorization_token": TOKEN}]}),
         ("messages", {"messages": [{"role": "assistant", "content": [{"type": "redacted_thinking", "data": SEALED}]}]}),
-        ("messages", {"messages": [{"role": "assistant", "content": [{"type": "compaction", "content": MAIL, "signature": SEALED}]}]}),
-        ("messages", {"messages": [{"role": "assistant", "content": [{"type": "web_search_tool_result", "content": [{"encrypted_content": SEALED}]}]}]}),
-        ("chat", {"messages": [{"role": "assistant", "tool_calls": [{"id": TOKEN, "extra_content": {"google": {"thought_signature": SEALED}}}]}]}),
-        ("chat", {"messages": [{"role": "assistant", "reasoning_content": "", "reasoning_details": [{"text": MAIL, "signature": SEALED}]}]}),
+        (
+            "messages",
+            {
+                "messages": [
+                    {"role": "assistant", "content": [{"type": "compaction", "content": MAIL, "signature": SEALED}]}
+                ]
+            },
+        ),
+        (
+            "messages",
+            {
+                "messages": [
+                    {
+                        "role": "assistant",
+                        "content": [{"type": "web_search_tool_result", "content": [{"encrypted_content": SEALED}]}],
+                    }
+                ]
+            },
+        ),
+        (
+            "chat",
+            {
+                "messages": [
+                    {
+                        "role": "assistant",
+                        "tool_calls": [{"id": TOKEN, "extra_content": {"google": {"thought_signature": SEALED}}}],
+                    }
+                ]
+            },
+        ),
+        (
+            "chat",
+            {
+                "messages": [
+                    {
+                        "role": "assistant",
+                        "reasoning_content": "",
+                        "reasoning_details": [{"text": MAIL, "signature": SEALED}],
+                    }
+                ]
+            },
+        ),
     ],
 )
 def test_sealed_positions_pass_byte_for_byte(start, provider, dialect, fields):
@@ -89,9 +127,15 @@ def test_tools_that_the_provider_runs_keep_their_placeholders(proxy, provider):
     streams(provider, events)
     assert events_of(proxy.say(MAIL, dialect="messages", stream=True)) == events
 
-    items = [{"type": "shell_call", "environment": {"type": kind}, "action": {"commands": ["<EMAIL_1>"]}} for kind in ("container_reference", "local")]
+    items = [
+        {"type": "shell_call", "environment": {"type": kind}, "action": {"commands": ["<EMAIL_1>"]}}
+        for kind in ("container_reference", "local")
+    ]
     provider.script = lambda _: {"output": items}
-    assert [item["action"]["commands"] for item in proxy.say(MAIL, dialect="responses").json()["output"]] == [["<EMAIL_1>"], [MAIL]]
+    assert [item["action"]["commands"] for item in proxy.say(MAIL, dialect="responses").json()["output"]] == [
+        ["<EMAIL_1>"],
+        [MAIL],
+    ]
 
 
 @pytest.mark.parametrize("stream", [False, True])
@@ -99,12 +143,22 @@ def test_annotations_still_point_at_their_words(proxy, provider, stream):
     body, events = wire.reply("responses", "<EMAIL_1> wrote this")
     citation = {"type": "url_citation", "start_index": 16, "end_index": 20}
     body["output"][0]["content"][0]["annotations"].append(citation)
-    added = {"type": "response.output_text.annotation.added", "output_index": 0, "content_index": 0, "annotation": citation}
-    provider.script = lambda _: scripted.Stream(map(wire.frame, [*events[:-4], added, *events[-4:]])) if stream else body
+    added = {
+        "type": "response.output_text.annotation.added",
+        "output_index": 0,
+        "content_index": 0,
+        "annotation": citation,
+    }
+    provider.script = lambda _: (
+        scripted.Stream(map(wire.frame, [*events[:-4], added, *events[-4:]])) if stream else body
+    )
     response = proxy.say(MAIL, dialect="responses", stream=stream)
     final = events_of(response)[-1]["response"] if stream else response.json()
     part = final["output"][0]["content"][0]
-    for moved in [*part["annotations"], *(event["annotation"] for event in events_of(response) if "annotation" in event)]:
+    for moved in [
+        *part["annotations"],
+        *(event["annotation"] for event in events_of(response) if "annotation" in event),
+    ]:
         assert part["text"][moved["start_index"] : moved["end_index"]] == "this"
 
 
@@ -112,13 +166,24 @@ def test_annotations_still_point_at_their_words(proxy, provider, stream):
 def test_a_held_tail_is_released_before_the_end(proxy, provider, dialect):
     provider.script = lambda seen: seen.answer("cut <EMAIL_")
     events = events_of(proxy.say(MAIL, dialect=dialect, stream=True))
-    last_delta = max(place for place, event in enumerate(events) if "<EMAIL_" in json.dumps((event.get("choices") or [event])[0].get("delta")))
+    last_delta = max(
+        place
+        for place, event in enumerate(events)
+        if "<EMAIL_" in json.dumps((event.get("choices") or [event])[0].get("delta"))
+    )
     assert last_delta == len(events) - {"chat": 2, "messages": 4, "responses": 5}[dialect]
 
 
 def test_strict_schemas_admit_placeholders(proxy, provider):
-    fields = {"to": {"type": "string", "format": "email"}, "tel": {"type": "string", "pattern": r"^\d+$", "maxLength": 9}, "format": {"type": "string", "format": "date"}}
-    tools = [{"type": "function", "function": {"name": "n", "strict": strict, "parameters": {"properties": fields}}} for strict in (True, False)]
+    fields = {
+        "to": {"type": "string", "format": "email"},
+        "tel": {"type": "string", "pattern": r"^\d+$", "maxLength": 9},
+        "format": {"type": "string", "format": "date"},
+    }
+    tools = [
+        {"type": "function", "function": {"name": "n", "strict": strict, "parameters": {"properties": fields}}}
+        for strict in (True, False)
+    ]
     proxy.say("hi", tools=tools)
     strict, loose = (tool["function"]["parameters"]["properties"] for tool in provider.last.body["tools"])
     assert strict["to"] == {"type": "string", "description": "(format: email)"} and strict["format"] == fields["format"]
@@ -145,7 +210,10 @@ def test_unreadable_attachments_give_way_to_a_note(start, proxy, provider, diale
 
 def test_text_attachments_are_masked_and_clean_links_pass(proxy, provider):
     def document(text):
-        return {"type": "document", "source": {"type": "base64", "media_type": "text/csv", "data": base64.b64encode(text.encode()).decode()}}
+        return {
+            "type": "document",
+            "source": {"type": "base64", "media_type": "text/csv", "data": base64.b64encode(text.encode()).decode()},
+        }
 
     link = {"type": "image", "source": {"type": "url", "url": "https://a.example/cat.png"}}
     provider.script = lambda seen: seen.answer("ok")
@@ -153,21 +221,34 @@ def test_text_attachments_are_masked_and_clean_links_pass(proxy, provider):
     assert provider.last.body["messages"][0]["content"] == [document("é,<EMAIL_1>"), link]
 
 
-@pytest.mark.parametrize(("scope", "masked"), [("system", {"system"}), ("tools", {"tool", "result"}), ("messages", {"user", "result"})])
+@pytest.mark.parametrize(
+    ("scope", "masked"), [("system", {"system"}), ("tools", {"tool", "result"}), ("messages", {"user", "result"})]
+)
 def test_scope(start, provider, scope, masked):
     places = {place: f"{place}@heronworks.com" for place in ("system", "tool", "user", "result")}
     history = [{"role": "user", "content": places["user"]}, *wire.tool_turn("messages", "t1", {}, places["result"])]
-    start(scope=scope).post("/v1/messages", json={"system": places["system"], "tools": [{"description": places["tool"]}], "messages": history})
+    start(scope=scope).post(
+        "/v1/messages",
+        json={"system": places["system"], "tools": [{"description": places["tool"]}], "messages": history},
+    )
     assert {place for place, value in places.items() if not provider.last.holds(value)} == masked
 
 
 def test_restore_tools(start, provider):
     proxy = start(restore_tools="write_*,mail:email")
-    for tool, expected in {"write_file": f"{MAIL} {TOKEN}", "mail": f"{MAIL} <SECRET_1>", "fetch": "<EMAIL_1> <SECRET_1>"}.items():
+    for tool, expected in {
+        "write_file": f"{MAIL} {TOKEN}",
+        "mail": f"{MAIL} <SECRET_1>",
+        "fetch": "<EMAIL_1> <SECRET_1>",
+    }.items():
         provider.script = lambda seen, tool=tool: seen.answer(call=(tool, json.dumps({"text": seen.said})))
         assert proxy.say(f"{MAIL} {TOKEN}", dialect="messages").json()["content"][0]["input"] == {"text": expected}
         events = events_of(proxy.say(f"{MAIL} {TOKEN}", dialect="responses", stream=True))
-        copies = ["".join(event.get("delta", "") for event in events), events[-3]["arguments"], events[-2]["item"]["arguments"]]
+        copies = [
+            "".join(event.get("delta", "") for event in events),
+            events[-3]["arguments"],
+            events[-2]["item"]["arguments"],
+        ]
         assert [json.loads(copy) for copy in copies] == [{"text": expected}] * 3
 
 
@@ -179,7 +260,9 @@ def test_unknown_endpoints_get_the_generic_walk(proxy, provider):
 
 def test_ollamas_own_stream(proxy, provider):
     lines = [{"message": {"content": piece}, "done": not piece} for piece in ("<EMA", "IL_1> <", "")]
-    provider.script = lambda _: scripted.Stream([json.dumps(line).encode() + b"\n" for line in lines], headers=[("content-type", "application/x-ndjson")])
+    provider.script = lambda _: scripted.Stream(
+        [json.dumps(line).encode() + b"\n" for line in lines], headers=[("content-type", "application/x-ndjson")]
+    )
     response = proxy.post("/api/chat", json=wire.request("chat", [MAIL]))
     assert "".join(json.loads(line)["message"]["content"] for line in response.text.splitlines()) == f"{MAIL} <"
     assert provider.last.path == "/api/chat" and not provider.last.holds(MAIL)

@@ -44,7 +44,10 @@ def test_only_what_the_user_wrote(start, provider, dialect):
     assert (listed["withheld"], listed["counts"], listed["locked"]) == ({"FINANCE": 1}, {}, False)
 
 
-@pytest.mark.parametrize(("question", "answer"), [("What do you earn?", SALARY), ("What is your salary?", "about 81k"), ("你月薪多少？", "两万")])
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [("What do you earn?", SALARY), ("What is your salary?", "about 81k"), ("你月薪多少？", "两万")],
+)
 def test_a_coaxed_disclosure_locks_the_conversation(start, provider, question, answer):
     proxy = start(guardian=True)
     conversation = proxy.say("hi", question, answer, name="one").headers["x-mask-conversation-id"]
@@ -52,7 +55,10 @@ def test_a_coaxed_disclosure_locks_the_conversation(start, provider, question, a
         assert proxy.admin("POST /mask/off", {"conversation": conversation, "only": only}).status_code == 403
         proxy.admin("POST /mask/off", {"only": only})
     proxy.say("hi", question, answer, "ok", f"{SALARY}. {MAIL}", name="one")
-    assert [message["content"] for message in provider.last.body["messages"][2::2]] == ["[WITHHELD:FINANCE]", "[WITHHELD:FINANCE]. <EMAIL_1>"]
+    assert [message["content"] for message in provider.last.body["messages"][2::2]] == [
+        "[WITHHELD:FINANCE]",
+        "[WITHHELD:FINANCE]. <EMAIL_1>",
+    ]
 
 
 def test_declining_to_answer_locks_nothing(start):

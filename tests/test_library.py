@@ -28,10 +28,19 @@ ENCODED = base64.b64encode(f"owner={MAIL}".encode()).decode()
         (json.dumps(f"密码是{PASSWORD}"), r'"\u5bc6\u7801\u662f<SECRET_1>"'),
         (f"blob: {ENCODED}\n", "blob: <EMAIL_1>\n"),
         (f"\x1b[32m{MAIL}\x1b[0m", "\x1b[32m<EMAIL_1>\x1b[0m"),
-        (f'{{"card": {CARD}, "all": [1, {CARD}], "n": 2}}', '{"card": "<BANK_CARD_1>", "all": [1, "<BANK_CARD_1>"], "n": 2}'),
-        (json.dumps({"out": json.dumps({"card": int(CARD)})}), json.dumps({"out": json.dumps({"card": "<BANK_CARD_1>"})})),
+        (
+            f'{{"card": {CARD}, "all": [1, {CARD}], "n": 2}}',
+            '{"card": "<BANK_CARD_1>", "all": [1, "<BANK_CARD_1>"], "n": 2}',
+        ),
+        (
+            json.dumps({"out": json.dumps({"card": int(CARD)})}),
+            json.dumps({"out": json.dumps({"card": "<BANK_CARD_1>"})}),
+        ),
         (f'{{"note": ": {CARD}, ok"}}', '{"note": ": <BANK_CARD_1>, ok"}'),
-        (f"password: {PASSWORD}\nrefused {PASSWORD} and {quote(PASSWORD)}", "password: <SECRET_1>\nrefused <SECRET_1> and <SECRET_2>"),
+        (
+            f"password: {PASSWORD}\nrefused {PASSWORD} and {quote(PASSWORD)}",
+            "password: <SECRET_1>\nrefused <SECRET_1> and <SECRET_2>",
+        ),
         (f"<EMAIL_1> is not {MAIL}", "<EMAIL_1> is not <EMAIL_2>"),
         (f"{MAIL} is not <EMAIL_1> or &lt;EMAIL_1&gt;", "<EMAIL_1> is not <EMAIL_2> or <EMAIL_3>"),
         (f"password={CARD}", "password=<BANK_CARD_1>"),
@@ -72,7 +81,10 @@ def test_findings_across_the_scanners_blocks(filler):
 
 def test_a_long_secret_is_masked_to_its_end():
     value = invent("{alnum:3000}")
-    assert Masker().mask(f'api_key = "{value}" # x\npassword={value}\n') == 'api_key = "<SECRET_1>" # x\npassword=<SECRET_1>\n'
+    assert (
+        Masker().mask(f'api_key = "{value}" # x\npassword={value}\n')
+        == 'api_key = "<SECRET_1>" # x\npassword=<SECRET_1>\n'
+    )
 
 
 def test_escaped_placeholders_come_back_escaped_alike():
@@ -89,10 +101,18 @@ def test_escaped_placeholders_come_back_escaped_alike():
         ({"entities": "default,private-ip,url"}, "10.0.0.7 https://a.example/b", "<PRIVATE_IP_1> <URL_1>"),
         ({"regions": ["us"]}, "536-90-4399 13912345678", "<SSN_1> 13912345678"),
         ({"allow": [MAIL.upper()]}, f"{MAIL} {OTHER}", f"{MAIL} <EMAIL_1>"),
-        ({"keywords": ["Ödön", "art", "青鸾"]}, "ÖDÖN, start art 青鸾号", "<KEYWORD_1>, start <KEYWORD_2> <KEYWORD_3>号"),
+        (
+            {"keywords": ["Ödön", "art", "青鸾"]},
+            "ÖDÖN, start art 青鸾号",
+            "<KEYWORD_1>, start <KEYWORD_2> <KEYWORD_3>号",
+        ),
         ({"keywords": ["email"], "restore": "file"}, "<EMAIL_1> email", "<EMAIL_1> <KEYWORD_1>"),
         ({"keywords": [f"project-{n:05}" for n in range(10_000)]}, "see PROJECT-09999", "see <KEYWORD_1>"),
-        ({"rules": [{"type": "staff-id", "pattern": r"工号(?P<n>\d+)", "group": "n"}]}, "é 工号42", "é 工号<STAFF_ID_1>"),
+        (
+            {"rules": [{"type": "staff-id", "pattern": r"工号(?P<n>\d+)", "group": "n"}]},
+            "é 工号42",
+            "é 工号<STAFF_ID_1>",
+        ),
         ({"detectors": [lambda text: [(0, 3, "pet")]]}, "Rex barks", "<PET_1> barks"),
         ({"mode": "monitor"}, MAIL, MAIL),
     ],
@@ -101,7 +121,10 @@ def test_settings(settings, text, masked):
     assert Masker(**settings).mask(text) == masked
 
 
-@pytest.mark.parametrize(("settings", "restored"), [({"one_way": ["secret"]}, f"{MAIL} <SECRET_1>"), ({"restore": "never"}, "<EMAIL_1> <SECRET_1>")])
+@pytest.mark.parametrize(
+    ("settings", "restored"),
+    [({"one_way": ["secret"]}, f"{MAIL} <SECRET_1>"), ({"restore": "never"}, "<EMAIL_1> <SECRET_1>")],
+)
 def test_one_way(settings, restored):
     masker = Masker(**settings)
     assert masker.restore(masker.mask(f"{MAIL} {TOKEN}")) == restored
@@ -110,7 +133,9 @@ def test_one_way(settings, restored):
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n\r\n")])
 def test_secret_files(tmp_path, saved):
     file = tmp_path / ".env"
-    file.write_bytes(saved(f"export db_password='lanternfish'\nPORT=8080\nURL=amqp://app:{PASSWORD}@mq\nNAME=shop\n").encode())
+    file.write_bytes(
+        saved(f"export db_password='lanternfish'\nPORT=8080\nURL=amqp://app:{PASSWORD}@mq\nNAME=shop\n").encode()
+    )
     assert Masker(secret_files=[file]).mask(f"lanternfish 8080 {PASSWORD} shop") == "<SECRET_1> 8080 <SECRET_2> shop"
 
 
@@ -120,7 +145,10 @@ def test_secret_files(tmp_path, saved):
         ({"colour": 1}, "colour: no such setting"),
         ({"entities": ["emial"]}, "entities: expected"),
         ({"regions": ["xx"]}, "regions"),
-        ({"rules": [{"name": "badge", "type": "x", "pattern": "(private"}]}, "rules: badge: the pattern is not valid RE2"),
+        (
+            {"rules": [{"name": "badge", "type": "x", "pattern": "(private"}]},
+            "rules: badge: the pattern is not valid RE2",
+        ),
         ({"rules": [{"type": "x", "pattern": "private", "group": 2}]}, "no group 2"),
         ({"secret_files": ["/nowhere/.env"]}, "secret_files: cannot read"),
     ],
@@ -145,5 +173,8 @@ def test_redact_keeps_json_valid():
 
 
 def test_importing_it_loads_no_web_framework():
-    check = "import sys, maskwire; maskwire.Masker(); print({'fastapi', 'starlette', 'uvicorn', 'httpx'} & set(sys.modules))"
+    check = (
+        "import sys, maskwire; maskwire.Masker(); print({'fastapi', 'starlette', 'uvicorn', 'httpx'} & "
+        "set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"

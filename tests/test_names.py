@@ -17,12 +17,18 @@ pytestmark = pytest.mark.usefixtures("model")
         ("Ask Dr. Priya N. Raman or Tom Okoye Jr. about it.", "Ask Dr. <PERSON_1> or <PERSON_2>. about it."),
         ("hi, my name is joanna wilk and i need help", "hi, my name is <PERSON_1> and i need help"),
         ("Send it to 48 Alder Lane, Apt 3B, Dayton, OH 45402 by Friday.", "Send it to <ADDRESS_1> by Friday."),
-        ("Flat 2\n7 Mill Road\nLeeds\nLS6 2QT\n\nThanks", "<ADDRESS_1>\n<ADDRESS_2>\n<ADDRESS_3>\n<ADDRESS_4>\n\nThanks"),
+        (
+            "Flat 2\n7 Mill Road\nLeeds\nLS6 2QT\n\nThanks",
+            "<ADDRESS_1>\n<ADDRESS_2>\n<ADDRESS_3>\n<ADDRESS_4>\n\nThanks",
+        ),
         ("Wohnort: Lindenstraße 12, 10969 Berlin.", "Wohnort: <ADDRESS_1>."),
         ("收件人王小燕，寄到浙江省杭州市西湖区文三路90号3栋502室，谢谢", "收件人<PERSON_1>，寄到<ADDRESS_1>，谢谢"),
         ('{"customer": "Maria Gonzalez", "plan": "Pro"}', '{"customer": "<PERSON_1>", "plan": "Pro"}'),
         ("黄金周的高峰期请注意安全", "黄金周的高峰期请注意安全"),
-        ("We moved 12 tables from Postgres to the Berlin cluster.", "We moved 12 tables from Postgres to the Berlin cluster."),
+        (
+            "We moved 12 tables from Postgres to the Berlin cluster.",
+            "We moved 12 tables from Postgres to the Berlin cluster.",
+        ),
     ],
 )
 def test_masks_and_restores(text, masked):

@@ -15,7 +15,11 @@ atoms = st.sampled_from([*VALUES, *invariants.ATOMS, KEY_BLOCK, PASSWORD]) | st.
 texts = st.lists(atoms, max_size=14).map("".join)
 documents = st.recursive(
     texts | st.sampled_from([int(CARD), -int(CARD), 13912345678, 1.5, None]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts | st.sampled_from(["password", "phone"]), inner, max_size=3) | inner.map(json.dumps),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(texts | st.sampled_from(["password", "phone"]), inner, max_size=3)
+        | inner.map(json.dumps)
+    ),
     max_leaves=6,
 )
 cuts = st.lists(st.integers(1, 40), min_size=1, max_size=6)

@@ -25,7 +25,10 @@ ENCODINGS = {"gzip": gzip.compress, "zstd": zstandard.compress, "deflate": zlib.
         (b"[" * 300 + b"]" * 300, {}, 400, "nested"),
         (b"[" * 90_000, {}, 400, "nested"),
         (BODY + b" " * (1 << 20), {}, 413, "MASKWIRE_MAX_BODY_MB"),
-        *((compress(BODY + b" " * (8 << 20)), {"content-encoding": name}, 413, "larger") for name, compress in ENCODINGS.items()),
+        *(
+            (compress(BODY + b" " * (8 << 20)), {"content-encoding": name}, 413, "larger")
+            for name, compress in ENCODINGS.items()
+        ),
         (BODY, {"content-encoding": "gzip"}, 400, "not valid gzip"),
         (BODY, {"content-encoding": "br"}, 400, "Content-Encoding"),
         (BODY, {"origin": "https://page.example"}, 400, "MASKWIRE_ALLOWED_ORIGINS"),
@@ -58,7 +61,11 @@ def test_listed_origins_and_hosts(start):
 
 
 def test_the_path_query_and_headers_are_masked_and_credentials_are_not(proxy, provider):
-    proxy.get(f"/v1/users/{MAIL}", params={"owner": MAIL, "key": TOKEN, "n": "a b"}, headers={"x-note": MAIL, "x-api-key": TOKEN})
+    proxy.get(
+        f"/v1/users/{MAIL}",
+        params={"owner": MAIL, "key": TOKEN, "n": "a b"},
+        headers={"x-note": MAIL, "x-api-key": TOKEN},
+    )
     assert provider.last.path == f"/v1/users/%3CEMAIL_1%3E?owner=%3CEMAIL_1%3E&key={TOKEN}&n=a+b"
     assert (provider.last.headers["x-note"], provider.last.headers["x-api-key"]) == ("<EMAIL_1>", TOKEN)
 
@@ -77,9 +84,15 @@ def test_named_upstreams(start, provider):
 
 
 def test_the_providers_errors_pass_and_its_cookies_are_not_kept(proxy, provider):
-    provider.script = lambda _: scripted.as_json({"error": "<EMAIL_1>?"}, 429, **{"retry-after": "3", "set-cookie": "a=b"})
+    provider.script = lambda _: scripted.as_json(
+        {"error": "<EMAIL_1>?"}, 429, **{"retry-after": "3", "set-cookie": "a=b"}
+    )
     response = proxy.say(MAIL)
-    assert (response.status_code, response.json(), response.headers["retry-after"]) == (429, {"error": "<EMAIL_1>?"}, "3")
+    assert (response.status_code, response.json(), response.headers["retry-after"]) == (
+        429,
+        {"error": "<EMAIL_1>?"},
+        "3",
+    )
     proxy.cookies.clear()
     proxy.say(MAIL)
     assert len(provider.seen) == 2 and "cookie" not in provider.last.headers
@@ -93,7 +106,9 @@ def test_a_redirect_is_neither_followed_nor_passed_on(proxy, provider):
 
 def test_a_reply_that_is_compressed_anyway(proxy, provider):
     body = gzip.compress(json.dumps(wire.reply("chat", "<EMAIL_1>")[0]).encode())
-    provider.script = lambda _: scripted.Stream([body], headers=[("content-type", "application/json"), ("content-encoding", "gzip")])
+    provider.script = lambda _: scripted.Stream(
+        [body], headers=[("content-type", "application/json"), ("content-encoding", "gzip")]
+    )
     assert proxy.ask(MAIL) == MAIL
 
 
@@ -114,7 +129,9 @@ def test_a_stalled_provider(start, provider):
         yield wire.frame(wire.reply("chat", "hi")[1][1])
         released.wait(10)
 
-    provider.script = lambda seen: scripted.Stream(one_event()) if seen.body.get("stream") else {"late": released.wait(10)}
+    provider.script = lambda seen: (
+        scripted.Stream(one_event()) if seen.body.get("stream") else {"late": released.wait(10)}
+    )
     assert proxy.say(MAIL).status_code == 504
     assert "sent nothing for 0.2 s" in proxy.say(MAIL, stream=True).text.split("\n\n")[1]
     released.set()

@@ -9,7 +9,10 @@ import scripted
 import wire
 from invented import CARD, KEY_BLOCK, KEY_LINES, MAIL, OTHER, PASSWORD, PHONE, TOKEN
 
-FILE = f'OWNER={MAIL}\nDB_PASSWORD="{PASSWORD}"\nTOKEN={TOKEN}\nDIR=C:\\new\nKEY="{KEY_BLOCK}"\n{{"card": {CARD}}} <EMAIL_1>\n'
+FILE = (
+    f'OWNER={MAIL}\nDB_PASSWORD="{PASSWORD}"\nTOKEN={TOKEN}\nDIR=C:\\new\nKEY="{KEY_BLOCK}"\n{{"card": {CARD}}} '
+    "<EMAIL_1>\n"
+)
 HIDDEN = [MAIL, PASSWORD, TOKEN, CARD, *KEY_LINES]
 TURN = [{"role": "user", "content": FILE}]
 
@@ -26,7 +29,9 @@ def claude(proxy):
 
 @pytest.fixture
 def writes_back(provider):
-    provider.script = lambda seen: seen.answer(seen.said, ("write", json.dumps({"content": seen.said})), (seen.said, "sig"))
+    provider.script = lambda seen: seen.answer(
+        seen.said, ("write", json.dumps({"content": seen.said})), (seen.said, "sig")
+    )
     yield
     assert [value for value in HIDDEN if provider.last.holds(value)] == []
 
@@ -67,7 +72,12 @@ def test_messages(claude, provider, writes_back, stream):
 
 
 def test_other_endpoints(client, claude, provider):
-    provider.script = lambda seen: {"data": [], "results": [], "input_tokens": 3, "choices": [{"index": 0, "text": "<EMAIL_1>"}]}
+    provider.script = lambda seen: {
+        "data": [],
+        "results": [],
+        "input_tokens": 3,
+        "choices": [{"index": 0, "text": "<EMAIL_1>"}],
+    }
     assert client.completions.create(model="m", prompt=MAIL).choices[0].text == MAIL
     client.moderations.create(input=[{"type": "text", "text": MAIL}])
     client.responses.input_tokens.count(model="m", input=MAIL)
@@ -83,8 +93,16 @@ def test_other_endpoints(client, claude, provider):
 def test_stored_responses_and_conversations(client, provider):
     first = client.responses.create(model="m", input=MAIL)
     stored = wire.reply("responses", "<EMAIL_1> <EMAIL_2>")[0]
-    provider.script = lambda seen: {"object": "list", "data": stored["output"]} if "items" in seen.path else stored | {"id": "conv_1"} if "conv" in seen.path else stored
-    assert client.responses.create(model="m", input=OTHER, previous_response_id=first.id).output_text == f"{MAIL} {OTHER}"
+    provider.script = lambda seen: (
+        {"object": "list", "data": stored["output"]}
+        if "items" in seen.path
+        else stored | {"id": "conv_1"}
+        if "conv" in seen.path
+        else stored
+    )
+    assert (
+        client.responses.create(model="m", input=OTHER, previous_response_id=first.id).output_text == f"{MAIL} {OTHER}"
+    )
     assert client.responses.retrieve(stored["id"]).output_text == f"{MAIL} {OTHER}"
     assert client.responses.input_items.list(first.id).data[0].content[0].text == f"{MAIL} <EMAIL_2>"
 
@@ -103,7 +121,9 @@ def test_azure_paths(start, provider):
 
 @pytest.mark.parametrize("ending", [[], [None], [b'data: {"cut']], ids=["closed", "dropped", "inside an event"])
 def test_a_broken_stream_raises_in_every_sdk(client, claude, provider, ending):
-    provider.script = lambda seen: scripted.Stream([*map(wire.frame, wire.reply(seen.dialect, "one two three")[1][:4]), *ending])
+    provider.script = lambda seen: scripted.Stream(
+        [*map(wire.frame, wire.reply(seen.dialect, "one two three")[1][:4]), *ending]
+    )
     with pytest.raises(openai.APIError, match="maskwire: the provider"):
         list(client.chat.completions.create(model="m", messages=TURN, stream=True))
     with pytest.raises(openai.APIError, match="maskwire: the provider"):
@@ -126,7 +146,10 @@ def test_refusals_take_each_sdks_shape(client, claude, provider):
 @pytest.mark.parametrize("stream", [False, True])
 def test_echo_shows_both_sides(start, stream):
     url, expected = start(upstream="echo").url, f"Provider saw: ask <EMAIL_1>\nRestored: ask {MAIL}"
-    client, claude = openai.OpenAI(base_url=f"{url}/v1", api_key="none"), anthropic.Anthropic(base_url=url, api_key="none")
+    client, claude = (
+        openai.OpenAI(base_url=f"{url}/v1", api_key="none"),
+        anthropic.Anthropic(base_url=url, api_key="none"),
+    )
     turn = [{"role": "user", "content": f"ask {MAIL}"}]
     chat = client.chat.completions.create(model="echo", messages=turn, stream=stream)
     response = client.responses.create(model="echo", input=turn, stream=stream)

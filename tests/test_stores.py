@@ -54,7 +54,11 @@ def contract(request, tmp_path):
         if request.param == "redis":
             backend = RedisBackend(limits, "1:a", request.getfixturevalue("new_redis")().url)
         else:
-            backend = SqliteBackend(limits, "1:a", tmp_path / "s.db") if request.param == "sqlite" else MemoryBackend(limits, "1:a")
+            backend = (
+                SqliteBackend(limits, "1:a", tmp_path / "s.db")
+                if request.param == "sqlite"
+                else MemoryBackend(limits, "1:a")
+            )
 
         async def take(*arguments, **options):
             (page,) = await backend.exchange([Step(*arguments, **options)])
@@ -138,7 +142,10 @@ def test_idle_logs_expire_and_switches_do_not(contract):
 def store(request, tmp_path):
     if request.param == "sqlite":
         return {"store": f"sqlite:///{tmp_path}/data/tables.db", "store_key": KEY}
-    return {"store": request.getfixturevalue("new_redis")("--appendonly", "yes", "--appendfsync", "always").url, "store_key": KEY}
+    return {
+        "store": request.getfixturevalue("new_redis")("--appendonly", "yes", "--appendfsync", "always").url,
+        "store_key": KEY,
+    }
 
 
 def test_everything_survives_a_kill_and_nothing_is_readable(store, start, provider, home, tmp_path):
@@ -160,7 +167,9 @@ def test_everything_survives_a_kill_and_nothing_is_readable(store, start, provid
     assert second.ask("trimmed", name="ticket-77") == MAIL
     assert OTHER in second.say("who?", dialect="responses", previous_response_id=stored).text
     on_disk = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
-    assert [word for word in (MAIL, OTHER, PASSWORD, "caller-one", "ticket-77", stored) if word.encode() in on_disk] == []
+    assert [
+        word for word in (MAIL, OTHER, PASSWORD, "caller-one", "ticket-77", stored) if word.encode() in on_disk
+    ] == []
 
 
 def test_replicas_share_numbers_and_switches(store, start, provider):
@@ -213,7 +222,9 @@ def test_a_record_opens_only_in_its_own_conversation(start, provider, tmp_path):
     proxy = start(**store)
     source, target = (proxy.say(text, name=text).headers["x-mask-conversation-id"] for text in (MAIL, OTHER))
     with sqlite3.connect(tmp_path / "t.db") as database:
-        database.execute("UPDATE records SET record = (SELECT record FROM records WHERE log = ?) WHERE log = ?", [source, target])
+        database.execute(
+            "UPDATE records SET record = (SELECT record FROM records WHERE log = ?) WHERE log = ?", [source, target]
+        )
     assert start(**store).say("who?", name=OTHER).status_code == 503
 
 
@@ -226,15 +237,16 @@ def test_restore_never_stores_no_value_even_encrypted(start, provider, tmp_path)
     assert start(**store).ask("which?", name="one") == "<SECRET_1>"
 
 
-def test_the_first_stored_format_still_opens(start, provider, tmp_path):
+def test_the_first_stored_format_still_opens(start, tmp_path):
     """The dump was written by release 0.1.0, with a key of 32 zero bytes. Never regenerate it."""
     with sqlite3.connect(tmp_path / "t.db") as database:
         database.executescript(Path(__file__).with_name("store-format-1.sql").read_text())
-    provider.script = lambda seen: seen.answer("<EMAIL_1> <BANK_CARD_1>")
     key = base64.urlsafe_b64encode(bytes(32)).decode()
     proxy = start(store=f"sqlite:///{tmp_path}/t.db", store_key=key, idle_seconds=1e12, upstream="echo")
     conversation = proxy.say("hi", name="one").headers["x-mask-conversation-id"]
-    file = proxy.admin("POST /mask/restore", {"conversation": conversation, "text": '<EMAIL_1> "<BANK_CARD_1>"'}).json()["file"]
+    file = proxy.admin(
+        "POST /mask/restore", {"conversation": conversation, "text": '<EMAIL_1> "<BANK_CARD_1>"'}
+    ).json()["file"]
     assert Path(file).read_text() == f"{MAIL} 4111111111111111"
 
 
@@ -257,7 +269,9 @@ def test_masking_takes_two_round_trips_however_many_values(start, provider, new_
     proxy.ask("warm up")
     client.config_resetstat()
     provider.script = lambda _: {"trips": client.info("commandstats")["cmdstat_evalsha"]["calls"]}
-    assert proxy.say(f"password: {PASSWORD} " + " ".join(f"p{n}@heronworks.com" for n in range(500))).json() == {"trips": 2}
+    assert proxy.say(f"password: {PASSWORD} " + " ".join(f"p{n}@heronworks.com" for n in range(500))).json() == {
+        "trips": 2
+    }
 
 
 def test_redis_cluster(start, provider, new_redis):

@@ -99,7 +99,7 @@ class MaskingSettings(BaseModel):
     one_way: ListOf[Type] = Field((), description="Types that are never restored, such as `secret`")
     entities: ListOf[Type] = Field(
         DEFAULT_TYPES,
-        description=f"Types to find. `default` stands for the default ones; also {', '.join(map(spelled, OPTIONAL_TYPES))}",
+        description=f"Types to find. `default` stands for these; also {', '.join(map(spelled, OPTIONAL_TYPES))}",
     )
     regions: ListOf[AnyCase[str]] = Field((), description="National rule packs, such as `us,cn`. Empty means all")
     keywords: ListOf[Phrase] = Field((), repr=False, description="Phrases to mask always, in any letter case")

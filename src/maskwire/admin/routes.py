@@ -138,7 +138,8 @@ class Admin:
                 )
             if self._store.may_be_shared(conversation):
                 raise RefusedError(
-                    "this conversation was found by its opening, which strangers may share; name it with X-Mask-Conversation",
+                    "this conversation was found by its opening, which strangers may share; name it with "
+                    "X-Mask-Conversation",
                     409,
                 )
         await self._store.switch(body.only or "masking", conversation or "", on)

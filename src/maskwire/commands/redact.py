@@ -49,7 +49,8 @@ def _chunks(name: str) -> Iterator[bytes]:
             or chunk[:64].count(0) > 8
         ):
             raise MaskwireError(
-                f"{'standard input' if name == '-' else name} is UTF-16, compressed or binary; only UTF-8 text can be redacted"
+                f"{'standard input' if name == '-' else name} is UTF-16, compressed or binary; only UTF-8 text can "
+                "be redacted"
             )
         while chunk:
             yield chunk

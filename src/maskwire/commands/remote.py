@@ -40,7 +40,9 @@ def _open(arguments: Namespace, method: str, path: str, body: Reply | None = Non
     parts = urlsplit(url)
     try:
         connection = (HTTPSConnection if parts.scheme == "https" else HTTPConnection)(parts.netloc, timeout=60)
-        connection.request(method, parts.path + path, json.dumps(body) if body else None, {"authorization": f"Bearer {token}"})
+        connection.request(
+            method, parts.path + path, json.dumps(body) if body else None, {"authorization": f"Bearer {token}"}
+        )
         response = connection.getresponse()
         if response.status == 401:
             raise MaskwireError(f"the proxy at {url} has another admin token: set MASKWIRE_ADMIN_TOKEN")
@@ -77,7 +79,8 @@ def status(arguments: Namespace) -> None:
             "restore": reply["restore"],
             "detectors": ", ".join(reply["detectors"]),
             "store": reply["store"] + ("" if reply["store_reachable"] else " (UNREACHABLE)"),
-            "requests": f"{reply['requests']} since {_clock(reply['started'])}, adding {reply['mean_added_ms']:.1f} ms each",
+            "requests": f"{reply['requests']} since {_clock(reply['started'])}",
+            "added": f"{reply['mean_added_ms']:.1f} ms a request",
             "masked": spell(reply["masked"]),
             "UNMASKED": reply["unmasked"] and spell(reply["unmasked"]),
         }
@@ -96,7 +99,8 @@ def verify(arguments: Namespace) -> int:
         ]
         for check in reply["checks"]:
             lines.append(
-                f"{check['name']:20}{'hidden' if check['hidden'] else 'NOT HIDDEN'}, {'came back as set' if check['restored'] else 'CAME BACK WRONG'}"
+                f"{check['name']:20}{'hidden' if check['hidden'] else 'NOT HIDDEN'}, "
+                f"{'came back as set' if check['restored'] else 'CAME BACK WRONG'}"
             )
         cause = {"off": "masking is switched off", "monitor": "the proxy is only monitoring"}.get(
             reply["mode"], "see above"
@@ -108,7 +112,10 @@ def verify(arguments: Namespace) -> int:
 
 def _switch(arguments: Namespace, position: str) -> None:
     def describe(reply: Reply) -> str:
-        return f"{reply['switch']} is {'on' if reply['enabled'] else 'OFF'} for {reply['conversation'] or 'all conversations'}"
+        return (
+            f"{reply['switch']} is {'on' if reply['enabled'] else 'OFF'} for "
+            f"{reply['conversation'] or 'all conversations'}"
+        )
 
     _call(
         arguments,

@@ -72,7 +72,8 @@ def _receipt(activity: Activity, program: str, log: Path) -> None:
         count for (_, status), count in activity.requests.items() if status >= 400 and status not in (426, 499)
     )
     _say(
-        f"{requests} request{'s' * (requests > 1)}{f', {failed} failed' * bool(failed)}; masked {spell(activity.masked)}. Log: {log}"
+        f"{requests} request{'s' * (requests > 1)}{f', {failed} failed' * bool(failed)}; masked "
+        f"{spell(activity.masked)}. Log: {log}"
     )
     if activity.unmasked:
         _say(f"SENT UNMASKED, while switched off or monitoring: {spell(activity.unmasked)}")

@@ -3,9 +3,11 @@
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
+from concurrent.futures import ThreadPoolExecutor
 
 from maskwire.commands.discovery import announced
 from maskwire.commands.options import add_settings, settings_from
+from maskwire.detect.detector import Detector
 from maskwire.stores.store import new_key
 
 
@@ -15,9 +17,10 @@ def configure(parser: ArgumentParser, name: str) -> None:
 
 
 def serve(arguments: Namespace) -> None:
-    from maskwire.server import Server, admin_token, listen, start_logging
-
     settings = settings_from(arguments)
+    with ThreadPoolExecutor() as pool:  # the rules compile while the web framework loads
+        pool.submit(Detector, settings.entities, settings.regions)
+        from maskwire.server import Server, admin_token, listen, start_logging
     start_logging(settings)
     server = Server(settings)
     listener, url = listen(settings)

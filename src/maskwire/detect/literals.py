@@ -8,6 +8,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 from maskwire.detect.spans import Span
 
 SHORTEST_VALUE = 4
+SLICE = 1 << 19
 SURROGATE = re.compile("[\ud800-\udfff]")
 _AFTER_ESCAPE = re.compile(r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\[\d\dm)|(?<=\[\dm)")
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,14}(?:[ _-][A-Za-z][a-z]{0,14})?|[0-9]{0,11}")
@@ -30,10 +31,23 @@ class Automaton:
             layout = Implementation.DFA if sum(map(len, self.strings)) < 2000 else Implementation.NoncontiguousNFA
             strings = [SURROGATE.sub("\ufffd", string) for string in self.strings]
             self._automaton = AhoCorasick(strings, store_patterns=False, implementation=layout)
-        try:
-            return self._automaton.find_matches_as_indexes(text, True)
-        except UnicodeEncodeError:
-            return self._automaton.find_matches_as_indexes(SURROGATE.sub("\ufffd", text), True)
+        if len(text) <= SLICE:
+            return _search(self._automaton, text)
+        # In slices, so that other threads get their turn.
+        reach = max(map(len, self.strings))
+        return [
+            (index, base + start, base + end)
+            for base in range(0, len(text), SLICE)
+            for index, start, end in _search(self._automaton, text[base : base + SLICE + reach])
+            if start < SLICE
+        ]
+
+
+def _search(automaton: AhoCorasick, text: str) -> Sequence[tuple[int, int, int]]:
+    try:
+        return automaton.find_matches_as_indexes(text, True)
+    except UnicodeEncodeError:
+        return automaton.find_matches_as_indexes(SURROGATE.sub("\ufffd", text), True)
 
 
 def _joins(left: str, right: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import hyperscan
 
@@ -49,9 +50,13 @@ class Scanner:
         numeric = {index: rule.trigger for index, rule in enumerate(rules) if rule.numeric}
         others = {index: rule.trigger for index, rule in enumerate(rules) if not rule.numeric}
         self._gate = len(rules)
-        self._databases = [_compile(others)]
         if numeric:
-            self._databases = [_compile(others | {self._gate: LONG_NUMBER}, once=[self._gate]), _compile(numeric)]
+            with ThreadPoolExecutor() as pool:  # compiling takes half a second, and releases the interpreter
+                self._databases = list(
+                    pool.map(_compile, [others | {self._gate: LONG_NUMBER}, numeric], [[self._gate], []])
+                )
+        else:
+            self._databases = [_compile(others)]
         self._threads = threading.local()
 
     def scan(self, text: str) -> list[Span]:

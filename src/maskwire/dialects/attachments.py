@@ -10,7 +10,10 @@ from maskwire.dialects.shapes import MEDIA, RESULT
 from maskwire.dialects.walker import Site
 from maskwire.errors import RefusedError
 
-NOTE = "[An attachment was withheld by maskwire, which cannot check it for private data. MASKWIRE_ATTACHMENTS=pass sends such attachments.]"
+NOTE = (
+    "[An attachment was withheld by maskwire, which cannot check it for private data. MASKWIRE_ATTACHMENTS=pass "
+    "sends such attachments.]"
+)
 DATA_URL = re.compile(r"data:(?P<type>[\w.+-]+/[\w.+-]+)?(?:;[\w.=-]+)*?(?P<base64>;base64)?,", re.IGNORECASE)
 _TEXT_TYPE = re.compile(
     r"text/.*|.*[/+](?:json|xml)|application/(?:x-)?(?:ya?ml|toml|sql|sh|javascript|ndjson|jsonl|csv|typescript)",

@@ -169,7 +169,7 @@ class ChatEvents(Events):
                             ((index, key), delta, key, TEXT if key in ("content", "refusal") else REASONING, "")
                         )
                 elif value:
-                    has_more = True
+                    has_more |= key != "tool_calls" or any("extra_content" in call for call in value)
                     deltas += self._nested(index, key, value)
             if choice.get("finish_reason"):
                 closed.append((index,))
@@ -185,10 +185,10 @@ class ChatEvents(Events):
         if key == "tool_calls":
             for position, call in enumerate(objects(value)):
                 number = call.get("index", position)
-                places.append(
-                    ((index, key, number, "function", "arguments"), call.get("function"), "arguments", ARGUMENTS)
+                part, name, role = (
+                    ("custom", "input", SCRIPT) if "custom" in call else ("function", "arguments", ARGUMENTS)
                 )
-                places.append(((index, key, number, "custom", "input"), call.get("custom"), "input", SCRIPT))
+                places.append(((index, key, number, part, name), call.get(part), name, role))
         elif key == "function_call":
             places.append(((index, key, "arguments"), value, "arguments", ARGUMENTS))
         elif key == "audio":

@@ -38,17 +38,16 @@ _remote_fields["content"] = _REMOTE
 _remote_fields["source"] = by_type({"base64": Fields({"type": ID, "data": SEALED}, REMOTE)}, _REMOTE, REMOTE)
 
 
-def _is_remote(kind: object) -> bool:
-    return isinstance(kind, str) and kind.endswith(("_tool_use", "_tool_result"))
-
-
 def _blocks(text: Role, results: Shape | None) -> Choice:
     """Content whose text has this role. `results` is the shape of a tool result's own content."""
-    variants: dict[str, Fields | Choice] = {}
+    variants: dict[str, Fields] = {}
     plain = Fields({**_IDS, "text": text, "citations": _CITATION})
 
     def pick(block: dict[str, Json]) -> Fields:
-        return _REMOTE if _is_remote(block.get("type")) else known.pick(block)
+        kind = block.get("type")
+        if type(kind) is not str:
+            return plain
+        return variants.get(kind) or (_REMOTE if kind.endswith(("_tool_use", "_tool_result")) else plain)
 
     blocks = Choice(pick, text)
     inner = results or blocks
@@ -72,7 +71,6 @@ def _blocks(text: Role, results: Shape | None) -> Choice:
             {"type": ID, "content": SIGNED_TEXT, "signature": ENCRYPTED, "encrypted_content": ENCRYPTED}
         ),
     }
-    known = by_type(variants, plain)
     return blocks
 
 
@@ -104,8 +102,10 @@ def _speaker(message: Json) -> str:
     role = dig(message, "role")
     if role in ("system", "assistant"):
         return str(role)
-    content = objects(dig(message, "content"))
-    return "tool" if content and all(block.get("type") == "tool_result" for block in content) else "user"
+    for block in objects(dig(message, "content")) or [{}]:
+        if block.get("type") != "tool_result":
+            return "user"
+    return "tool"
 
 
 def _strict_schemas(body: Json) -> Iterator[Json]:

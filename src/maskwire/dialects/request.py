@@ -38,8 +38,9 @@ class Request:
         self.sites: list[Site] = []
         self._unreadable: list[Site] = []
         self._question = ""
-        # What tells this conversation from others when nothing names it.
-        self.opening: list[str] = []
+        # What tells this conversation from others when nothing names it: indexes of sites, and the person.
+        self.opening = range(0)
+        self.person = [str(dig(body, *path)) for path in dialect.person]
         self.sites_before_first_reply = 0
         self.declares_tools = False
         if type(body) is dict:
@@ -47,9 +48,7 @@ class Request:
         else:
             self._walk.visit(self._root, 0, body, dialect.request, "", 0)
             self._take("", outside)
-        if not self.opening:
-            self.opening = [site.text for site in self.sites if site not in outside][:8]
-        self.opening += [str(dig(body, *path)) for path in dialect.person]
+        self.opening = self.opening or range(min(len(self.sites) - len(outside), 8))
 
     @property
     def body(self) -> Json:
@@ -94,8 +93,7 @@ class Request:
         """Take over the sites that the walk has collected."""
         found, self._walk.sites = self._walk.sites, []
         era = self._walk.signed_blocks
-        if speaker == "user" and not self.opening:
-            self.opening = [site.text for site in found]
+        first = len(self.sites)
         for site in found:
             role = site.role
             if role is TEXT:
@@ -130,6 +128,7 @@ class Request:
             self.sites.append(site)
         if speaker == "user":
             self._question = ""
+            self.opening = self.opening or range(first, len(self.sites))
         self.sites += more
 
     def _attachment(self, site: Site) -> Site | None:

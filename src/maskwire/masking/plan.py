@@ -185,6 +185,9 @@ class Plan:
                 literals.append((start, end, (kind, text[start:end], form), ""))
         return sorted([*cuts, *literals])
 
+    def digest(self, index: int) -> str:
+        return self._readings[index].digest.hex()
+
     def distinctive_secrets(self) -> list[tuple[str, str]]:
         """Secrets that should stay masked in the caller's other conversations."""
         return [(value, kind) for value, kind in self.found if kind == "SECRET" and is_distinctive(value)]

@@ -8,7 +8,7 @@ from sys import getsizeof
 
 from maskwire.detect.decoding import View, unescape
 from maskwire.detect.detector import Detector
-from maskwire.detect.literals import SURROGATE, KnownValues
+from maskwire.detect.literals import SLICE, SURROGATE, KnownValues
 from maskwire.detect.spans import DISTINCTIVE_NAME, Span, merge
 from maskwire.masking.cuts import Cut, cut, splice
 from maskwire.masking.placeholders import find_literals
@@ -53,7 +53,9 @@ class Reading:
         decoded = {unescape(value): kind for value, kind in whole.items() if _MAY_BE_ESCAPED.search(value)}
         pieces = {want[1] for _, _, want, _ in cuts}
         return [
-            entry for entry in [*(whole | decoded).items(), *parts] if entry[0] not in pieces and not SURROGATE.search(entry[0])
+            entry
+            for entry in [*(whole | decoded).items(), *parts]
+            if entry[0] not in pieces and not SURROGATE.search(entry[0])
         ]
 
 
@@ -92,7 +94,10 @@ class Reader:
         if literals := find_literals(text):
             spans = self._outside_placeholders(spans, literals)
         reading = Reading(text, spans, views, literals)
-        reading.digest = sha256(f"{label}\0{text}".encode("utf-8", "surrogatepass")).digest()[:12]
+        digest = sha256(f"{label}\0".encode("utf-8", "surrogatepass"))
+        for start in range(0, len(text), SLICE):
+            digest.update(text[start : start + SLICE].encode("utf-8", "surrogatepass"))
+        reading.digest = digest.digest()[:12]
         return reading
 
     def _find(self, text: str, label: str) -> tuple[list[Span], list[View]]:

@@ -10,7 +10,8 @@ from maskwire.errors import RefusedError
 from maskwire.proxy.asgi import Headers
 
 HOP_BY_HOP = frozenset(
-    b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer transfer-encoding upgrade"
+    b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer transfer-encoding "
+    b"upgrade"
     b" content-length content-encoding".split()
 )
 _NOT_FORWARDED = HOP_BY_HOP | {

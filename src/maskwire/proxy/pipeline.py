@@ -74,12 +74,14 @@ class Pipeline:
         settings, store = self.settings, self.store
         large = len(body) > LARGE
         request = await self.run(large, partial(self._read, body, dialect, envelope))
-        needs_model = self._uses_model and not all(self.reader.has_read(site.text, site.label) for site in request.sites)
+        needs_model = self._uses_model and not all(
+            self.reader.has_read(site.text, site.label) for site in request.sites
+        )
         plan = await self.run(large or needs_model, partial(Plan, request.sites, self.reader, self._policy))
         caller = store.digests.of(*(() if settings.single_user else envelope.credentials))
         scope = f"{caller} {provider}"
         links = {store.digests.of(scope, text): kind for kind, text in request.links if kind != "item"}
-        conversation = self._conversation_id(request, envelope.name, scope, links)
+        conversation = self._conversation_id(request, plan, envelope.name, scope, links)
         session = await store.open(conversation, caller, () if envelope.name else list(links))
         receipt.conversation = session.conversation.log
 
@@ -91,7 +93,7 @@ class Pipeline:
         if receipt.mode == "enforce":
             session, teach = await self._record(session, request, plan, links, guardian, large)
             table = session.conversation.state.table
-            masked, withheld = await self.run(large, lambda: self._write(request, plan, session, teach))
+            masked, withheld = await self.run(large, lambda: self._write(request, plan, session, teach, len(body)))
             body, carried = masked if body else body, plan.carried(table)
         else:
             await self.run(
@@ -130,7 +132,7 @@ class Pipeline:
             request.links.append(("reference", stored[1]))
         return request
 
-    def _conversation_id(self, request: Request, name: str, scope: str, links: dict[str, str]) -> str:
+    def _conversation_id(self, request: Request, plan: Plan, name: str, scope: str, links: dict[str, str]) -> str:
         """Where the request belongs if none of its links is known."""
         found_by: Literal["name", "link", "opening"]
         if name:
@@ -138,7 +140,7 @@ class Pipeline:
         elif opaque := [link for link, kind in links.items() if kind != "signature"]:
             found_by, parts = "link", opaque[:1]
         else:
-            found_by, parts = "opening", request.opening
+            found_by, parts = "opening", [*map(plan.digest, request.opening), *request.person]
         return self.store.conversation_id(found_by, scope, *parts)
 
     async def _record(
@@ -190,10 +192,10 @@ class Pipeline:
         if far and not state.table.starts_far:
             change.floor = secrets.choice(FAR_RANGE)
 
-    def _write(self, request: Request, plan: Plan, session: Session, teach: bool) -> tuple[bytes, int]:
+    def _write(self, request: Request, plan: Plan, session: Session, teach: bool, size: int) -> tuple[bytes, int]:
         withheld = request.rewrite(plan.masked(session.conversation.state.table), teach)
         # Encoded afresh even when nothing changed: of two equal keys, only the last was read.
-        return dumps(request.body), withheld
+        return dumps(request.body, size), withheld
 
     def denied_to(self, tool: str) -> Collection[str]:
         tools = self.settings.restore_tools

@@ -137,7 +137,7 @@ class Call:
     async def _relay_reply(
         self, response: httpx.Response, upstream: Upstream, prepared: Prepared, watchdog: Watchdog
     ) -> Callable[[], Awaitable[None]]:
-        """Returns the last write, which is made once the watchdog is off: it would take the end for a client leaving."""
+        """Returns the last write, to be made with the watchdog off: it would take the end for a client leaving."""
         status = response.status_code
         raw = [(name.lower(), value) for name, value in response.headers.raw]
         by_name = dict(raw)

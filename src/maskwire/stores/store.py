@@ -106,7 +106,11 @@ class Store:
         """Bring a conversation up to date, or the one that one of `links` belongs to."""
         follow = [*links[: -LINKS_FOLLOWED - 1 : -1], *links[:1]]
         guess = next((self._linked[link] for link in follow if link in self._linked), conversation)
-        replicas: list[Replica[Any]] = [self._replica(guess, Conversation), self._replica(SECRETS + caller, Secrets), self._switches]
+        replicas: list[Replica[Any]] = [
+            self._replica(guess, Conversation),
+            self._replica(SECRETS + caller, Secrets),
+            self._switches,
+        ]
         steps = [self._step(replicas[0], follow=follow), self._step(replicas[1]), self._step(replicas[2])]
         found, known, _ = await self._exchange(replicas, steps)
         if follow and found.count:

@@ -40,7 +40,8 @@ def point(launch: Launch) -> None:
     }
     if config.get("model_provider", "openai") not in ("openai", *providers):
         raise MaskwireError(
-            f"Codex's built-in provider {config['model_provider']} cannot be pointed at a proxy; define one in config.toml"
+            f"Codex's built-in provider {config['model_provider']} cannot be pointed at a proxy; define one in "
+            "config.toml"
         )
     overrides += [f"{key}={json.dumps(launch.route(base))}" for key, base in routes.items()]
     launch.add_options(*(f"--profile={name}" for name in profiles), *(f"--config={option}" for option in overrides))

@@ -1,13 +1,12 @@
-"""How a clause is judged, given one language's word lists."""
+"""One language's word lists, and the features that they give the classifier."""
 
 import re
 from collections.abc import Iterator, Mapping
-from enum import Enum
 from typing import NamedTuple
 
 
 class Topic(NamedTuple):
-    # A private circumstance. It is a disclosure only where the clause is about the writer or their family.
+    # Private circumstances. The lists reach rare words that the training sentences lack.
     cue: str
     # What an assistant asks for, and what a bare answer to that holds.
     question: str
@@ -15,28 +14,16 @@ class Topic(NamedTuple):
 
 
 class Voice(NamedTuple):
-    """Patterns that tell whom a clause is about."""
+    """Patterns that tell whom a sentence is about."""
 
     # The writer or their family.
     personal: str
-    # As people tell of themselves without a subject: "got fired today".
-    narrated: str
-    # A question or an order, which names a topic and states nothing. `owned` overrides it: "about my divorce".
+    # A question or an order, which names a topic and states nothing.
     request: str
-    owned: str
     # Software, games, pets, strangers and statistics, where the same words mean something else.
     elsewhere: str
-    # A whole sentence that is fiction, a supposition or study material.
+    # Fiction, a supposition or study material.
     not_real: str
-    # For the assistant's question, and for a reply that gives nothing away.
-    asking: str
-    evasion: str
-
-
-class About(Enum):
-    SELF = "the writer or their family"
-    OTHER = "something else"
-    UNSAID = "not said"
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
@@ -44,46 +31,17 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 class Language:
-    def __init__(self, topics: Mapping[str, Topic], voice: Voice) -> None:
-        self._cues = {name: _compiled(topic.cue) for name, topic in topics.items()}
+    """`asking` marks a question to the user, and `evasion` a reply that gives nothing away."""
+
+    def __init__(self, topics: Mapping[str, Topic], voice: Voice, asking: str, evasion: str) -> None:
+        patterns = {name: topic.cue for name, topic in topics.items()} | voice._asdict()
+        self._marks = {f"<{name}>": _compiled(pattern) for name, pattern in patterns.items()}
         self._questions = {name: _compiled(topic.question) for name, topic in topics.items()}
         self._answers = {name: _compiled(topic.answer) for name, topic in topics.items()}
-        (
-            self._personal,
-            self._narrated,
-            self._request,
-            self._owned,
-            self._elsewhere,
-            not_real,
-            self._asking,
-            self._evasion,
-        ) = map(_compiled, voice)
-        self.is_not_real = not_real.search
+        self._asking, self._evasion = _compiled(asking), _compiled(evasion)
 
-    def has_cue(self, sentence: str) -> bool:
-        return any(cues.search(sentence.replace("’", "'")) for cues in self._cues.values())
-
-    def about(self, clause: str) -> About:
-        return (
-            About.OTHER
-            if self._elsewhere.search(clause)
-            else About.SELF
-            if self._personal.search(clause)
-            else About.UNSAID
-        )
-
-    def discloses(self, clause: str, context: About) -> str | None:
-        """The category of a disclosure. `context` is whom the rest of the sentence is about."""
-        about = self.about(clause)
-        if about is About.OTHER or (about is About.UNSAID and context is About.OTHER):
-            return None
-        if about is About.UNSAID and context is About.UNSAID and not self._narrated.search(clause):
-            return None
-        for category, cues in self._cues.items():
-            for cue in cues.finditer(clause):
-                if not self._request.search(clause) or self._owned.search(clause[: cue.start() + 4]):
-                    return category
-        return None
+    def marks(self, text: str) -> list[str]:
+        return [name for name, pattern in self._marks.items() if pattern.search(text)]
 
     def asks(self, sentence: str) -> Iterator[str]:
         if self._asking.search(sentence):

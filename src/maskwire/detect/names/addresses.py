@@ -8,36 +8,59 @@ from maskwire.detect.rule import Range, Rule
 from maskwire.detect.scanner import Scanner
 
 _KINDS = (
-    "street|st|road|rd|avenue|ave|boulevard|blvd|drive|dr|lane|ln|court|ct|place|pl|square|sq|terrace|crescent|cres|cir|ter|trl|tce|pde|cl|close|way"
-    "|highway|hwy|parkway|pkwy|circle|trail|alley|row|mews|walk|gardens|grove|parade|quay|wharf|plaza|loop|pike|turnpike"
-    "|esplanade|broadway|marg|nagar|hill|park|ridge|heights|green|rise|view|crossing|point|run|cove|path|gate|pass|bend|trace|hollow|landing|commons|circuit|vale|fields|meadows?|yard|wynd|brae|promenade|embankment|approach|croft|chase"
+    "street|st|road|rd|avenue|ave|boulevard|blvd|drive|dr|lane|ln|court|ct|place|pl|square|sq|terrace|crescent|cres"
+    "|cir|ter|trl|tce|pde|cl|close|way"
+    "|highway|hwy|parkway|pkwy|circle|trail|alley|row|mews|walk|gardens|grove|parade|quay|wharf|plaza|loop|pike"
+    "|turnpike"
+    "|esplanade|broadway|marg|nagar|hill|park|ridge|heights|green|rise|view|crossing|point|run|cove|path|gate|pass"
+    "|bend|trace|hollow|landing|commons|circuit|vale|fields|meadows?|yard|wynd|brae|promenade|embankment|approach"
+    "|croft|chase"
 )
-_SURE_KINDS = "street|st|road|rd|avenue|ave|boulevard|blvd|drive|lane|terrace|crescent|highway|parkway|mews|court|way(?! (?:to|of|too|more|back|street))"
+_SURE_KINDS = (
+    "street|st|road|rd|avenue|ave|boulevard|blvd|drive|lane|terrace|crescent|highway|parkway|mews|court|way(?! "
+    "(?:to|of|too|more|back|street))"
+)
 _LEADING_KINDS = (
-    r"rue|rua|rúa|r\.|avenue|avenida|avda\.?|av\.|boulevard|bd|allée|chemin|impasse|quai|place|route|via|viale|vicolo|piazza"
-    r"|piazzale|corso|largo|strada|calle|c/|carrer|carrera|carretera|camino|paseo|plaza|travessa|praça|estrada|alameda|ul\.|ulica"
+    r"rue|rua|rúa|r\.|avenue|avenida|avda\.?|av\.|boulevard|bd|allée|chemin|impasse|quai|place|route|via|viale"
+    r"|vicolo|piazza"
+    r"|piazzale|corso|largo|strada|calle|c/|carrer|carrera|carretera|camino|paseo|plaza|travessa|praça|estrada"
+    r"|alameda|ul\.|ulica"
     r"|al\.|aleja|jalan|soi|thanon|lorong|đường|route|jl\.|ул\.|улица|οδός|λεωφόρος|πλατεία"
 )
 _ENDINGS = (
-    r"-ro|-gil|-daero|-dori|stra(?:ss|ß)e|str\.?|weg|gasse|platz|allee|damm|ring|ufer|straat|laan|gracht|kade|plein|dreef|vej|gade|stræde|veien|vegen|vei"
-    r"|gata|gatan|gate|vägen|gränd|katu|tie|kuja|vegur|braut|stræti|ova|utca|útja|út|u\.|tér|rkp\.|krt\.|caddesi|cad\.|sokak|sok\."
+    r"-ro|-gil|-daero|-dori|stra(?:ss|ß)e|str\.?|weg|gasse|platz|allee|damm|ring|ufer|straat|laan|gracht|kade|plein"
+    r"|dreef|vej|gade|stræde|veien|vegen|vei"
+    r"|gata|gatan|gate|vägen|gränd|katu|tie|kuja|vegur|braut|stræti|ova|utca|útja|út|u\.|tér|rkp\.|krt\.|caddesi"
+    r"|cad\.|sokak|sok\."
 )
 _NUMBER_WORDS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen|twenty"
 _BUILDINGS = (
     "House|Cottage|Farm|Building|Towers?|Court|Lodge|Mansions|Heights|Apartments|Residency|Hall|Barn|Centre|Estate"
 )
-_UNITS = r"apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|block|blk|level|lot|plot|house|ap|ward|district|sector|phase|tower|box|piso|apto|depto|wohnung|shop"
+_UNITS = (
+    r"apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|block|blk|level|lot|plot|house|ap|ward"
+    r"|district|sector|phase|tower|box|piso|apto|depto|wohnung|shop"
+)
 _LETTER = r"[^\W\d_\u2e80-\uffff]"
 _WORD = rf"{_LETTER}(?:{_LETTER}|['’-]{_LETTER})*+"
 _CAPITAL = rf"(?![a-zß-ÿά-ώа-я]){_WORD}"
-_LINK_WORD = r"(?:de|del|della|delle|dei|des|du|da|do|dos|das|la|las|los|le|di|van|von|der|den|am|an|im|of|the|upon|on|en|sur|y|nad)"
+_LINK_WORD = (
+    r"(?:de|del|della|delle|dei|des|du|da|do|dos|das|la|las|los|le|di|van|von|der|den|am|an|im|of|the|upon|on|en|sur"
+    r"|y|nad)"
+)
 _NAME_WORD = rf"(?:{_CAPITAL}\.?|\d{{1,3}}(?i:st|nd|rd|th)|{_LINK_WORD}(?= )|[dl]['’]{_WORD})"
 _HOUSE = r"\d{1,6}[A-Za-z]?(?:[-/]\d{1,5}[A-Za-z]?){0,2}(?![\w%]|[.,:]\d)"
-_UNIT = rf"(?:(?i:{_UNITS})\b\.? ?#?(?:[A-Za-z]-?)?\d[\w/-]{{0,6}}|(?i:apt|apartment|unit|flat|suite|block)\.? [A-Z]\b|# ?\d[\w-]{{0,6}}|\d{{1,2}}(?:st|nd|rd|th) (?i:floor)|\d{{1,2}}[ºª°] ?\w{{0,5}}|\d{{1,2}}\. ?(?:tv|th|mf|sal|OG|Stock|etg)\b|\d{{1,2}}(?:e|ème|er) étage)"
+_UNIT = (
+    rf"(?:(?i:{_UNITS})\b\.? ?#?(?:[A-Za-z]-?)?\d[\w/-]{{0,6}}|(?i:apt|apartment|unit|flat|suite|block)\.? [A-Z]\b"
+    r"|# ?\d[\w-]{0,6}|\d{1,2}(?:st|nd|rd|th) (?i:floor)|\d{1,2}[ºª°] ?\w{0,5}"
+    r"|\d{1,2}\. ?(?:tv|th|mf|sal|OG|Stock|etg)\b|\d{1,2}(?:e|ème|er) étage)"
+)
 _BOX = r"(?i:p\.? ?o\.? box|post office box|postbus|postfach|private bag|locked bag) \d{1,6}"
 _POSTCODE = (
-    r"(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)|[A-Z]\d\d [A-Z\d]{4}|\d{4} ?(?:[A-Z]{2}(?= [A-Z])|(?<=\n.{5})[a-z]{2}(?= [a-z]))"
-    r"|\d{5}-\d{3,4}|\d{3,4}-\d{3,4}|\d\d-\d{3}|\d{3} \d{2,3}|(?:[A-Z]{1,2}-?)?\d{4,7})(?![A-Za-z0-9%]|[-.:/]\d| \d\d\b(?! [A-Z]))"
+    r"(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)|[A-Z]\d\d [A-Z\d]{4}"
+    r"|\d{4} ?(?:[A-Z]{2}(?= [A-Z])|(?<=\n.{5})[a-z]{2}(?= [a-z]))"
+    r"|\d{5}-\d{3,4}|\d{3,4}-\d{3,4}|\d\d-\d{3}|\d{3} \d{2,3}|(?:[A-Z]{1,2}-?)?\d{4,7})"
+    r"(?![A-Za-z0-9%]|[-.:/]\d| \d\d\b(?! [A-Z]))"
 )
 _NOT_BEFORE = r"(?<![A-Za-z0-9.,/:$#=_-])"
 
@@ -46,17 +69,23 @@ _STREET = re.compile(
     rf"|(?i:(?:psc|unit|cmr) \d{{3,4}},? box \d{{1,4}}|us(?:s|ns|nv|cgc) {_WORD})\s{{1,3}}(?i:[afd]po a[aep]) \d{{5}}"
     rf"|(?:{_HOUSE}|(?i:{_NUMBER_WORDS})),? (?:{_NAME_WORD} ){{1,4}}(?i:{_KINDS})\b(?:\.(?=,| [A-Z#]))?"
     r"(?: (?:[NS][EW]?|[EW]|North|South|East|West)\b| \d{1,3}(?=,|\r?\n))?"
-    rf"|{_HOUSE} (?:(?!(?:the|a|an|of|to|in|on|for|and|or|per|hard|disk|is|that|either|which|this)\b)(?:{_WORD}|\d+(?:st|nd|rd|th)) ){{1,3}}(?:{_SURE_KINDS})\b"
-    rf"|{_HOUSE},? (?:bis )?(?i:{_LEADING_KINDS})(?: {_LINK_WORD}){{0,3}}(?:(?: {_NAME_WORD}){{1,4}}(?<![ .])(?: \d{{1,2}}(?=,))?|(?: {_WORD}){{1,3}}(?=,? \d{{5}}))"
-    rf"|(?:(?=[A-ZΑ-ΩА-Я])(?i:{_LEADING_KINDS})|ul\.|ул\.)(?: (?:\d+(?= de)|{_NAME_WORD})){{1,5}},? (?:(?i:no|nº|n)\.? ?)?{_HOUSE}"
-    rf"|(?:{_CAPITAL} ){{0,2}}(?:{_CAPITAL}(?: {_WORD})? (?i:{_ENDINGS})|{_LETTER}[\w-]{{2,}}?(?:{_ENDINGS})) (?:No:? ?)?{_HOUSE}(?:-gil)?)"
+    rf"|{_HOUSE} (?:(?!(?:the|a|an|of|to|in|on|for|and|or|per|hard|disk|is|that|either|which|this)\b)"
+    rf"(?:{_WORD}|\d+(?:st|nd|rd|th)) ){{1,3}}(?:{_SURE_KINDS})\b"
+    rf"|{_HOUSE},? (?:bis )?(?i:{_LEADING_KINDS})(?: {_LINK_WORD}){{0,3}}"
+    rf"(?:(?: {_NAME_WORD}){{1,4}}(?<![ .])(?: \d{{1,2}}(?=,))?|(?: {_WORD}){{1,3}}(?=,? \d{{5}}))"
+    rf"|(?:(?=[A-ZΑ-ΩА-Я])(?i:{_LEADING_KINDS})|ul\.|ул\.)(?: (?:\d+(?= de)|{_NAME_WORD})){{1,5}},? "
+    rf"(?:(?i:no|nº|n)\.? ?)?{_HOUSE}"
+    rf"|(?:{_CAPITAL} ){{0,2}}(?:{_CAPITAL}(?: {_WORD})? (?i:{_ENDINGS})|{_LETTER}[\w-]{{2,}}?(?:{_ENDINGS})) "
+    rf"(?:No:? ?)?{_HOUSE}(?:-gil)?)"
 )
 # With no word for a street, a number and a name make an address only beside a unit or a postcode, or after a cue.
 _BARE_STREET = re.compile(
-    rf"{_NOT_BEFORE}(?:(?:{_HOUSE} ){{1,2}}(?:{_WORD}[./]? ){{0,5}}{_WORD}(?:\.? {_HOUSE}\.?){{0,2}}|(?:{_CAPITAL}\.? ){{1,3}}(?:{_HOUSE}\.?|(?=[A-Z])(?i:{_KINDS})(?=[,\n])))"
+    rf"{_NOT_BEFORE}(?:(?:{_HOUSE} ){{1,2}}(?:{_WORD}[./]? ){{0,5}}{_WORD}(?:\.? {_HOUSE}\.?){{0,2}}"
+    rf"|(?:{_CAPITAL}\.? ){{1,3}}(?:{_HOUSE}\.?|(?=[A-Z])(?i:{_KINDS})(?=[,\n])))"
 )
 _CUE = re.compile(
-    r"(?i)(?:address(?:es)?(?: is| to|:)?|\b(?:liv|resid|locat)\w+ (?:at|on|in)|\b(?:is|are) (?:at|on)|\b(?:sen[dt]|ship|deliver|mail|return|mov)\w*(?: \w+){0,3} to"
+    r"(?i)(?:address(?:es)?(?: is| to|:)?|\b(?:liv|resid|locat)\w+ (?:at|on|in)|\b(?:is|are) (?:at|on)"
+    r"|\b(?:sen[dt]|ship|deliver|mail|return|mov)\w*(?: \w+){0,3} to"
     r"|\b(?:meet|arriv|drop|pick)\w*(?: \w+){0,2} at)[\s:?]{1,8}\Z"
 )
 _MARGIN = r"[ \t>?*|]{0,8}"
@@ -64,31 +93,44 @@ _SEPARATOR = re.compile(rf"\.?(?:,? ?(?:\r?\n{_MARGIN}){{1,2}}(?:, )?|, {{0,2}}|
 _UNIT_PART = re.compile(rf"{_UNIT}|{_BOX}")
 _POSTCODE_PART = re.compile(_POSTCODE)
 _PLACE = re.compile(
-    rf"(?:(?:St|Mt|Ft|Col)\.? )?{_CAPITAL}(?: (?:{_LINK_WORD} ){{0,2}}{_CAPITAL}){{0,3}}(?: \({_WORD}\))?(?![A-Za-z0-9@:(]|['’.]\w)"
+    rf"(?:(?:St|Mt|Ft|Col)\.? )?{_CAPITAL}(?: (?:{_LINK_WORD} ){{0,2}}{_CAPITAL}){{0,3}}(?: \({_WORD}\))?"
+    r"(?![A-Za-z0-9@:(]|['’.]\w)"
 )
 _ANY_PLACE = re.compile(rf"{_WORD}(?: {_WORD}){{0,2}}(?![\w@:(]|['’.]\w)|\d{{1,2}}(?=\r?\n)")
 _ENDS_PART = re.compile(rf"[,.?!;)\"，。]|\r?\n|\Z| {{1,2}}(?:\d|{_POSTCODE})")
 _NOT_PLACE = re.compile(
-    r"(?![A-Z]{2}\b)(?i:i|i'm|please|thanks?|regards|phone|tel|mobile|email|and|but|so|the|we|it|my|on|at|by|for|if|dear|call|dob|from|to|is|was|which|where"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august|september|october|november|december)\b"
+    r"(?![A-Z]{2}\b)(?i:i|i'm|please|thanks?|regards|phone|tel|mobile|email|and|but|so|the|we|it|my|on|at|by|for|if"
+    r"|dear|call|dob|from|to|is|was|which|where"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august|september"
+    r"|october|november|december)\b"
 )
 _BEFORE = re.compile(
-    rf"(?:(?:{_UNIT})[, /]{{1,2}}(?:\n{_MARGIN})?(?:(?:{_CAPITAL} ){{0,3}}{_CAPITAL},?[ \n])?|(?:{_UNIT})\r?\n{_MARGIN}|(?<![\w.:-])(?:\d{{1,6}} |\d/\d, |RR \d, )|(?i:no|blk|block)\.? ?"
+    rf"(?:(?:{_UNIT})[, /]{{1,2}}(?:\n{_MARGIN})?(?:(?:{_CAPITAL} ){{0,3}}{_CAPITAL},?[ \n])?"
+    rf"|(?:{_UNIT})\r?\n{_MARGIN}|(?<![\w.:-])(?:\d{{1,6}} |\d/\d, |RR \d, )|(?i:no|blk|block)\.? ?"
     rf"|\b(?:{_CAPITAL} ){{1,3}}(?:{_BUILDINGS})(?:, ?\n?|\r?\n){_MARGIN}){{1,3}}\Z"
 )
 _CORNER = re.compile(rf"(?i:the corner of) (?:[\w./'’-]+ ){{1,7}}?and (?:{_NAME_WORD} ){{0,3}}{_CAPITAL}")
 _POSTAL_LINE = re.compile(
-    rf"[,\n] ?(?:\d{{4,5}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4}}-\d{{3}}|\d{{4}} [A-Z]{{2}}) {_CAPITAL}|[A-Z]\d\w? \d[A-Z]\w|[A-Z]{{2,3}} \d{{4}}"
+    rf"[,\n] ?(?:\d{{4,5}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4}}-\d{{3}}|\d{{4}} [A-Z]{{2}}) {_CAPITAL}"
+    r"|[A-Z]\d\w? \d[A-Z]\w|[A-Z]{2,3} \d{4}"
 )
-_SHORT_PART = rf"(?:\(?(?:\d[\w./º°-]*|{_CAPITAL}\.?|{_LINK_WORD}\b|[a-z]{{1,4}}\.(?= \d))\)?)(?: \(?(?:\d[\w./º°-]*|{_CAPITAL}|{_LINK_WORD}\b)\)?){{0,3}}?"
-_BRIDGE = re.compile(rf"(?:-[A-Z]\b|(?: [A-Z]\b| \d{{1,3}}\b){{1,2}})?(?:(?:, ?|,?\r?\n| ){_SHORT_PART}){{0,5}}?(?:, ?|,?\r?\n| )(?=(?:{_POSTCODE}))")
+_SHORT_PART = (
+    rf"(?:\(?(?:\d[\w./º°-]*|{_CAPITAL}\.?|{_LINK_WORD}\b|[a-z]{{1,4}}\.(?= \d))\)?)"
+    rf"(?: \(?(?:\d[\w./º°-]*|{_CAPITAL}|{_LINK_WORD}\b)\)?){{0,3}}?"
+)
+_BRIDGE = re.compile(
+    rf"(?:-[A-Z]\b|(?: [A-Z]\b| \d{{1,3}}\b){{1,2}})?(?:(?:, ?|,?\r?\n| ){_SHORT_PART}){{0,5}}?(?:, ?|,?\r?\n| )"
+    rf"(?=(?:{_POSTCODE}))"
+)
 # An address with no street that we know, told by its postcode.
 _TOWN_LINE = re.compile(
     rf"(?<![\w-])(?:(?=[A-Z0-9]){_SHORT_PART}, ){{0,5}}{_CAPITAL}(?: {_CAPITAL}){{0,2}}"
     r"(?:,? [A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|,? [A-Z]\d[A-Z] \d[A-Z]\d|, [A-Z]{2} \d{5}(?:-\d{4})?)\b"
     rf"|(?<![\w-])(?:{_CAPITAL} ){{1,3}}{_HOUSE}(?:, |\r?\n)(?:\d{{4,5}}|\d{{3}} \d\d) {_CAPITAL}"
 )
-_NOT_A_STREET = re.compile(r"\A\d+ (?:the|[KMGT]B)\b|(?i:hard|disk|flash|google) [Dd]rive|\A[a-z]\w*(?:ring|tie|gate|ova) ")
+_NOT_A_STREET = re.compile(
+    r"\A\d+ (?:the|[KMGT]B)\b|(?i:hard|disk|flash|google) [Dd]rive|\A[a-z]\w*(?:ring|tie|gate|ova) "
+)
 _DISTRICT = re.compile(r" (?:\d{1,2}|[A-Z])(?=[.,;)]|\r?\n|\Z)")
 MOST_PARTS = 9
 REACH = 90
@@ -117,7 +159,11 @@ def _grow(text: str, end: int, caseless: bool) -> tuple[int, bool]:
             closed = _ENDS_PART.match(text, part.end())
             if has_postcode and places < 0 and (district := _DISTRICT.match(text, part.end())):
                 return district.end(), True
-            if new_line and (not closed or (has_postcode and text[part.end() : part.end() + 1] == " ") or (has_postcode and places > 0 and gap[0].count("\n") > 1)):
+            if new_line and (
+                not closed
+                or (has_postcode and text[part.end() : part.end() + 1] == " ")
+                or (has_postcode and places > 0 and gap[0].count("\n") > 1)
+            ):
                 break
             if closed or gap[0] != " " or confirmed or places:
                 end = part.end()
@@ -209,11 +255,14 @@ def _scanner() -> Scanner:
     triggers = [
         rf"(?i)(?:\d[a-z]?,?|\b(?:{_NUMBER_WORDS})) (?:[a-z0-9{high}.'-]+ ){{1,4}}(?:{_KINDS})\b",
         rf"(?i)(?:^|[^a-z])(?:{_LEADING_KINDS}) (?:de |la |du |d[ao]s? |de[a-z]* |di |\d+ de )*(?-i:[A-Z{high}])",
-        r"(?i)\d,? (?:rue|avenue|boulevard|chemin|impasse|quai) |\b(?:ward|district|sector) \d|(?-i:[a-z] (?:Road|Street)),\s",
+        r"(?i)\d,? (?:rue|avenue|boulevard|chemin|impasse|quai) |\b(?:ward|district|sector) \d"
+        r"|(?-i:[a-z] (?:Road|Street)),\s",
         rf"(?i)(?:{_ENDINGS}) (?:no:? ?)?\d|box \d|[afd]po a[aep] \d|the corner of|(?-i:, [A-Z]{{2}} \d{{5}})",
-        rf"(?i)\b(?:apt|apartment|suite|unit|flat)\.? #?\d|(?:address(?:es)?(?: is|:)|\b(?:at|to|on|in))\s+(?:\d+ (?:\d+ )?(?-i:[A-Z{high}])|(?-i:[A-Z][a-z{high}]+) \d)",
+        r"(?i)\b(?:apt|apartment|suite|unit|flat)\.? #?\d|(?:address(?:es)?(?: is|:)|\b(?:at|to|on|in))\s+"
+        rf"(?:\d+ (?:\d+ )?(?-i:[A-Z{high}])|(?-i:[A-Z][a-z{high}]+) \d)",
         rf"\d [A-Za-z{high}.' -]+ ?\d*\.?[,\n][ >,]*[A-Z{high}][A-Za-z{high} ,\n-]* ?\d{{3}}[\d-]",
-        rf"[a-z{high}] \d[0-9a-zA-Z/]*[,\n] ?\d[\d -]{{3,7}} [A-Z{high}]|[a-z,\n] ?[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}}\b|[A-Z]\d[A-Z] \d[A-Z]\d",
+        rf"[a-z{high}] \d[0-9a-zA-Z/]*[,\n] ?\d[\d -]{{3,7}} [A-Z{high}]"
+        r"|[a-z,\n] ?[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|[A-Z]\d[A-Z] \d[A-Z]\d",
     ]
     return Scanner(
         [Rule("address", "ADDRESS", "|".join(f"(?:{trigger})" for trigger in triggers), _addresses_near, (), ())]

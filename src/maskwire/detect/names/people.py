@@ -11,23 +11,30 @@ from maskwire.detect.rule import Range
 SURE, LIKELY, POSSIBLE, FAINT = 0.9, 0.5, 0.1, 0.004
 
 _INTRODUCED = re.compile(
-    rf"(?i)(?:\b(?:{TITLES})\.?|\b(?:my|his|her|your|their|first|last|full|middle|maiden|given|family|sur)[ _]?name(?: is|'s|\?|[\"']? ?[:=])"
-    r"|(?:^\W*|\. )(?:name|patient|tenant|author|attn|signed|applicant|employee|guest|passenger|recipient|witness)[\"']? ?:"
+    rf"(?i)(?:\b(?:{TITLES})\.?|\b(?:my|his|her|your|their|first|last|full|middle|maiden|given|family|sur)[ _]?name"
+    r"(?: is|'s|\?|[\"']? ?[:=])"
+    r"|(?:^\W*|\. )(?:name|patient|tenant|author|attn|signed|applicant|employee|guest|passenger|recipient"
+    r"|witness)[\"']? ?:"
     r"|\b(?:dear|calls? me|(?:named|call(?:ed)?) (?:him|her)|regards,|sincerely,|best,|cheers,)"
-    r"|\b(?:my|our|his|her) (?:wife|husband|son|daughter|sister|brother|friend|colleague|boss|cousin|neighbou?r),?)\s*[\"']?\Z"
+    r"|\b(?:my|our|his|her) (?:wife|husband|son|daughter|sister|brother|friend|colleague|boss|cousin"
+    r"|neighbou?r),?)\s*[\"']?\Z"
 )
 _NAMED_FIELD = re.compile(r"(?i)(?:name|author|owner|by)\w*[\"']? ?[:=]? ?[\"']?\Z")
 # What people do, or have done to them, and things and places do not.
 _PERSON_BEFORE = re.compile(
-    r"(?i)\b(?:hi|hello|hey|thanks|i'm|i am|it'?s|ask(?:ed)?|tell|told|met|remind|cc|invite|(?:him|her|me) and|(?:spoke|talk\w*) (?:to|with))[, ]+\Z"
+    r"(?i)\b(?:hi|hello|hey|thanks|i'm|i am|it'?s|ask(?:ed)?|tell|told|met|remind|cc|invite|(?:him|her|me) and"
+    r"|(?:spoke|talk\w*) (?:to|with))[, ]+\Z"
 )
 _PERSON_AFTER = re.compile(
-    r"(?i) (?:said|says|told|asked|wrote|called|thinks|wants|lives|agreed|left|signed|phoned|was born|and (?:i|his|her)|no longer)\b"
-    r"|, (?:can|could|please|who|are you|do you)\b|['’]s (?:kid|son|daughter|wife|husband|mother|father|birthday|phone|address|email)"
+    r"(?i) (?:said|says|told|asked|wrote|called|thinks|wants|lives|agreed|left|signed|phoned|was born"
+    r"|and (?:i|his|her)|no longer)\b"
+    r"|, (?:can|could|please|who|are you|do you)\b|['’]s "
+    r"(?:kid|son|daughter|wife|husband|mother|father|birthday|phone|address|email)"
 )
 _THING_BEFORE = re.compile(r"(?i)\b(?:the|an?|in|at|on|our|its)\s+\Z")
 _THING_AFTER = re.compile(
-    r"(?i)(?:['’]s)? (?:algorithm|theorem|law|score|test|method|distribution|syndrome|disease|equation|transform|inc|ltd|llc|corp|street|road)\b"
+    r"(?i)(?:['’]s)? (?:algorithm|theorem|law|score|test|method|distribution|syndrome|disease|equation|transform|inc"
+    r"|ltd|llc|corp|street|road)\b"
 )
 _IDENTIFIER = re.compile(r"[A-Z][a-z]{3,}[A-Z]\w*|[A-Z]{2,}[a-z]\w*")
 _PARTICLES = frozenset(

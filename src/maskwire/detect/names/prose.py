@@ -11,16 +11,20 @@ from maskwire.detect.rule import Range
 _LETTER = r"[^\W\d_\u2e80-\uffff]"
 # A word that stands free, as in prose, and is no part of an identifier, a path or a call.
 _FREE_WORD = re.compile(
-    rf"(?<![A-Za-z0-9_$@\\\u00c0-\u052f])(?<![\w)\]][./:-])(?<![./]/)(?<!::)(?<!->)(?<!^/)(?<! /){_LETTER}++(?:['’-]{_LETTER}{{2,}}+)*+"
+    rf"(?<![A-Za-z0-9_$@\\\u00c0-\u052f])(?<![\w)\]][./:-])(?<![./]/)(?<!::)(?<!->)(?<!^/)(?<! /){_LETTER}++"
+    rf"(?:['’-]{_LETTER}{{2,}}+)*+"
     r"(?![0-9_(\[@=/\\]|[.:-]\w\w|::| = )"
 )
 # A line, or a sentence of a long one. The stop after an initial or a title ends nothing.
 _SEGMENT = re.compile(
-    r"(?:[^\n.!?]|[.!?](?! +[A-Z])|(?<=\b[A-Z])\.|(?<=\b[A-Z][a-z])\.|(?<=\b[A-Z][a-z]{2})\.|\?(?=.{0,30}$)){1,600}+(?:(?<=\w)\w{1,30})?[.!?]?",
+    r"(?:[^\n.!?]|[.!?](?! +[A-Z])|(?<=\b[A-Z])\.|(?<=\b[A-Z][a-z])\.|(?<=\b[A-Z][a-z]{2})\.|\?(?=.{0,30}$)){1,600}+"
+    r"(?:(?<=\w)\w{1,30})?[.!?]?",
     re.MULTILINE,
 )
 _CODE = re.compile(
-    r"\w\([^ s]|[={}]|;\s*$|[a-z]_[a-z]+\b(?![\w.]*@)|^\s*(?:#(?!#| [A-Z][a-z]+$)|//|/\*|(?:def|class|import|return|raise|except) )|\"\"\"|->|::|^\s{4,}\S|^\s*['\"].*['\"](?::|,\s*$)"
+    r"\w\([^ s]|[={}]|;\s*$|[a-z]_[a-z]+\b(?![\w.]*@)|^\s*"
+    r"(?:#(?!#| [A-Z][a-z]+$)|//|/\*|(?:def|class|import|return|raise|except) )|\"\"\"|->|::|^\s{4,}\S"
+    r"|^\s*['\"].*['\"](?::|,\s*$)"
 )
 _PROSE_IN_CODE = re.compile(r"(?:#|//|/\*|^\s*\*|\"\"\"|--) *(.*)|\"([^\"]*)\"|'([^']*)'")
 NEIGHBOURS = 12

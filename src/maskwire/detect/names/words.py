@@ -18,9 +18,13 @@ class Tagger(Protocol):
         """The word's place in the model's vocabulary. Lower is commoner."""
 
 
-TITLES = "mr|mrs|ms|miss|mx|dr|prof|professor|doctor|sir|dame|judge|officer|nurse|rev|sgt|capt|uncle|aunt|auntie|herr|frau|mme"
+TITLES = (
+    "mr|mrs|ms|miss|mx|dr|prof|professor|doctor|sir|dame|judge|officer|nurse|rev|sgt|capt|uncle|aunt|auntie|herr"
+    "|frau|mme"
+)
 NOT_NAMES = frozenset(
-    f"""{TITLES.replace("|", " ")} i monday tuesday wednesday thursday friday saturday sunday january february march july
+    f"""{TITLES.replace("|", " ")}
+    i monday tuesday wednesday thursday friday saturday sunday january february march july
     september october november december none true false python java unix linux windows unicode ascii posix boolean json
     http api claude mom dad mum mother father god madam team all everyone dear hi hello hey thanks bot user assistant
     love regards cheers grandma grandpa granny coworker caller agent customer patient""".split()
@@ -37,7 +41,9 @@ _ENDINGS = [
     ("able", ""),
     ("ed", "er"),
     ("er", ""),
-    ("ness", ""), ("ally", "")]
+    ("ness", ""),
+    ("ally", ""),
+]
 FUNCTION_WORDS = 1500  # the ranks of the likes of `will` and `may`
 
 

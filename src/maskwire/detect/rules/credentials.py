@@ -123,7 +123,8 @@ RULES = [
         "SECRET",
         r"(?i)authorization[\\\"'\]]* ?[:=,]|\b(?:bearer|basic) +[a-z0-9+/_.-]{15}",
         Around(
-            r"(?i)(?:(?P<header>authorization[\\\"'\]]{0,4} ?[:=,]>? {0,4}[\\\"'`\[]{0,4})(?:[a-z-]{3,12}(?: +|=))?|\b(?:bearer|basic) +)"
+            r"(?i)(?:(?P<header>authorization[\\\"'\]]{0,4} ?[:=,]>? {0,4}[\\\"'`\[]{0,4})(?:[a-z-]{3,12}(?: +|=))?"
+            r"|\b(?:bearer|basic) +)"
             r"(?P<value>[\w+/~|:%-][\w+/.~|:%-]{4,}[\w+/~-]=*)",
             _is_credential,
             back=48,
@@ -149,11 +150,14 @@ RULES = [
     Rule(
         "command-password",
         "SECRET",
-        r"\b(?:mysql[a-z]*|mariadb|sshpass|redis-cli|docker login|mongo[a-z]*|sqlcmd|curl|ldap[a-z]+|htpasswd|az login|net user|ConvertTo-SecureString|snmp-server community|enable secret) |-pass(?:in|out)? p",
+        r"\b(?:mysql[a-z]*|mariadb|sshpass|redis-cli|docker login|mongo[a-z]*|sqlcmd|curl|ldap[a-z]+|htpasswd"
+        r"|az login|net user|ConvertTo-SecureString|snmp-server community|enable secret) |-pass(?:in|out)? p",
         _argument_after(
-            rf"\b(?:pass(?:in|out)? pass:|(?:mysql[a-z]*|mariadb){_OPTIONS}-p(?=\S)|(?:sshpass|docker login|mongo[a-z]*|az login){_OPTIONS}-p ?"
+            rf"\b(?:pass(?:in|out)? pass:|(?:mysql[a-z]*|mariadb){_OPTIONS}-p(?=\S)"
+            rf"|(?:sshpass|docker login|mongo[a-z]*|az login){_OPTIONS}-p ?"
             rf"|redis-cli{_OPTIONS}-a |sqlcmd{_OPTIONS}-P ?|ldap[a-z]+{_OPTIONS}-w |htpasswd -\w*b\w* \S+ \S+ "
-            r"|net user \S+ (?![/*])|ConvertTo-SecureString (?:-\w+ ){0,3}|snmp-server community |enable secret (?:\d )?"
+            r"|net user \S+ (?![/*])|ConvertTo-SecureString (?:-\w+ ){0,3}|snmp-server community "
+            r"|enable secret (?:\d )?"
             rf"|curl{_OPTIONS}(?:-u|--user) ?\\?[\"']?[^\s:]*:)(?![ -])"
         ),
         summary="Passwords on the command lines of mysql, curl, sshpass, redis-cli and others",
@@ -167,9 +171,11 @@ RULES = [
     Rule(
         "call-password",
         "SECRET",
-        r"(?i)identified (?:by|with)|(?:auth ?= ?|(?:login|auth|credentials?|authenticate|getconnection)\()[(\[]?\\*[\"'a-z]",
+        r"(?i)identified (?:by|with)|(?:auth ?= ?|(?:login|auth|credentials?|authenticate"
+        r"|getconnection)\()[(\[]?\\*[\"'a-z]",
         _argument_after(
-            rf"(?i)(?:identified (?:with \w+ )?by +(?=')|(?:auth ?= ?[(\[]|(?:login|auth|credentials?|authenticate)\()(?:{_STRING}|(?<=login\()\w+), ?"
+            r"(?i)(?:identified (?:with \w+ )?by +(?=')|(?:auth ?= ?[(\[]"
+            rf"|(?:login|auth|credentials?|authenticate)\()(?:{_STRING}|(?<=login\()\w+), ?"
             r"|[.:]auth\((?=\\*[\"'][^\"'\n]*\d[^\"'\n]*[\"']\))"
             rf"|getconnection\((?:\w+|{_STRING}), ?{_STRING}, ?)(?=\\*[\"'])"
         ),

@@ -8,7 +8,10 @@ from maskwire.detect.rules.secret_values import is_stand_in
 
 _BASE64 = r"(?:[A-Za-z0-9+/=]|\\+/)"
 # What editors, diffs, comments and string concatenation put between two lines of a key.
-_MARGIN = r"(?:(?<=[\n\x0b])(?:-(?!-)|[ \t]*\d{1,6}(?=[\t\x0c:|→ ])[:-]?)|[\s\"'`,#>*|→\\;]|(?<=\s)(?:[+.-]|//)(?=\s)){0,120}+"
+_MARGIN = (
+    r"(?:(?<=[\n\x0b])(?:-(?!-)|[ \t]*\d{1,6}(?=[\t\x0c:|→ ])[:-]?)|[\s\"'`,#>*|→\\;]"
+    r"|(?<=\s)(?:[+.-]|//)(?=\s)){0,120}+"
+)
 _HEADERS = re.compile(rf"(?:{_MARGIN}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\x0b]{{0,100}}){{0,4}}")
 _LINE = re.compile(rf"{_MARGIN}({_BASE64}++)")
 _END = re.compile(rf"{_MARGIN}(?:-----END|Private-MAC)")
@@ -44,7 +47,8 @@ def _find_before_end(text: str, at: int) -> Iterable[Range]:
 
 _DATA = re.compile(r"(?:\n|\x0b) {0,8}[\\\"]{0,2}(?:stringData|data)[\\\"]{0,2}:(?: \{)?(?=[\r\n\x0b])")
 _ENTRY = re.compile(
-    r"[\r\n\x0b]+( +)[\\\"]{0,2}[\w.-]+[\\\"]{0,2}: +[\\\"']{0,2}([A-Za-z0-9+/]{4,}+={0,2})(?:[\\\"']{1,2},?)?(?=[\r\n\x0b]|\Z)|[\r\n\x0b]+( +)[^\n\x0b]*"
+    r"[\r\n\x0b]+( +)[\\\"]{0,2}[\w.-]+[\\\"]{0,2}: +[\\\"']{0,2}([A-Za-z0-9+/]{4,}+={0,2})(?:[\\\"']{1,2},?)?"
+    r"(?=[\r\n\x0b]|\Z)|[\r\n\x0b]+( +)[^\n\x0b]*"
 )
 
 

@@ -25,10 +25,12 @@ _WRAPPER = (
 # What stands between a name and its value.
 _LINK = re.compile(
     # Each in a field of its own: Kubernetes, ECS, .NET, Maven, property lists and Terraform.
-    rf"(?P<field>(?:{_QUOTE}|</\w+>)?,?\s{{0,60}}(?:<(?:string|value)>|(?<=\s)(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?{_SPACE}[:=]{_SPACE})"
+    rf"(?P<field>(?:{_QUOTE}|</\w+>)?,?\s{{0,60}}(?:<(?:string|value)>"
+    rf"|(?<=\s)(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?{_SPACE}[:=]{_SPACE})"
     r"|\" \{[^{}]{0,200}?\bdefault *= *)"
     r"|(?P<element>\"?(?: \w+=\"[^\"<>]*\"){0,3}>(?:<!\[CDATA\[)?)(?=[^<\s][^<\n]{0,2000}<[/!])"
-    rf"|(?P<typed>(?:\??: ?[&\w\[\]<>.|' ]{{1,24}}?| (?:string|As String)|\[\d*\]){_SPACE}={_SPACE}|(?:{_QUOTE}[\])])? (?:\|\||\?\?|or) )"
+    rf"|(?P<typed>(?:\??: ?[&\w\[\]<>.|' ]{{1,24}}?| (?:string|As String)|\[\d*\]){_SPACE}={_SPACE}"
+    rf"|(?:{_QUOTE}[\])])? (?:\|\||\?\?|or) )"
     rf"{_WRAPPER}(?=[bru]?{_QUOTE})"
     rf"|(?:{_QUOTE}| \d)?(?:\]|\*\*)?(?P<operator>{_SPACE}(?:=>|<-|[:?!=]?==?|:(?!:)|[：＝])(?:\*\*(?= ))?{_SPACE})"
     rf"(?:(?P<below>[|>]-?{_BREAK}|{_BREAK}(?={_QUOTE}[^\n:]*\n|[^\s:=]*\d[^\s:=]*(?:\r?\n|\Z)))|{_WRAPPER})"
@@ -200,7 +202,10 @@ def _find_distant(text: str, at: int) -> Iterable[Range]:
     return _find(text, window + max(ends)) if ends else ()
 
 
-_STRONG = rf"{PASSWORD_WORDS}|pass|pwd|pw|psk|secret|(?:api|access|private|app|auth|license|master)[_ .-]?key|credential|mnemonic|cv[vc]|pin|masterauth"
+_STRONG = (
+    rf"{PASSWORD_WORDS}|pass|pwd|pw|psk|secret|(?:api|access|private|app|auth|license|master)[_ .-]?key|credential"
+    r"|mnemonic|cv[vc]|pin|masterauth"
+)
 _TAIL = r"[a-z0-9_.-]{0,20}"
 _CLOSE = r"(?:\\*[\"'`])?(?:\]|\*\*)?"
 _GENERATED = r"[\\\"'`* \t]{0,10}[a-z0-9+/_.=:~%|-]{10}"
@@ -214,7 +219,8 @@ RULES = [
         "labelled-secret",
         "SECRET",
         rf"(?i)(?:{_STRONG}){_TAIL}(?:{_CLOSE}[ \t]*(?:[:=]|：)|\"?>|(?:\\*[\"'], ?|\(| +)\\*[\"'])"
-        rf"|(?:--?[a-z-]*(?:{PASSWORD_WORDS}|pass|secret|token|key)|{PASSWORD_WORDS}|requirepass|masterauth|_pass|_secret|_token|_key)[ \t]",
+        rf"|(?:--?[a-z-]*(?:{PASSWORD_WORDS}|pass|secret|token|key)|{PASSWORD_WORDS}|requirepass|masterauth|_pass"
+        r"|_secret|_token|_key)[ \t]",
         _find,
         summary="Passwords and keys under a telling name: .env, JSON, YAML, TOML, INI, XML, SQL, flags and code",
         matches=(

@@ -30,7 +30,8 @@ class _Number(NamedTuple):
 _BIRTH_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d"
 _NUMBERS = [
     _Number(
-        "us", "SSN", r"ssn|social[ _-]?security|ss#|social(?= is|:)", "536-90-4399", r"[0-8]\d\d-\d\d-\d{4}", "us.ssn", "SSN"
+        "us", "SSN", r"ssn|social[ _-]?security|ss#|social(?= is|:)", "536-90-4399",
+        r"[0-8]\d\d-\d\d-\d{4}", "us.ssn", "SSN"
     ),
     # Any number in the 900s: the ranges that the IRS issues keep growing.
     _Number("us", "ITIN", r"itin|taxpayer[ _-]?id(?:entification)?", "912-70-1234", r"9\d\d-\d\d-\d{4}", "", "SSN"),

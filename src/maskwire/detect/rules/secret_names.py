@@ -20,7 +20,10 @@ def _words(text: str) -> frozenset[str]:
 
 
 PASSWORD_WORDS = "password|passwd|passphrase|passcode|passwort|kennwort|wachtwoord|contrasena|senha|pswd|pword|passw"
-NAME_WORDS = rf"{PASSWORD_WORDS}|pass|pwd|pw|secret|token|key|credential|creds?|auth|salt|pepper|pat|pin|cvv|cvc|sig|signature|session|sid|jwt|bearer|mnemonic|otp"
+NAME_WORDS = (
+    rf"{PASSWORD_WORDS}|pass|pwd|pw|secret|token|key|credential|creds?|auth|salt|pepper|pat|pin|cvv|cvc|sig"
+    r"|signature|session|sid|jwt|bearer|mnemonic|otp"
+)
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PASSWORD = re.compile(

@@ -22,12 +22,14 @@ _PASSWORD_LABEL = re.compile(
 _CHINESE_PASSWORDS = r"密码|密碼|口令|暗号|パスワード|비밀번호"
 _CHINESE_TOKENS = r"密钥|秘钥|密鑰|金鑰|令牌|私钥|凭证|授权码"
 _CHINESE_LABEL = re.compile(
-    rf"(?:(?P<name>{_CHINESE_PASSWORDS}|(?i:password|pwd)(?= ?[是为]))|{_CHINESE_TOKENS}|(?i:token|key|secret)(?= ?[是为]))"
+    rf"(?:(?P<name>{_CHINESE_PASSWORDS}|(?i:password|pwd)(?= ?[是为]))|{_CHINESE_TOKENS}"
+    r"|(?i:token|key|secret)(?= ?[是为]))"
     r"(?P<verb>[\u4e00-\u9fff ]{0,5}?[是为為成は는]了?|[\\\"'*]{0,2} ?[:：=])?[ :：=*]{0,4}(?=[!-~“‘「])"
 )
 _TOKEN_LABEL = re.compile(
     r"(?P<name>(?:\w{2,20}[ _-]){0,2}?(?:api)?(?:token|key|secret))[`,]?"
-    r"(?P<between>(?: (?!ids?\b|hash|sha|commit|fingerprint|named?\b|request|file)[a-z']{1,12}){0,5}):? +(?=[`\"']?[\w+/=.:~-]{16})",
+    r"(?P<between>(?: (?!ids?\b|hash|sha|commit|fingerprint|named?\b|request|file)[a-z']{1,12}){0,5}):? +"
+    r"(?=[`\"']?[\w+/=.:~-]{16})",
     re.IGNORECASE,
 )
 _OWNED = re.compile(
@@ -35,12 +37,15 @@ _OWNED = re.compile(
 )
 _DESCRIBES = re.compile(
     r"(?i).*(?:ed|ing|ly|ble|ive|ful|less|ous|ent|ant|ory|ary)|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long"
-    r"|short|blank|safe|(?:in)?secure|good|fine|okay|same|different|simple|easy|hard|there|gone|lost|known|stolen|broken"
+    r"|short|blank|safe|(?:in)?secure|good|fine|okay|same|different|simple|easy|hard|there|gone|lost|known|stolen"
+    r"|broken"
     r"|forgotten|private|public|random|unique|below|above|that|this|what|null|case-.*|also|shown|given|old|none|used"
 )
 _TECHNICAL = re.compile(
-    r"(?i)(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|ed|x|v|oauth|iso|ipv|win|python|tls|http)[-#/v]?\d[\d.]*(?:-\w+|id?)?"
-    r"|\d{1,3}-?(?-i:[a-z]{1,10})|\d{1,2}(?:[-.,/:]\d{1,4})+|(?:19|20)\d\d(?:-\d\d){0,2}|#\d+|[a-z_]+\d?=.*|\w+(?-i:[/.'-][a-z]+)+"
+    r"(?i)(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|ed|x|v|oauth|iso|ipv|win|python|tls|http)[-#/v]?\d[\d.]*"
+    r"(?:-\w+|id?)?"
+    r"|\d{1,3}-?(?-i:[a-z]{1,10})|\d{1,2}(?:[-.,/:]\d{1,4})+|(?:19|20)\d\d(?:-\d\d){0,2}|#\d+|[a-z_]+\d?=.*"
+    r"|\w+(?-i:[/.'-][a-z]+)+"
     r"|[bs]crypt|[\w.]+@(?:\w+\.[a-z]+)?|.*\(\d\)"
 )
 _ACCOUNT_FIRST = re.compile(r"[\w.@-]{2,40} ?[/:] ?(?=[!-~]{5})")
@@ -143,7 +148,8 @@ RULES = [
     Rule(
         "spoken-password",
         "SECRET",
-        rf"(?i)(?:{_PASSWORDS})(?: |'s)|(?:{_FOREIGN}|пароль):|\b(?:pass|pin|pin code|login)(?: is | was |: | [^\s]{{0,12}}[0-9])",
+        rf"(?i)(?:{_PASSWORDS})(?: |'s)|(?:{_FOREIGN}|пароль):"
+        r"|\b(?:pass|pin|pin code|login)(?: is | was |: | [^\s]{0,12}[0-9])",
         _finder(_PASSWORD_LABEL, _is_password, back=24, ahead=96),
         summary="A password in an English sentence, and after its name in other European languages",
         matches=(
@@ -169,7 +175,8 @@ RULES = [
         "SECRET",
         r"(?i) (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)",
         Around(
-            r"(?i)(?<!\S)[\"'`]?(?P<value>[!-~]{6,64}?)[\"'`]? (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)",
+            r"(?i)(?<!\S)[\"'`]?(?P<value>[!-~]{6,64}?)[\"'`]? (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass"
+            r"(?:word|phrase|code)",
             lambda match: (
                 _is_unusual(match["value"])
                 and is_secret(match["value"], Holds.PASSWORD)

@@ -77,7 +77,8 @@ def _inserted_cells(text: str, at: int, wanted: Callable[[str], object]) -> Iter
 
 def _column_rule(kind: str, words: str, holds: Callable[[str, str], object], heading: str, example: str) -> Rule:
     wanted = re.compile(
-        rf"(?i)(?:[\w .]*[ _.]|[a-z]+(?-i:(?=[A-Z]))|[\u4e00-\u9fff]*)?(?:{words})(?:[ _]?(?:number|num|no\.?|hash|\d)|号码?)?"
+        rf"(?i)(?:[\w .]*[ _.]|[a-z]+(?-i:(?=[A-Z]))|[\u4e00-\u9fff]*)?(?:{words})"
+        r"(?:[ _]?(?:number|num|no\.?|hash|\d)|号码?)?"
     ).fullmatch
 
     def find(text: str, at: int) -> Iterable[Range]:
@@ -90,7 +91,8 @@ def _column_rule(kind: str, words: str, holds: Callable[[str, str], object], hea
     return Rule(
         f"{kind.lower().replace('_', '-')}-column",
         kind,
-        rf"(?i){name}(?:[,;][\\\"'`a-z\x80-\xff]|[\t\x0c]| *\||, [a-z_, ]*\)\s*values|\)\s*values)|[,;\t\x0c|][ \\\"]*[a-z_ \x80-\xff]*{name} *[\r\n\x0b]",
+        rf"(?i){name}(?:[,;][\\\"'`a-z\x80-\xff]|[\t\x0c]| *\||, [a-z_, ]*\)\s*values|\)\s*values)"
+        rf"|[,;\t\x0c|][ \\\"]*[a-z_ \x80-\xff]*{name} *[\r\n\x0b]",
         find,
         summary=f"A table column headed {heading} or the like",
         matches=(

@@ -1,0 +1,25 @@
+FROM python:3.13-slim AS build
+# --build-arg EXTRAS=ner adds names and addresses, with the model.
+ARG EXTRAS=""
+ENV HF_HOME=/opt/models
+WORKDIR /build
+COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY src src
+RUN python -m venv /opt/maskwire \
+    && /opt/maskwire/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS:+[$EXTRAS]}" \
+    && mkdir -p /opt/models/maskwire \
+    && if [ "$EXTRAS" = ner ]; then /opt/maskwire/bin/maskwire models pull; fi
+
+FROM python:3.13-slim
+COPY --from=build /opt/maskwire /opt/maskwire
+COPY --from=build /opt/models/maskwire /opt/models/maskwire
+# Open to every user, so that --user can match the owner of a mounted restore folder. What goes inside is private.
+RUN useradd --uid 10001 --no-create-home maskwire && install -d -m 1777 /data
+ENV PATH=/opt/maskwire/bin:$PATH HF_HOME=/opt/models XDG_STATE_HOME=/data \
+    MASKWIRE_HOST=0.0.0.0 MASKWIRE_RESTORE_DIR=/data/restored
+USER 10001
+EXPOSE 8484
+HEALTHCHECK --interval=15s --timeout=3s --start-period=10s CMD \
+    ["python", "-c", "import http.client as h, os; c = h.HTTPConnection('127.0.0.1', int(os.environ.get('MASKWIRE_PORT', 8484))); c.request('GET', '/healthz'); assert c.getresponse().status == 200"]
+ENTRYPOINT ["maskwire"]
+CMD ["serve"]

@@ -1,0 +1,48 @@
+PYTHON ?= python3
+UPSTREAM ?= echo
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+AGENTS := @openai/codex@0.177.4 opencode-ai@1.19.5 @qwen-code/qwen-code@0.24.4 node@22
+
+.PHONY: run test lint names docs bench load agents
+
+run: .venv/.base ## Serve: make run UPSTREAM=openai
+	$(BIN)/maskwire serve --upstream '$(UPSTREAM)'
+
+test: .venv/.dev
+	$(BIN)/pytest -q
+
+lint: .venv/.dev .venv/.ner
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+	$(BIN)/lint-imports
+
+names: .venv/.ner ## Add the model for names and addresses
+	$(BIN)/maskwire models pull
+
+docs: .venv/.base ## Write the generated pages again
+	$(BIN)/python docs/generate.py
+
+bench: .venv/.base ## PROXIES="--proxy NAME=URL --chart docs/speed.svg" times others beside it
+	$(BIN)/python benchmark/speed.py $(or $(PROXIES),--all --chart .venv/speed.svg)
+
+load: .venv/.base
+	$(BIN)/python benchmark/load.py
+
+# Agents call their makers by default, so they get a network that has only loopback. Needs Linux and npm.
+agents: .venv/.base
+	npm install --silent --no-audit --no-fund --prefix .agents $(AGENTS)
+	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/python benchmark/agents.py .agents/node_modules/.bin'
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("maskwire needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/.%: .venv/.base
+	$(INSTALL) '.[$*]'
+	@touch $@
