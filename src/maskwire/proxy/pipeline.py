@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 # Work on more bytes than this goes to a thread, so that other clients' streams keep flowing.
 LARGE = 1 << 20
+LARGE_FOR_GUARDIAN = 1 << 14
 MOST_WAITING = 32
 # Numbers for a table whose predecessor is lost start at random in here, far from any that it gave out.
 FAR_RANGE = range(1_000_000, 900_000_000)
@@ -89,6 +90,7 @@ class Pipeline:
         masking = locked or store.switches.is_on("masking", receipt.conversation)
         guardian = locked or store.switches.is_on("guardian", receipt.conversation, settings.guardian)
         receipt.mode = settings.mode if masking else "off"
+        large |= guardian and len(body) > LARGE_FOR_GUARDIAN
         carried: set[str] = set()
         if receipt.mode == "enforce":
             session, teach = await self._record(session, request, plan, links, guardian, large)

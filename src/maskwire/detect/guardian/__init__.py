@@ -46,12 +46,13 @@ def _asked_about(question: str) -> set[str]:
 
 def _in_passage(text: str, start: int, end: int, is_whole_message: bool) -> Iterator[Span]:
     sentence = text[start:end]
-    if not _TALK.search(sentence) or _NOT_TALK.search(sentence) or _FICTION.search(sentence):
+    if _NOT_TALK.search(sentence) or not _TALK.search(sentence):
+        return
+    # A longer text may be a pasted document, so there the sentence must name the writer or their family.
+    if not (is_whole_message or language_of(sentence).is_personal(sentence)) or _FICTION.search(sentence):
         return
     odds, category, marks = classify(sentence)
-    # A longer text may be a pasted document, so there the sentence must name the writer or their family.
-    personal = is_whole_message or "<personal>" in marks
-    if not personal or odds < (WITHOUT_CUE if _CUES.isdisjoint(marks) else WITH_CUE):
+    if odds < (WITHOUT_CUE if _CUES.isdisjoint(marks) else WITH_CUE):
         return
     ranges = (clause for part in _SENTENCE.finditer(text, start, end) for clause in _clauses(text, *part.span()))
     clauses = [(classify(text[first:last]), first, last) for first, last in ranges]

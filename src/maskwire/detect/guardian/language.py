@@ -40,6 +40,9 @@ class Language:
         self._answers = {name: _compiled(topic.answer) for name, topic in topics.items()}
         self._asking, self._evasion = _compiled(asking), _compiled(evasion)
 
+    def is_personal(self, text: str) -> bool:
+        return bool(self._marks["<personal>"].search(text))
+
     def marks(self, text: str) -> list[str]:
         return [name for name, pattern in self._marks.items() if pattern.search(text)]
 

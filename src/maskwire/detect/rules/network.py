@@ -12,10 +12,9 @@ _IPV4 = re.compile(
 _PRIVATE_V4 = re.compile(
     r"10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|169\.254\.|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7])\."
 )
-# Loopback, multicast, masks, the ranges kept for documentation, and resolvers that everyone uses.
+# Loopback, multicast, masks, whole networks, and what manuals use.
 _NOBODYS_V4 = (
-    r"0\.|127\.|22[4-9]\.|2[3-5]\d\.|192\.0\.[02]\.|198\.51\.100\.|203\.0\.113\.|198\.1[89]\.|.*\.0\Z|(\d)\.\1\.\1\.\1\Z"
-    r"|(?:8\.8\.4\.4|1\.0\.0\.1|1\.2\.3\.4)\Z"
+    r"0\.|127\.|22[4-9]\.|2[3-5]\d\.|192\.0\.[02]\.|198\.51\.100\.|203\.0\.113\.|198\.1[89]\.|.*\.0\Z|1\.2\.3\.4\Z"
 )
 _NOT_PUBLIC_V4 = re.compile(f"{_NOBODYS_V4}|{_PRIVATE_V4.pattern}")
 _VERSION_LABEL = re.compile(
@@ -23,7 +22,7 @@ _VERSION_LABEL = re.compile(
     r"s?[\\\"'.,]{0,3} ?[:=(]? {0,2}[\\\"'(\[]{0,3}\Z|(?:[=~<>]=|[a-z]-|[a-z]_)\Z|(?-i:(?<![/\w.])[A-Z][A-Za-z]+/)\Z",
     re.IGNORECASE,
 )
-_SMALL_PARTS = re.compile(r"\d\.1?\d\.|[1-3]?\d\.[12]?\d\.[12]?\d\.[1-3]?\d\Z")
+_SMALL_PARTS = re.compile(r"(?!8\.8\.)(?:\d\.1?\d\.|[1-3]?\d\.[12]?\d\.[12]?\d\.[1-3]?\d\Z)")
 _AFTER_ADDRESS = re.compile(r":\d|/\d| - | port |\]?:? ?\"?(?:GET|POST)")
 _PATH_DATA = re.compile(r"[ -]\d*\.\d+(?!\.\d+\.\d)")
 _ADDRESS_LABEL = re.compile(
@@ -63,8 +62,8 @@ _HEX = "[0-9A-Fa-f]"
 _IPV6 = rf"(?<![0-9A-Za-z])(?<![0-9]:){_HEX}{{3,4}}(?::{_HEX}{{1,4}}|:(?=:)){{1,7}}(?:(?<=:):)?(?![0-9A-Za-z])"
 
 
-# Documentation, public resolvers, and local and multicast ranges.
-_NOBODYS_V6 = ("2001:db8:", "2001:0db8:", "3fff:", "2001:4860:4860:", "2606:4700:4700:", "fc", "fd", "fe80", "ff", "00")
+# Documentation, local and multicast ranges.
+_NOBODYS_V6 = ("2001:db8:", "2001:0db8:", "3fff:", "fc", "fd", "fe80", "ff", "00")
 
 
 def _is_ipv6(text: str) -> bool:
@@ -100,7 +99,6 @@ RULES = [
             "Chrome/121.0.61.85",
             "version 81.2.69.142",
             "see 4.2.1.3",
-            "8.8.8.8",
         ),
     ),
     Rule(

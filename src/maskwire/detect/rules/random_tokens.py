@@ -21,7 +21,7 @@ _PUBLIC_CONTEXT = re.compile(
     r"|cursor|page|base64|b64|signature|ssh-|h1:|address|cert|alphabet|chars|commit|revision|verification|boundary|mappings"
     r"|encrypted|cipher|expected|\bdata\b|image|version"
 )
-_NAMED_PART = re.compile(r"[A-Z]{3,}_[A-Z]{3,}_|(?:[A-Z][a-z]{3,}[A-Z0-9]*){3}")
+_NAMED_PART = re.compile(r"abcdefgh|[A-Z]{3,}_[A-Z]{3,}_|(?:[A-Z][a-z]{3,}[A-Z0-9]*){3}")
 _ID_NAME = re.compile(r"[a-z]I[dD]")
 _DIGESTS_NEARBY = re.compile(r"sha\d+[=:-]\w{8}")
 _ENCODED_DATA = re.compile(r"[A-Za-z0-9+/]{28}")

@@ -41,9 +41,7 @@ _STAND_IN_WORDS = frozenset(
         "xxx",
     ]
 )
-_GLUED_STAND_IN = re.compile(
-    r"(?i)your[a-z]*(?:pass|key|token|secret)|EXAMPLE(?:KEY)?\Z|abcdefgh|0123456789|1234567890"
-)
+_GLUED_STAND_IN = re.compile(r"(?i)your[a-z]*(?:pass|key|token|secret)")
 
 
 def is_stand_in(value: str) -> bool:
@@ -51,9 +49,9 @@ def is_stand_in(value: str) -> bool:
     value = value[:240]
     if _STAND_IN.fullmatch(value) or (len(value) > 12 and _GLUED_STAND_IN.search(value)):
         return True
-    return (
-        not _STAND_IN_WORDS.isdisjoint(words_of(value)) and reads_as_words(value) and not re.search(r"\d{3}|!", value)
-    )
+    if _STAND_IN_WORDS.isdisjoint(words_of(value)) or re.search(r"\d{3}|!|[A-Z]\d[A-Z]", value):
+        return False
+    return reads_as_words(value)
 
 
 _NAME = r"[A-Za-z_$][\w$]*"

@@ -206,7 +206,7 @@ WEBHOOKS = {
 
 _RUN = re.compile(r"\{(\w+):(\d+)\}")
 _INSIDE_BASE64 = re.compile(r"[A-Za-z0-9+/]{20}/\Z")
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]++|[A-Z]++(?![a-z0-9])|[0-9]{1,4}+|[_.-])*+")
+_WORDS = re.compile(r"(?:[A-Z]?[a-z]++|[A-Z]++(?![a-z0-9])|[0-9]{1,4}+(?![0-9])|[_.-])*+")
 TRIGGER_RUN = 6  # long counted repeats make Hyperscan slow to compile
 
 
@@ -219,15 +219,15 @@ def _first_choice(text: str) -> str:
 
 
 def _is_real(match: re.Match[str]) -> bool:
-    body = match["value"][4:]
-    if (
-        is_stand_in(body[4:])
-        or len(set(body)) <= 5
-        or _INSIDE_BASE64.search(match.string, max(match.start() - 21, 0), match.start())
+    body, start = match["value"][4:], match.start()
+    if _INSIDE_BASE64.search(match.string, max(start - 21, 0), start) or (
+        body.isalnum() and body.count("A") * 2 > len(body)
     ):
+        return False  # encoded data
+    if re.search("xxxxx|XXXXX", body) or not body[8:].strip("0") or (len(set(body[8:])) > 1 and is_stand_in(body)):
         return False
     # A slug or an identifier may begin like a key.
-    return not (_WORDS.fullmatch(body) and reads_as_words(body, 0.92))
+    return not (_WORDS.fullmatch(body) and reads_as_words(body, 0.92) and re.search(r"[a-z]{3}|_[A-Z]{3}", body))
 
 
 def _key_rule(issuer: str, form: str) -> Rule:
