@@ -141,3 +141,32 @@ def test_test_and_redact_take_what_curl_sends(proxy):
     body = json.dumps({"text": f"\ud83d {MAIL}"})
     assert proxy.post("/mask/test", content=body, headers=headers).json()["masked"] == "\ud83d <EMAIL_1>"
     assert proxy.post("/mask/redact", content=body, headers=headers).json() == {"redacted": "\ud83d [REDACTED:EMAIL]"}
+
+
+def test_a_secret_stays_masked_while_any_conversation_holds_it(proxy, provider):
+    first, _ = (id_of(proxy.say(f"password: {PASSWORD}", name=name)) for name in "ab")
+    proxy.admin(f"DELETE /mask/conversations/{first}")
+    proxy.say(f"use {PASSWORD}")
+    assert provider.last.said == "use <SECRET_1>"
+
+
+def test_a_restore_file_can_be_forgotten_after_its_table_is_gone(start):
+    first = start()
+    conversation = id_of(first.say(MAIL))
+    file = Path(first.admin("POST /mask/restore").json()["file"])
+    assert start().admin(f"DELETE /mask/conversations/{conversation}").is_success and not file.exists()
+
+
+def test_a_conversation_that_began_while_all_was_off_can_be_switched_on(proxy, provider):
+    proxy.admin("POST /mask/off")
+    proxy.admin("POST /mask/on", {"conversation": id_of(proxy.say(MAIL, name="one"))})
+    proxy.say(MAIL, name="one")
+    assert provider.last.said == "<EMAIL_1>"
+
+
+@pytest.mark.parametrize("region", ["cn", "us", "de"])
+def test_verify_suits_the_regions_and_evicts_nothing_from_a_full_store(start, region):
+    proxy = start(regions=region, max_conversations=1)
+    conversation = id_of(proxy.say(MAIL))
+    assert proxy.admin("POST /mask/verify").json()["ok"]
+    assert [entry["id"] for entry in proxy.admin("GET /mask/conversations").json()["conversations"]] == [conversation]

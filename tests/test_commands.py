@@ -1,15 +1,20 @@
+import bz2
 import json
+import lzma
 import signal
 import threading
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import scripted
 import wire
 from conftest import Client
-from invented import CARD, KEY_BLOCK, KEY_LINES, MAIL, PASSWORD
+from invented import CARD, KEY_BLOCK, KEY_LINES, MAIL, PASSWORD, invent
 
-from maskwire.settings import Settings, load_settings
+from maskwire.library import make_reader
+from maskwire.masking.redacting import Redactor
+from maskwire.settings import MaskingSettings, Settings, load_settings
 
 ROOT = Path(__file__).parent.parent
 
@@ -130,3 +135,48 @@ def test_redact_sees_columns_and_key_blocks_across_its_chunks(command):
     rows = "name,phone\n" + "".join(f"n,6{n:07}\n" for n in range(60_000))
     assert set(command("redact", input=rows).stdout.splitlines()) == {"name,phone", "n,[REDACTED:PHONE]"}
     assert KEY_LINES[1] not in command("redact", input=f"{KEY_BLOCK}\n" * 4000).stdout
+
+
+def test_redact_follows_a_table_that_does_not_begin_the_file(command):
+    rows = "".join(f"user{n},Xk9m{n}q2vL\n" for n in range(30_000))
+    assert "Xk9m" not in command("redact", input=f"exported today\nname,password\n{rows}").stdout
+
+
+@pytest.mark.parametrize("margin", ["", "2027-01-02 10:00:00 INFO app: "])
+def test_redact_follows_a_long_key_that_comes_line_by_line(margin):
+    body = [invent("{base64:64}", line) for line in range(120)]
+    lines = ["starting", "-----BEGIN PGP " + "PRIVATE KEY BLOCK-----", *body]
+    redactor = Redactor(make_reader(MaskingSettings()), Counter())
+    output = b"".join(redactor.feed(f"{margin}{line}\n".encode()) for line in lines).decode()
+    assert output.count("[REDACTED:SECRET]") == len(body)
+
+
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, lambda data: data.decode().encode("utf-16-le")])
+def test_redact_refuses_what_it_cannot_read(command, pack):
+    result = command("redact", input=pack(f"{'你好' * 40} {MAIL}\n".encode()), text=False)
+    assert (result.returncode, result.stdout) == (1, b"")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["test", "contacts.cvs"], "no such file"),
+        (["test", "hi", "--secret-files", "token"], "not NAME=value"),
+        (["test", "hi", "--secret-files", "~nobody9/x"], "cannot read"),
+        (["serve", "--upstream", f"https://me:{PASSWORD}/x@127.0.0.1/v1"], "upstream"),
+        (["serve", "--upstream", "echo", "--idle-seconds", "inf"], "idle_seconds"),
+        (["serve", "--upstream", "echo", "--entities", ""], "nothing would be masked"),
+        (["status", "--url", "http://[::1"], "no maskwire answers"),
+        (["run", "--", "-x"], "give a program"),
+    ],
+)
+def test_slips_get_one_line_that_holds_no_value(command, home, words, cause):
+    (home / "token").write_text(f"{PASSWORD}\n")
+    result = command(*words)
+    assert result.returncode and result.stderr.count("\n") == 1
+    assert cause in result.stderr and PASSWORD not in result.stderr
+
+
+def test_the_port_that_kubernetes_sets_for_a_service_is_no_setting(monkeypatch):
+    monkeypatch.setenv("MASKWIRE_PORT", "tcp://10.0.0.1:80")
+    assert load_settings({}, None).port == 8484

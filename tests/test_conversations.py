@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import wire
-from invented import MAIL, OTHER, PASSWORD, PHONE
+from invented import MAIL, OTHER, PASSWORD, PHONE, TOKEN
 
 from maskwire.dialects.dialect import NOTE
 
@@ -178,3 +178,97 @@ def test_the_note_comes_last_in_each_system_prompt(start, proxy, provider):
     assert provider.last.body["instructions"] == NOTE
     start(teach_model=False).say(MAIL)
     assert not provider.last.holds(NOTE)
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_a_stored_response_of_another_table_never_gets_this_names_values(start, proxy, provider, known):
+    stored = (proxy if known else start()).say(MAIL, dialect="responses", name="one").json()["id"]
+    proxy.say(OTHER, dialect="responses", name="two")
+    says(provider, "<EMAIL_1>")
+    reply = proxy.say("who?", dialect="responses", name="two", previous_response_id=stored).text
+    assert (MAIL in reply, OTHER in reply) == (known, False)
+
+
+@pytest.mark.parametrize("dialect", ["messages", "responses"])
+def test_a_fork_under_a_new_name_keeps_the_numbers_of_its_sealed_history(proxy, provider, dialect):
+    proxy.say(OTHER, dialect=dialect, name="one")
+    says(provider, "noted", thought=("it is <EMAIL_2>", "sealed-1"))
+    reply = proxy.say(MAIL, dialect=dialect, name="one").json()
+    body = wire.request(dialect, [MAIL, reply.get("content"), f"mail {MAIL}"])
+    if dialect == "responses":
+        body["input"][1:2] = reply["output"]
+    says(provider, "<EMAIL_1> <EMAIL_2>")
+    forked = proxy.post(wire.PATHS[dialect], json=body, headers={"x-mask-conversation": "two"})
+    assert provider.last.said == "mail <EMAIL_2>" and f"{OTHER} {MAIL}" in forked.text
+
+
+@pytest.mark.parametrize("header", ["x-portkey-api-key", "cf-aig-authorization", "x-functions-key", "cookie"])
+def test_any_credential_tells_callers_apart_and_reaches_the_provider(proxy, provider, header):
+    if header == "cookie":
+        del proxy.headers["authorization"]
+    proxy.ask(MAIL, name="one", headers={header: TOKEN})
+    assert provider.last.headers[header] == TOKEN
+    says(provider, "<EMAIL_1>")
+    assert [proxy.ask("who?", name="one", headers={header: key}) for key in (TOKEN, "other")] == [MAIL, "<EMAIL_1>"]
+
+
+def test_a_rotating_cookie_beside_a_key_changes_nothing(proxy, provider):
+    proxy.ask(MAIL, name="one", headers={"cookie": "a=1"})
+    says(provider, "<EMAIL_1>")
+    assert proxy.ask("who?", name="one", headers={"cookie": "a=2"}) == MAIL
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("secret", "written"),
+    [("x9Z", "It is <SECRET_1>."), ("sunshine", "<SECRET_1>2024, my<SECRET_1> or <SECRET_1>Prod")],
+)
+def test_what_a_reply_restored_is_masked_when_it_comes_back(proxy, provider, stream, secret, written):
+    says(provider, written)
+    proxy.say(f"DB_PASSWORD={secret}", stream=stream)
+    proxy.say(f"DB_PASSWORD={secret}", written.replace("<SECRET_1>", secret), "go on")
+    assert not provider.last.holds(secret)
+
+
+def test_in_a_stored_chain_a_repeated_text_is_a_new_message(proxy, provider):
+    chain = {}
+    for text in (PASSWORD, f"password={PASSWORD}", PASSWORD):
+        chain = {"previous_response_id": proxy.say(text, dialect="responses", **chain).json()["id"]}
+    assert provider.last.said == "<SECRET_1>"
+
+
+def test_items_added_to_a_stored_conversation_are_restored_later(proxy, provider):
+    provider.script = lambda _: {"id": "conv_1", "object": "conversation"}
+    proxy.post("/v1/conversations", json={})
+    provider.script = lambda _: {"object": "list", "data": []}
+    proxy.post("/v1/conversations/conv_1/items", json={"items": [{"role": "user", "content": MAIL}]})
+    says(provider, "<EMAIL_1>")
+    assert MAIL in proxy.say("who?", dialect="responses", conversation="conv_1").text
+
+
+def test_a_weak_password_renames_no_key_and_no_parameter(proxy, provider):
+    tools = [{"name": "act", "input_schema": {"properties": {"cache_id": {}}, "required": ["cache_id"]}}]
+    proxy.say("DB_PASSWORD=cache", dialect="messages", tools=tools, prompt_cache_key="a")
+    assert (provider.last.body["tools"], provider.last.body["prompt_cache_key"]) == (tools, "a")
+    assert provider.last.said == "DB_PASSWORD=<SECRET_1>"
+
+
+def test_the_note_stays_before_signed_thinking_when_thinking_is_switched_off(proxy, provider):
+    says(provider, "ok", thought=("hm", "signature-1"))
+    content = proxy.say("hi", dialect="messages", thinking={"type": "adaptive"}).json()["content"]
+    proxy.say("hi", content, "more", dialect="messages")
+    assert [seen.body["system"] for seen in provider.seen] == [NOTE, NOTE]
+
+
+def test_a_cache_mark_is_no_part_of_the_opening(proxy):
+    block = {"type": "text", "text": "hi"}
+    marked = block | {"cache_control": {"type": "ephemeral", "ttl": "1h"}}
+    assert len({proxy.say([b], dialect="messages").headers["x-mask-conversation-id"] for b in (block, marked)}) == 1
+
+
+def test_a_compacted_history_finds_its_table_by_the_summary(proxy, provider):
+    summary = [{"type": "compaction", "content": "the user is <EMAIL_1>"}]
+    provider.script = lambda seen: seen.answer("") | {"content": summary}
+    proxy.say(MAIL, dialect="messages")
+    says(provider, call=("send", json.dumps({"to": "<EMAIL_1>"})))
+    assert MAIL in proxy.say("go on", summary, "mail her", dialect="messages").text

@@ -51,6 +51,7 @@ def test_signing_in_switching_and_forgetting_by_keyboard(proxy, visit):
     page = visit(proxy, token="wrong")
     expect(page.locator("#sign-in-error")).to_have_text("That is not the token.")
     page.keyboard.type(f"{ADMIN_TOKEN}\n")
+    expect(page.locator("#conversations li")).to_be_visible()
     page.locator("#conversations").focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Space")

@@ -266,3 +266,55 @@ def test_ollamas_own_stream(proxy, provider):
     response = proxy.post("/api/chat", json=wire.request("chat", [MAIL]))
     assert "".join(json.loads(line)["message"]["content"] for line in response.text.splitlines()) == f"{MAIL} <"
     assert provider.last.path == "/api/chat" and not provider.last.holds(MAIL)
+
+
+IMAGE = "data:image/png;base64,iVBORw0KGgo="
+IMAGE_BLOCK = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "iVBORw0KGgo="}}
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("messages/batches", {"requests": [{"params": wire.request("messages", [[IMAGE_BLOCK]])}]}),
+        ("moderations", {"input": [{"type": "image_url", "image_url": {"url": IMAGE}}]}),
+        ("responses", {"prompt": {"id": "p", "variables": {"a": {"type": "input_image", "image_url": IMAGE}}}}),
+        ("responses", {"input": [{"type": "new_output", "output": [{"type": "input_image", "image_url": IMAGE}]}]}),
+    ],
+)
+def test_images_in_other_places_become_text_parts(proxy, provider, path, body):
+    provider.script = lambda _: {}
+    proxy.post(f"/v1/{path}", json=body, headers={"anthropic-version": "2023-06-01"})
+    assert provider.last.holds('"text":"[An attachment') and not provider.last.holds("iVBOR")
+
+
+def test_text_after_the_end_of_base64_does_not_leave_unread(proxy, provider):
+    proxy.say("hi", metadata={"a": f"data:text/plain;base64,aGk= from {MAIL}"})
+    assert not provider.last.holds(MAIL)
+
+
+@pytest.mark.parametrize("card", [int(CARD), float(CARD)])
+def test_numbers_on_unknown_endpoints_go_masked_and_come_back(proxy, provider, card):
+    provider.script = lambda seen: seen.body
+    body = {"customer": {"card": card}, "seed": 13812345678}
+    assert proxy.post("/v1/new", json=body).json() == body
+    assert provider.last.body == {"customer": {"card": "<BANK_CARD_1>"}, "seed": 13812345678}
+
+
+def test_a_speakers_name_keeps_to_the_characters_that_the_api_allows(proxy, provider):
+    proxy.post("/v1/chat/completions", json={"messages": [{"role": "user", "name": "13812345678", "content": "hi"}]})
+    assert provider.last.body["messages"][-1]["name"] == "PHONE_1"
+
+
+def test_search_results_under_a_signature_go_back_as_they_came(proxy, provider):
+    found = {"type": "web_search_tool_result", "content": [{"type": "web_search_result", "title": OTHER}]}
+    signed = [found, {"type": "thinking", "thinking": "", "signature": "signature-1"}]
+    proxy.say("search", signed, "more", [found], "more", dialect="messages")
+    history = provider.last.body["messages"]
+    assert history[1]["content"] == signed and OTHER not in json.dumps(history[3])
+
+
+def test_a_keyword_spares_references_to_tools_as_it_spares_their_names(start, provider):
+    proxy, tool = start(keywords="heron"), {"type": "function", "function": {"name": "heron_find"}}
+    choice = {"type": "allowed_tools", "allowed_tools": {"mode": "auto", "tools": [tool]}}
+    proxy.say("hi", tools=[tool], tool_choice=choice)
+    assert provider.last.body["tool_choice"] == choice

@@ -172,6 +172,14 @@ def test_redact_keeps_json_valid():
     assert json.loads(redacted) == {"card": "[REDACTED:BANK_CARD]", "to": "[REDACTED:EMAIL]"}
 
 
+def test_names_without_the_extra_say_how_to_get_it():
+    absent = "import sys; sys.modules.update(dict.fromkeys(['numpy', 'onnxruntime', 'rjieba', 'tokenizers']))"
+    script = f"{absent}; import maskwire; maskwire.Masker(entities='person')"
+    assert (
+        "pip install '.[ner]'" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    )
+
+
 def test_importing_it_loads_no_web_framework():
     check = (
         "import sys, maskwire; maskwire.Masker(); print({'fastapi', 'starlette', 'uvicorn', 'httpx'} & "

@@ -41,3 +41,14 @@ def test_tracebacks_and_extra_fields(logged):
         logger.exception("failed", extra={"user": {"password": PASSWORD, "id": 7}})
     assert output().startswith("failed {'password': '[REDACTED:SECRET]', 'id': 7}\nTraceback")
     assert output().endswith("KeyError: '[REDACTED:EMAIL]'")
+
+
+def test_arguments_that_cannot_be_printed_raise_nothing(logged):
+    class Broken:
+        def __str__(self):
+            raise RuntimeError
+
+    logger, output = logged
+    logger.info("%d", float("inf"))
+    logger.info("%s", Broken(), extra={"user": [Broken()]})
+    assert output().startswith("%d (inf,)") and output().count("\n") == 1

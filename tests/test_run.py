@@ -99,3 +99,19 @@ def test_each_agents_own_config_is_read_and_left_alone(command, provider, home, 
     assert json.loads(result.stdout)[0] == "hello" and provider.url not in result.stdout
     assert "1 request" in result.stderr and provider.last.path == "/own/v1/models"
     assert (home / file).read_bytes() == saved
+
+
+def test_masking_that_was_switched_off_in_one_run_is_on_in_the_next(command, provider):
+    words = ["run", "--upstream", f"{provider.url}/v1", "--", sys.executable]
+    assert command(*words, "-m", "maskwire", "off").returncode == 0
+    command(*words, "-c", ASK, "key", MAIL)
+    assert provider.last.said == "<EMAIL_1>"
+
+
+def test_a_dotenv_above_is_followed_unless_the_key_comes_from_the_shell(command, provider, home):
+    (home / ".env").write_text(f"OPENAI_BASE_URL={provider.url}/own/v1\n")
+    (home / "app").mkdir()
+    words = ["run", "--", sys.executable, "-c", ASK, "key", MAIL]
+    assert command(*words, cwd=home / "app").stdout == f"{MAIL}\n"
+    unclear = command("run", "--", "true", variables={"OPENAI_API_KEY": "key"})
+    assert unclear.returncode and "export OPENAI_BASE_URL" in unclear.stderr

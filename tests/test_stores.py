@@ -279,3 +279,33 @@ def test_redis_cluster(start, provider, new_redis):
     stored = start(**store).say(f"password: {PASSWORD} {MAIL}", dialect="responses").json()["id"]
     provider.script = lambda seen: seen.answer("<EMAIL_1>")
     assert MAIL in start(**store).say("who?", dialect="responses", previous_response_id=stored).text
+
+
+def test_a_store_that_was_rolled_back_reuses_no_number(start, provider, new_redis):
+    server = new_redis()
+    proxy = start(store=server.url, store_key=KEY)
+    proxy.ask(MAIL, name="one")
+    redis.Redis(port=server.port).save()
+    proxy.ask(OTHER, name="one")
+    server.kill()
+    server.start()
+    provider.script = lambda seen: seen.answer("<EMAIL_1> <EMAIL_2>")
+    assert proxy.ask("third@heronworks.com", name="one") == f"{MAIL} <EMAIL_2>"
+    assert proxy.ask(OTHER, name="one") == f"{MAIL} {OTHER}"
+
+
+def test_a_number_that_another_replica_gave_out_again_is_restored_only_beside_its_value(start, provider, new_redis):
+    server = new_redis()
+    first, second = (start(store=server.url, store_key=KEY) for _ in range(2))
+    first.ask(MAIL, name="one")
+    redis.Redis(port=server.port).flushall()
+    second.ask(OTHER, name="one")
+    provider.script = lambda seen: seen.answer("<EMAIL_1>")
+    assert [first.ask(text, name="one") for text in ("who?", OTHER)] == ["<EMAIL_1>", OTHER]
+
+
+def test_a_switch_expires_with_its_conversation(start):
+    proxy = start(idle_seconds=0.4)
+    proxy.admin("POST /mask/off", {"conversation": proxy.say(MAIL, name="one").headers["x-mask-conversation-id"]})
+    until(lambda: not proxy.admin("GET /mask/status").json()["conversations_off"])
+    assert "x-mask-mode" not in proxy.say(MAIL, name="one").headers

@@ -57,4 +57,6 @@ def kept_secret(path: Path, make: Callable[[], str]) -> str:
         with suppress(FileExistsError):  # another process made it first
             write_private(path, make().encode() + b"\n", replace=False)
     _check_owner(path, stat.S_ISREG)
-    return path.read_text(encoding="utf-8-sig").strip()
+    if not (secret := path.read_text(encoding="utf-8-sig").strip()):
+        raise MaskwireError(f"{path} is empty: put its secret back, or delete the file to get a new one")
+    return secret

@@ -1,5 +1,6 @@
 """`Masker`, and turning settings into a reader that the proxy shares."""
 
+import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -38,7 +39,8 @@ def _secrets_in(path: Path) -> Iterator[str]:
         raise SettingsError(f"secret_files: {path} is not UTF-8") from None
     detector = Detector(["SECRET"])
     for line in parse_stream(StringIO(text)):
-        if line.error or "\0" in line.original.string:
+        is_bare = line.value is None and not re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)*|", line.key or "")
+        if line.error or is_bare or "\0" in line.original.string:
             raise SettingsError(f"secret_files: {path}, line {line.original.line}: not NAME=value")
         name, value = line.key or "", line.value or ""
         parts = [value[span.start : span.end] for span in detector.scan(value)[0]]

@@ -1,11 +1,19 @@
 """One-way redaction for the standard `logging` module."""
 
 import logging
+from collections.abc import Mapping
 from typing import Any
 
 from maskwire.library import Masker
 
 _STANDARD_FIELDS = frozenset(vars(logging.makeLogRecord({}))) | {"message", "asctime"}
+
+
+def _text_of(value: object) -> str:
+    try:
+        return str(value)
+    except Exception:  # a filter's error would reach the code that logs
+        return f"<unprintable {type(value).__name__}>"
 
 
 class RedactingFilter(logging.Filter):
@@ -32,11 +40,13 @@ class RedactingFilter(logging.Filter):
     def _redact_message(self, record: logging.LogRecord) -> None:
         try:
             message = record.getMessage()
-        except (TypeError, ValueError, KeyError):  # logging would print the arguments along with its complaint
-            record.msg, record.args = self._redact(f"{record.msg} {record.args!r}"), None
+        except Exception:  # logging would print the arguments along with its complaint
+            record.msg, record.args = self._redact(f"{_text_of(record.msg)} {_text_of(record.args)}"), None
             return
         redacted = self._redact(message)
         if redacted == message:
+            if isinstance(record.args, Mapping):  # it may hold more than the message shows
+                record.msg, record.args = message, None
             return
         # Some formatters, such as uvicorn's, unpack the arguments, so keep them apart where that hides as much.
         if isinstance(record.args, tuple) and record.args:
@@ -59,6 +69,6 @@ class RedactingFilter(logging.Filter):
             }
         if depth and isinstance(value, list):
             return [self._redact_value(item, label, depth - 1) for item in value]
-        text = str(value)
+        text = _text_of(value)
         redacted = self._redact(text, label)
         return value if redacted == text else redacted

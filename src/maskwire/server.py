@@ -36,6 +36,7 @@ SWEEP_SECONDS = 30
 SHUTDOWN_SECONDS = 600
 # Longer than clients keep an idle connection, so that they close it first.
 KEEP_ALIVE_SECONDS = 120
+MASKING_IS_OFF = "MASKING IS OFF: requests go to the provider as they came. `maskwire on` ends this"
 
 
 def admin_token(settings: Settings) -> str:
@@ -87,20 +88,24 @@ class App:
                 files = self._files.listed()
                 self._files.sweep(files, self._store.id_prefix, await self._store.sweep(), idle)
                 if not self._store.switches.is_on("masking"):
-                    log.warning("MASKING IS OFF: requests go to the provider as they came. `maskwire on` ends this")
+                    log.warning(MASKING_IS_OFF)
             await asyncio.sleep(min(SWEEP_SECONDS, idle / 2))
 
 
-async def _check_store(settings: Settings) -> None:
+async def _check_store(settings: Settings, switch_on: bool) -> bool:
+    """Returns whether masking is on."""
     store = Store(settings)
     try:
         await store.check()
+        if switch_on and not all(store.switches.positions["masking"].values()):
+            await store.switch("masking", "", True)
     except StoreError as error:
         if store.kind != "redis":
             raise SettingsError(f"store: {error}") from None
         log.warning("%s; requests get 503 until it answers", error)
     finally:
         await store.backend.close()
+    return store.switches.is_on("masking")
 
 
 def start_logging(settings: Settings, stream: TextIO = sys.stderr) -> None:
@@ -134,10 +139,15 @@ def listen(settings: Settings) -> tuple[socket.socket, str]:
 class Server:
     """Building one checks everything that could stop the start."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, switch_on: bool = False) -> None:
         if not settings.upstream and not settings.upstreams:
             raise SettingsError("upstream: give the provider's base URL, or try --upstream echo")
-        asyncio.run(_check_store(settings))
+        masking = asyncio.run(_check_store(settings, switch_on))
+        self.warnings = [
+            *["MONITOR MODE: NOTHING IS MASKED. Requests are counted and sent as they came."]
+            * (settings.mode == "monitor"),
+            *[MASKING_IS_OFF] * (not masking),
+        ]
         self.settings, self.app = settings, App(settings)
         self._options: dict[str, Any] = {
             "log_config": None,

@@ -5,6 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
@@ -59,10 +60,11 @@ def _upstream(value: str) -> str:
     name = value.strip().lower()
     if name == "echo" or name in PRESETS:
         return PRESETS.get(name, name)
-    url = urlsplit(value.strip())
-    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-        raise ValueError(f"expected an http(s) base URL, echo, or one of {', '.join(PRESETS)}")
-    return url._replace(path=url.path.rstrip("/"), fragment="").geturl()
+    with suppress(ValueError):  # its message would quote the URL, password and all
+        url = urlsplit(value.strip())
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+            return url._replace(path=url.path.rstrip("/"), fragment="").geturl()
+    raise ValueError(f"expected an http(s) base URL, echo, or one of {', '.join(PRESETS)}")
 
 
 T = TypeVar("T")
@@ -71,7 +73,7 @@ AnyCase = Annotated[T, BeforeValidator(_lower)]
 Type = Annotated[str, AfterValidator(checked_type)]
 Phrase = Annotated[str, Field(min_length=1, pattern=r"\S")]
 Upstream = Annotated[str, AfterValidator(_upstream)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]
 
 
 class RuleSettings(BaseModel):
@@ -130,6 +132,8 @@ class MaskingSettings(BaseModel):
     def _known_types(self) -> Self:
         self._require_types("entities", self.entities)
         self._require_types("one_way", self.one_way)
+        if not self.active_types and isinstance(self, BaseSettings):  # a Masker may bring detectors of its own
+            raise ValueError("entities: it is empty and there are no keywords or rules, so nothing would be masked")
         return self
 
     @property
@@ -183,7 +187,9 @@ class Settings(MaskingSettings, BaseSettings):
     single_user: bool = Field(False, description="One owner for all credentials, for logins that rotate their token")
     store: SecretStr = Field(SecretStr("memory"), description="`memory`, `sqlite:///PATH`, `redis://…` or `rediss://…`")
     store_key: SecretStr | None = Field(None, description=f"32 bytes in URL-safe base64; {MAKE_A_KEY}")
-    restore_dir: UserPath | None = Field(None, description="Where /mask/restore writes. Unset means a per-user folder")
+    restore_dir: UserPath | None = Field(
+        None, description="Where /mask/restore writes; it is made private. Unset means a per-user folder"
+    )
     admin_token: SecretStr | None = Field(None, description="The admin endpoints' token. Unset means a generated one")
     audit_file: UserPath | None = Field(None, description="A JSON Lines file of receipts, switches and restores")
     allowed_origins: ListOf[AnyCase[str]] = Field((), description="Web origins that may call the proxy")
@@ -191,8 +197,8 @@ class Settings(MaskingSettings, BaseSettings):
     max_body_mb: int = Field(64, gt=0, description="The size of a body, after decompression")
     max_depth: int = Field(200, gt=0, le=400, description="Levels of nesting in a body")
     max_conversations: int = Field(10_000, gt=0, description="Conversations kept. The least recently used goes first")
-    idle_seconds: float = Field(7 * 24 * 3600, gt=0, description="How long an unused conversation is kept")
-    timeout_seconds: float = Field(600, gt=0, description="How long the provider may stay silent")
+    idle_seconds: float = Field(7 * 24 * 3600, gt=0, le=10**12, description="How long an unused conversation is kept")
+    timeout_seconds: float = Field(600, gt=0, le=10**12, description="How long the provider may stay silent")
 
     @field_validator("upstreams")
     @classmethod
@@ -221,6 +227,13 @@ class Settings(MaskingSettings, BaseSettings):
         if not re.fullmatch(r"memory|sqlite:///.+|rediss?://.+", store.get_secret_value()):
             raise ValueError("expected memory, sqlite:///PATH, redis://… or rediss://…")
         return store
+
+    @field_validator("admin_token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        if token and not re.fullmatch(r"[ -~]*", token.get_secret_value().strip()):
+            raise ValueError("expected printable ASCII")
+        return token
 
     @field_validator("store_key")
     @classmethod
@@ -284,4 +297,6 @@ def load_settings(flags: Mapping[str, Any], config: Path | None, defaults: Mappi
         if not _OTHER_VARIABLES.fullmatch(name):
             raise SettingsError(f"{PREFIX}{name.upper()}: no such setting")
     weaker = {**(defaults or {}), **(_read_config(config) if config else {})}
+    if os.environ.get(f"{PREFIX}PORT", "").startswith("tcp://"):  # Kubernetes again
+        flags = {"port": weaker.get("port", Settings.model_fields["port"].default), **flags}
     return validated(Settings, {**{key: value for key, value in weaker.items() if key not in from_variables}, **flags})

@@ -1,6 +1,5 @@
 """The one place where plaintext reaches the disk: a private file for each conversation."""
 
-import re
 import time
 from collections.abc import Collection
 from contextlib import suppress
@@ -8,8 +7,7 @@ from pathlib import Path
 
 from maskwire.errors import MaskwireError
 from maskwire.files import write_private
-
-_OURS = re.compile(r"c[0-9a-f]{3}[nlo][0-9a-f]{19}\.txt")
+from maskwire.stores.store import CONVERSATION_ID
 
 
 class RestoreFiles:
@@ -24,12 +22,15 @@ class RestoreFiles:
             raise MaskwireError(f"cannot write in {self._folder}: {error.strerror}") from None
         return path
 
-    def remove(self, conversation: str) -> None:
-        if not self._folder.is_symlink():
-            (self._folder / f"{conversation}.txt").unlink(missing_ok=True)
+    def remove(self, conversation: str) -> bool:
+        if CONVERSATION_ID.fullmatch(conversation) and not self._folder.is_symlink():
+            with suppress(FileNotFoundError):
+                (self._folder / f"{conversation}.txt").unlink()
+                return True
+        return False
 
     def listed(self) -> list[Path]:
-        return [path for path in self._folder.glob("c*.txt") if _OURS.fullmatch(path.name)]
+        return [path for path in self._folder.glob("c*.txt") if CONVERSATION_ID.fullmatch(path.stem)]
 
     def sweep(self, files: list[Path], prefix: str, live: Collection[str], idle_seconds: float) -> None:
         """Remove the files of this store's dead conversations, and old ones whose store was in memory."""

@@ -131,8 +131,8 @@ class Admin:
     async def _switch(self, body: Switch, on: bool) -> Reply:
         conversation = body.conversation
         if conversation is not None:
-            state = await self._find(conversation)
-            if state.locked and not on:
+            # One that began while masking was off has no table yet.
+            if not (on and self._store.is_id(conversation)) and (await self._find(conversation)).locked and not on:
                 raise RefusedError(
                     "this conversation is locked: the assistant asked for a private detail and got it", 403
                 )
@@ -184,9 +184,9 @@ class Admin:
 
     async def forget(self, conversation: str) -> Reply:
         """Drop a conversation's table and its restore file."""
-        await self._find(conversation)
+        if not self._files.remove(conversation):  # a file may outlive a table that was in memory
+            await self._find(conversation)
         await self._store.forget(conversation)
-        self._files.remove(conversation)
         self._pipeline.reader.forget()
         self._activity.report(Action("forget", conversation))
         return {"forgotten": conversation}

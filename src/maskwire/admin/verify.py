@@ -1,9 +1,11 @@
 """Sends sentinels through the real relay to a provider inside this process."""
 
 import secrets
+from copy import copy
 from typing import Any
 
 import httpx
+from pydantic import SecretStr
 from stdnum import luhn
 
 from maskwire.dialects.codec import Json, dumps, loads
@@ -12,6 +14,7 @@ from maskwire.proxy.echo import reply_with
 from maskwire.proxy.pipeline import Pipeline
 from maskwire.proxy.relay import Relay
 from maskwire.proxy.upstream import Upstream, Upstreams
+from maskwire.stores.store import Store
 
 ROUTES = {
     "whole reply": (False, False),
@@ -76,9 +79,23 @@ def _assembled(response: httpx.Response, stream: bool, tool: bool) -> str:
     return str(loads(text.encode())["text"]) if tool and text else text
 
 
+async def _with_room(pipeline: Pipeline) -> Pipeline:
+    """In a full store the sentinels would evict a real conversation, so they then get a store of their own."""
+    store = pipeline.store
+    await store.check()
+    if len(await store.backend.conversations(store.limits.logs)) < store.limits.logs:
+        return pipeline
+    pipeline = copy(pipeline)
+    pipeline.store = Store(pipeline.settings.model_copy(update={"store": SecretStr("memory")}))
+    await pipeline.store.switch("masking", "", store.switches.is_on("masking"))
+    return pipeline
+
+
 async def verify(pipeline: Pipeline) -> dict[str, Any]:
     settings, mirror = pipeline.settings, _Mirror()
-    sentinels = _sentinels(settings.entities)
+    pipeline = await _with_room(pipeline)
+    has_ssn = not settings.regions or "us" in settings.regions
+    sentinels = _sentinels(tuple(kind for kind in settings.entities if kind != "SSN" or has_ssn))
     before = ", ".join(sentinels.values())
     relay = Relay(pipeline, Upstreams(settings, only=Upstream("", "http://verify", mirror)), lambda _: None)
     headers = {"x-mask-conversation": secrets.token_hex(16), "authorization": "maskwire verify"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from maskwire.detect.spans import Span
 from maskwire.errors import MaskwireError
 from maskwire.library import make_reader, preview
 from maskwire.settings import DETECTION
+
+_FILE_NAME = re.compile(r"[\w./~-]*\.[A-Za-z]\w{0,4}")
 
 
 def configure(parser: ArgumentParser, _: str) -> None:
@@ -59,6 +62,10 @@ def test(arguments: Namespace) -> None:
         inputs = ((name, _read(name, limit)) for name in names or ["-"])
     elif arguments.file:
         raise MaskwireError("give either a text or files")
+    elif all(word in names or _FILE_NAME.fullmatch(word) for word in arguments.inputs) and not reader.detect(
+        missing := next(word for word in arguments.inputs if word not in names)
+    ):
+        raise MaskwireError(f"no such file: {missing}. To test it as a text, pipe it in")
     else:
         inputs = (entry for entry in [("text", " ".join(arguments.inputs))])
     for name, text in inputs:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -18,6 +19,11 @@ from maskwire.masking.redacting import Redactor
 from maskwire.settings import DETECTION
 
 CHUNK = 1 << 18
+# Byte order marks of UTF-16, then gzip, zip, zstd, bzip2, xz, 7z and lz4.
+_PACKED = re.compile(
+    rb"\xff\xfe|\xfe\xff|\x1f\x8b|PK\x03\x04|\x28\xb5\x2f\xfd|BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|\x04\x22\x4d\x18"
+)
+_UTF16 = re.compile(rb"\0(?:[ -~]\0{1,3}){6}")
 
 
 def configure(parser: ArgumentParser, _: str) -> None:
@@ -44,10 +50,7 @@ def _chunks(name: str) -> Iterator[bytes]:
     with cast(BufferedReader, sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
         # Whatever has arrived, so that `tail -f` shows each line at once.
         chunk = file.read1(CHUNK)
-        if (
-            chunk.startswith((b"\xff\xfe", b"\xfe\xff", b"\x1f\x8b", b"PK\x03\x04", b"\x28\xb5\x2f\xfd"))
-            or chunk[:64].count(0) > 8
-        ):
+        if _PACKED.match(chunk) or _UTF16.search(chunk):
             raise MaskwireError(
                 f"{'standard input' if name == '-' else name} is UTF-16, compressed or binary; only UTF-8 text can "
                 "be redacted"
@@ -68,5 +71,7 @@ def redact(arguments: Namespace) -> None:
                 sys.stdout.buffer.flush()
                 advance(len(chunk))
             sys.stdout.buffer.write(redactor.flush())
+            if redactor.saw_other_encoding and not arguments.json:
+                print(f"maskwire: {name} holds bytes that are not UTF-8; they passed unread", file=sys.stderr)
     if arguments.json:
         print(json.dumps({"counts": counts}), file=sys.stderr)

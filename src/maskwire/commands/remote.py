@@ -37,8 +37,8 @@ def configure(parser: ArgumentParser, name: str) -> None:
 
 def _open(arguments: Namespace, method: str, path: str, body: Reply | None = None) -> HTTPResponse:
     url, token = find_proxy(arguments.url)
-    parts = urlsplit(url)
     try:
+        parts = urlsplit(url)
         connection = (HTTPSConnection if parts.scheme == "https" else HTTPConnection)(parts.netloc, timeout=60)
         connection.request(
             method, parts.path + path, json.dumps(body) if body else None, {"authorization": f"Bearer {token}"}
@@ -56,8 +56,13 @@ def _open(arguments: Namespace, method: str, path: str, body: Reply | None = Non
 def _call(
     arguments: Namespace, method: str, path: str, describe: Callable[[Reply], str], body: Reply | None = None
 ) -> Reply:
-    reply: Reply = json.load(_open(arguments, method, path, body))
-    print(json.dumps(reply) if arguments.json else describe(reply))
+    response = _open(arguments, method, path, body)
+    try:
+        reply: Reply = json.load(response)
+        description = describe(reply)
+    except (ValueError, LookupError, TypeError):
+        raise MaskwireError("what answers there is not maskwire: check --url") from None
+    print(json.dumps(reply) if arguments.json else description)
     return reply
 
 

@@ -81,7 +81,7 @@ def _receipt(activity: Activity, program: str, log: Path) -> None:
 
 def run(arguments: Namespace) -> int:
     command = arguments.program[arguments.program[:1] == ["--"] :]
-    if not command:
+    if not command or command[0].startswith("-"):
         raise SettingsError("give a program: maskwire run -- codex")
     state = private_folder(state_folder())
     defaults = {"single_user": True, "store": f"sqlite:///{state / 'tables.db'}"}
@@ -104,8 +104,10 @@ def run(arguments: Namespace) -> int:
                 f"the config of {launch.agent} has an unexpected shape, so its provider is not known"
             ) from None
         routes = {"upstreams": {**settings.upstreams, **launch.upstreams}}
-        server = Server(settings_from(Namespace(**vars(arguments), **private, **routes), defaults))
-        for note in [*launch.notes, *["MONITOR MODE: NOTHING IS MASKED"] * (settings.mode == "monitor")]:
+        # All runs share the default store, and what was switched off for an earlier one is not meant for this.
+        own_store = settings.store.get_secret_value() == defaults["store"]
+        server = Server(settings_from(Namespace(**vars(arguments), **private, **routes), defaults), own_store)
+        for note in [*launch.notes, *server.warnings]:
             _say(note)
         thread = threading.Thread(target=server.run, args=[listener], daemon=True)
         thread.start()

@@ -27,8 +27,8 @@ def serve(arguments: Namespace) -> None:
     print(f"maskwire is listening. Dashboard: maskwire dashboard ({url}/mask/)")
     for path in [*[""] * bool(settings.upstream), *(f"/{name}" for name in settings.upstreams)]:
         print(f"  OPENAI_BASE_URL={url}{path}/v1  ANTHROPIC_BASE_URL={url}{path}")
-    if settings.mode == "monitor":
-        print("  MONITOR MODE: NOTHING IS MASKED. Requests are counted and sent as they came.")
+    for warning in server.warnings:
+        print(f"  {warning}")
     sys.stdout.flush()
     # uvicorn raises the signal again once it has stopped; exiting on it lets the clean-up below run.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

@@ -11,6 +11,7 @@ SHORTEST_VALUE = 4
 SLICE = 1 << 19
 SURROGATE = re.compile("[\ud800-\udfff]")
 _AFTER_ESCAPE = re.compile(r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\[\d\dm)|(?<=\[\dm)")
+_SHORT_CODE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])\S{3}")
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,14}(?:[ _-][A-Za-z][a-z]{0,14})?|[0-9]{0,11}")
 
 
@@ -104,7 +105,7 @@ class KnownValues:
         fresh: dict[str, list[str]] = {}
         types = self.types
         for value, kind in values:
-            if value not in types and (len(value) >= SHORTEST_VALUE or kind == "PERSON"):
+            if value not in types and (len(value) >= SHORTEST_VALUE or kind == "PERSON" or _SHORT_CODE.match(value)):
                 types[value] = kind
                 fresh.setdefault("@" if "@" in value else "+" if value[0] == "+" else "", []).append(value)
         for anchor, strings in fresh.items():

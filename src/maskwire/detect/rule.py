@@ -11,6 +11,8 @@ Finder = Callable[[str, int], Iterable[Range]]
 # Hyperscan has no look-around, so a trigger consumes its boundary.
 NO_DIGIT_BEFORE = r"(?:^|[^0-9])"
 NO_DIGIT_AFTER = r"(?:[^0-9]|$)"
+# What `cat -n`, an agent's file reader, grep, a diff or `docker compose logs` puts before each line.
+MARGIN = r"(?: {0,8}\d{1,6}(?:[\t\x0c→]{1,2}|[:|] ?)|[\w./-]{1,120}[:-]\d{1,6}[:-]|[\w.-]{1,40} +\| |[+-](?![\d-]))"
 # Six digits in groups, an IPv4 address, or the start of an IPv6 address.
 LONG_NUMBER = r"\d(?:[ ()./+-]{0,3}\d){5}|\d\.\d{1,3}\.\d{1,3}\.\d|[0-9A-Fa-f]{3}:[0-9A-Fa-f]{1,4}:"
 

@@ -3,7 +3,15 @@
 from maskwire.dialects import chat, messages, plain, responses
 from maskwire.dialects.dialect import Dialect
 
-DIALECTS = [chat.CHAT, messages.MESSAGES, responses.RESPONSES, chat.COMPLETIONS, plain.EMBEDDINGS, plain.OLLAMA]
+DIALECTS = [
+    chat.CHAT,
+    messages.MESSAGES,
+    responses.RESPONSES,
+    chat.COMPLETIONS,
+    plain.EMBEDDINGS,
+    plain.MODERATIONS,
+    plain.OLLAMA,
+]
 
 
 def dialect_for(path: str, is_anthropic: bool = False) -> Dialect:

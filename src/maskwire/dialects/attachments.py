@@ -37,6 +37,12 @@ class Attachment(Site):
         return self.head + base64.b64encode(text.encode()).decode()
 
 
+def _from_base64(payload: str) -> bytes:
+    """Strictly: whatever a lenient decoder skipped would leave unread."""
+    payload = "".join(payload.split()).rstrip("=")
+    return base64.b64decode(payload + "=" * (-len(payload) % 4), validate=True)
+
+
 def decode(site: Site) -> Attachment | None:
     """The text of an attachment, or None when it is not text."""
     url = DATA_URL.match(site.text)
@@ -46,7 +52,7 @@ def decode(site: Site) -> Attachment | None:
         return None
     payload = site.text[url.end() :] if url else site.text
     try:
-        text = (unquote_to_bytes(payload) if url and not url["base64"] else base64.b64decode(payload + "==")).decode()
+        text = (unquote_to_bytes(payload) if url and not url["base64"] else _from_base64(payload)).decode()
     except (binascii.Error, ValueError):
         return None
     if "\0" in text:  # UTF-16, which no rule could read

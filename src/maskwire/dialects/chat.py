@@ -19,6 +19,7 @@ from maskwire.dialects.shapes import (
     SEALED,
     SIGNATURE,
     SIGNED_TEXT,
+    SPEAKER,
     TEXT,
     UNKNOWN,
     Choice,
@@ -30,7 +31,7 @@ from maskwire.dialects.shapes import (
 )  # fmt: skip
 
 
-def _content(text: Role) -> Choice:
+def content(text: Role) -> Choice:
     def media(key: str, **fields: Shape) -> Fields:
         return Fields({"type": ID, key: Fields(fields, text=MEDIA)}, stand_in="text")
 
@@ -72,7 +73,8 @@ _BESIDE_TEXT: dict[str, Shape] = {
 _SPOKEN = Fields(
     {
         **_BESIDE_TEXT,
-        "content": _content(TEXT),
+        "content": content(TEXT),
+        "name": SPEAKER,
         "refusal": TEXT,
         "reasoning": REASONING,
         "reasoning_content": REASONING,
@@ -81,7 +83,7 @@ _SPOKEN = Fields(
         "audio": Fields({"id": ID, "data": SEALED, "transcript": TEXT}),
     }
 )
-_TOOL_RESULT = Fields({**ids("role", "tool_call_id", "name"), "content": _content(RESULT)})
+_TOOL_RESULT = Fields({**ids("role", "tool_call_id", "name"), "content": content(RESULT)})
 MESSAGE = Choice(lambda message: _TOOL_RESULT if message.get("role") in ("tool", "function") else _SPOKEN, TEXT)
 
 _DEFINITION = Fields({"name": ID})
@@ -134,7 +136,7 @@ class ChatEvents(Events):
                         {
                             **_BESIDE_TEXT,
                             "annotations": UNKNOWN,
-                            "content": Choice(_content(TEXT).pick, SEALED),
+                            "content": Choice(content(TEXT).pick, SEALED),
                             "tool_calls": Fields({"extra_content": GEMINI}, SEALED),
                         },
                         SEALED,
@@ -229,7 +231,7 @@ CHAT = Dialect(
             "model": ID,
             "messages": MESSAGE,
             "tools": _TOOL,
-            "tool_choice": _TOOL,
+            "tool_choice": Fields({**_TOOL.fields, "allowed_tools": Fields({"mode": ID, "tools": _TOOL})}),
             "functions": _DEFINITION,
             "function_call": _DEFINITION,
             "response_format": Fields({"type": ID, "json_schema": _DEFINITION}),

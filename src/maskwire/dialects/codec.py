@@ -22,6 +22,13 @@ def raw_number(spelling: str) -> msgspec.Raw:
     return msgspec.Raw(spelling.encode())
 
 
+def whole_number(node: Json) -> str:
+    """The spelling of a number without a fraction, such as `7` or `7.0`. Empty for anything else."""
+    if type(node) is int:
+        return str(node)
+    return spelling.decode() if type(node) is msgspec.Raw and (spelling := bytes(node)).endswith(b".0") else ""
+
+
 _decode = msgspec.json.Decoder(float_hook=raw_number).decode
 _encode = msgspec.json.Encoder().encode
 

@@ -75,6 +75,8 @@ class Dialect:
     speaker: Callable[[Json], str] = lambda _: "user"
     # Where the application names the person, as a path of keys.
     person: tuple[tuple[str, ...], ...] = (("user",), ("safety_identifier",))
+    # Where a request says that its history is with the provider, so that all of its messages are new.
+    continues: tuple[tuple[str, ...], ...] = ()
     reasons: Callable[[Json], object] = _nothing
     wants_json: Callable[[Json], object] = _nothing
     strict_schemas: Callable[[Json], Iterable[Json]] = lambda _: ()

@@ -8,6 +8,7 @@ from maskwire.dialects.dialect import Channel, Delta, Dialect, Events, sse, with
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     CALL_DATA,
+    DATA,
     ENCRYPTED,
     ID,
     ITEM_ID,
@@ -18,6 +19,7 @@ from maskwire.dialects.shapes import (
     SEALED,
     SIGNATURE,
     SIGNED_TEXT,
+    SUMMARY,
     TEXT,
     UNKNOWN,
     Choice,
@@ -30,6 +32,8 @@ from maskwire.dialects.shapes import (
 
 _IDS = ids("type", "id", "tool_use_id", "file_id")
 _CITATION = Fields({**_IDS, "encrypted_index": SEALED})
+_TOOL = Fields({**ids("type", "name", "mcp_server_name"), "input_examples": DATA})
+_TOOL_CHANGE = Fields({**_TOOL.fields, "definition": _TOOL})
 
 # Results of tools that the provider ran: its own text, with sealed parts at any depth of `content`.
 _remote_fields: dict[str, Shape] = {**_IDS, "name": ID, "encrypted_content": SEALED, "encrypted_stdout": SEALED}
@@ -68,14 +72,14 @@ def _blocks(text: Role, results: Shape | None) -> Choice:
         "thinking": Fields({"type": ID, "thinking": SIGNED_TEXT, "signature": SIGNATURE}),
         "redacted_thinking": Fields({"type": ID, "data": SIGNATURE}),
         "compaction": Fields(
-            {"type": ID, "content": SIGNED_TEXT, "signature": ENCRYPTED, "encrypted_content": ENCRYPTED}
+            {"type": ID, "content": SUMMARY, "signature": ENCRYPTED, "encrypted_content": ENCRYPTED}, SEALED
         ),
+        **dict.fromkeys(["tool_addition", "tool_removal"], Fields({"type": ID, "tool": _TOOL_CHANGE})),
     }
     return blocks
 
 
 BLOCK = _blocks(TEXT, _blocks(RESULT, None))
-_TOOL = Fields(ids("type", "name"))
 _STATE: dict[str, Shape] = {
     "container": Fields({"id": ID}, text=ID),
     "resumption": Fields({"token": ENCRYPTED}),
@@ -110,7 +114,9 @@ def _speaker(message: Json) -> str:
 
 def _strict_schemas(body: Json) -> Iterator[Json]:
     yield dig(body, "output_config", "format", "schema") or dig(body, "output_format", "schema")
-    yield from (tool.get("input_schema") for tool in objects(body.get("tools")) if tool.get("strict"))
+    notices = [message for message in objects(body.get("messages")) if message.get("role") == "system"]
+    added = [dig(block, "tool", "definition") for notice in notices for block in objects(notice.get("content"))]
+    yield from (tool.get("input_schema") for tool in objects(body.get("tools")) + objects(added) if tool.get("strict"))
 
 
 def _teach(body: Json) -> None:
@@ -128,6 +134,7 @@ class MessageEvents(Events):
                     **_STATE,
                     "signature": SIGNATURE,
                     "encrypted_content": ENCRYPTED,
+                    "content": SUMMARY,
                     "citation": _CITATION,
                     "stop_sequence": UNKNOWN,
                 },
@@ -187,6 +194,7 @@ MESSAGES = Dialect(
     system=("system",),
     history="messages",
     speaker=_speaker,
+    continues=(("thread", "previous_message_id"),),
     person=(("metadata", "user_id"),),
     reasons=lambda body: dig(body, "thinking", "type") not in (None, "disabled"),
     wants_json=lambda body: dig(body, "output_config", "format") or body.get("output_format"),

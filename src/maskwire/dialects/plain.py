@@ -7,17 +7,18 @@ from dataclasses import replace
 from maskwire.dialects import chat
 from maskwire.dialects.codec import Json, dumps
 from maskwire.dialects.dialect import Channel, Delta, Dialect, Events
-from maskwire.dialects.messages import anthropic_error
-from maskwire.dialects.shapes import ID, MEDIA, PROMPT, REASONING, SEALED, TEXT, Choice, Fields
+from maskwire.dialects.messages import MESSAGES, anthropic_error
+from maskwire.dialects.shapes import DATA, ID, MEDIA, PROMPT, REASONING, SEALED, TEXT, Choice, Fields
 
-OTHER = Dialect("other", re.compile(""), Fields({"model": ID}))
-OTHER_ANTHROPIC = replace(OTHER, error=anthropic_error)
+_IMAGE = Fields({"image_url": MEDIA}, DATA, DATA)
+OTHER = Dialect("other", re.compile(""), Fields({"model": ID, "images": _IMAGE, "mask": _IMAGE}, DATA), DATA)
+_BATCH = Fields({"params": MESSAGES.request}, DATA, DATA)
+OTHER_ANTHROPIC = replace(OTHER, request=Fields({"model": ID, "requests": _BATCH}, DATA), error=anthropic_error)
 
 EMBEDDINGS = Dialect(
-    "embeddings",
-    re.compile(r"/(?:embeddings|embed|moderations)\Z"),
-    Fields({"model": ID, "input": PROMPT, "prompt": PROMPT}),
+    "embeddings", re.compile(r"/(?:embeddings|embed)\Z"), Fields({"model": ID, "input": PROMPT, "prompt": PROMPT})
 )
+MODERATIONS = Dialect("moderations", re.compile(r"/moderations\Z"), Fields({"model": ID, "input": chat.content(TEXT)}))
 
 _OLLAMA_MESSAGE = Choice(
     lambda message: Fields({**chat.MESSAGE.pick(message).fields, "images": MEDIA, "tool_name": ID})

@@ -24,6 +24,7 @@ class Reply:
         # As the provider wrote them, for /mask/restore.
         self.texts: list[str] = []
         self.calls: list[str] = []
+        self.streamed: list[str] = []
 
     def manner(self, role: Role, tool: str) -> tuple[bool, Collection[str] | None]:
         """Whether text in this role is JSON and, for a tool call, the types that it must not get."""
@@ -66,6 +67,11 @@ class Reply:
                     if type(holder.get(key)) is int and self.restorer:
                         holder[key], moved = self.restorer.shift(masked, holder[key]), True
         return moved
+
+    def joined_words(self) -> list[tuple[str, str]]:
+        if not self.restorer or not self.restorer.restored:
+            return []
+        return list(dict.fromkeys(self.restorer.joined_words("\n".join([*self.texts, *self.calls, *self.streamed]))))
 
     def last_text(self) -> str:
         return "\n".join(self.texts or self.calls)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from maskwire.dialects import attachments, schemas
 from maskwire.dialects.codec import Json, dig
 from maskwire.dialects.dialect import Dialect
-from maskwire.dialects.shapes import MEDIA, PROMPT, SIGNED_TEXT, TEXT
+from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, SIGNED_TEXT, SPEAKER, SUMMARY, TEXT
 from maskwire.dialects.walker import Site, Walk, write
 from maskwire.errors import RefusedError
 
@@ -43,6 +43,9 @@ class Request:
         self.person = [str(dig(body, *path)) for path in dialect.person]
         self.sites_before_first_reply = 0
         self.declares_tools = False
+        # The id of stored state that the path names.
+        self.stored_at = ""
+        self._resends = not any(dig(body, *path) for path in dialect.continues)
         if type(body) is dict:
             self._lay_out(body, outside)
         else:
@@ -92,7 +95,10 @@ class Request:
     def _take(self, speaker: str, more: Sequence[Site] = ()) -> None:
         """Take over the sites that the walk has collected."""
         found, self._walk.sites = self._walk.sites, []
-        era = self._walk.signed_blocks
+        era, signed = self._walk.signed_blocks, self._walk.before_signature
+        self._walk.before_signature = 0
+        for site in found[:signed]:  # what the provider's own tools returned is under the signature that follows
+            site.sealed = site.role is REMOTE
         first = len(self.sites)
         for site in found:
             role = site.role
@@ -118,9 +124,11 @@ class Request:
                     "In LangChain, pass check_embedding_ctx_length=False"
                 )
             elif not role.restored:
-                site.unrestored, site.sealed = True, role is SIGNED_TEXT
+                site.unrestored, site.sealed = True, site.sealed or role in (SIGNED_TEXT, SUMMARY)
             if speaker:
-                site.in_history = True
+                site.in_history = self._resends or speaker in ("tools", "system")
+                if speaker == "tools":
+                    site.is_protocol = True
                 if speaker in self._skipped:
                     site.sealed = True
             if era:
@@ -147,6 +155,8 @@ class Request:
             site = self.sites[index]
             if site.role is MEDIA:  # a URL that holds a finding could not be fetched once masked
                 withheld.append(site)
+            elif site.role is SPEAKER:
+                changes.append((site, text.replace("<", "").replace(">", "")))
             else:
                 changes.append((site, site.encode(text) if isinstance(site, attachments.Attachment) else text))
         write(changes)

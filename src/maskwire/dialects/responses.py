@@ -20,6 +20,7 @@ from maskwire.dialects.shapes import (
     SCRIPT,
     SEALED,
     TEXT,
+    UNKNOWN,
     Choice,
     Fields,
     Role,
@@ -71,7 +72,7 @@ def _runs_remotely(item: Json) -> bool:
 _EITHER = Choice(lambda item: _REMOTE if _runs_remotely(item) else _LOCAL)
 _REFERENCE = Fields({"type": ID, "id": REFERENCE})
 _SAID = _parts(TEXT)
-_MESSAGE = Fields({**_IDS, "content": _SAID})
+_MESSAGE = Fields({**_OUTPUT.fields, "name": UNKNOWN, "namespace": UNKNOWN, "content": _SAID})  # and unknown items
 _REASONING = Fields(
     {**_IDS, "encrypted_content": ENCRYPTED, "summary": _parts(REASONING), "content": _parts(REASONING)}
 )
@@ -117,13 +118,19 @@ _ITEMS = by_type(
 )
 ITEM = Choice(lambda item: _REFERENCE if len(item) == 1 and "id" in item else _ITEMS.pick(item), TEXT)
 
+
+def _variables(variables: dict[str, Json]) -> Fields:
+    files = [name for name, value in variables.items() if dig(value, "type") in ("input_image", "input_file")]
+    return Fields(dict.fromkeys(filter(str.isidentifier, files), _SAID), DATA)
+
+
 _SHARED: dict[str, Shape] = {
     "model": ID,
     "instructions": Choice(ITEM.pick, RESULT),
     "tools": TOOL,
     "tool_choice": TOOL,
     "text": Fields({"format": Fields(ids("type", "name"))}),
-    "prompt": Fields({**ids("id", "version"), "variables": Fields({}, DATA)}),
+    "prompt": Fields({**ids("id", "version"), "variables": Choice(_variables)}),
     "conversation": Fields({"id": REFERENCE}, text=REFERENCE),
     "metadata": DATA,
 }
@@ -153,8 +160,8 @@ def _speaker(item: Json) -> str:
 def _strict_schemas(body: Json) -> Iterator[Json]:
     yield dig(body, "text", "format", "schema")
     tools = objects(body.get("tools"))
-    for holder in (*objects(body.get("input")), *tools):
-        tools += objects(holder.get("tools"))
+    tools += [tool for item in objects(body.get("input")) if "tools" in item for tool in objects(item["tools"])]
+    tools += [tool for namespace in tools for tool in objects(namespace.get("tools"))]
     # A function here is strict unless it says otherwise.
     yield from (tool.get("parameters") for tool in tools if tool.get("strict") is not False)
 
@@ -262,6 +269,7 @@ RESPONSES = Dialect(
     system=("instructions",),
     history="input",
     speaker=_speaker,
+    continues=(("previous_response_id",), ("conversation",)),
     reasons=lambda body: body.get("reasoning") and dig(body, "reasoning", "effort") != "none",
     wants_json=lambda body: dig(body, "text", "format", "type") in ("json_object", "json_schema"),
     strict_schemas=_strict_schemas,

@@ -33,7 +33,9 @@ DATA = Role("data", is_field=True, numbers=True)
 ID = Role("id", scanned=False, restored=False, within=UNKNOWN)
 SEALED = Role("sealed", scanned=False, restored=False)
 SIGNED_TEXT = Role("signed text", restored=False, within=UNKNOWN)
+SUMMARY = Role("summary", restored=False, link="signature", within=UNKNOWN)  # the provider's, in place of history
 TEXT = Role("text", within=DATA)
+SPEAKER = Role("speaker", is_field=True, within=UNKNOWN)  # a name in which the API allows no angle brackets
 REASONING = Role("reasoning", within=UNKNOWN)
 RESULT = Role("tool result", within=DATA)
 PROMPT = Role("prompt", numbers=True, within=UNKNOWN)  # numbers here are token ids
@@ -87,106 +89,16 @@ def ids(*names: str) -> dict[str, Shape]:
 
 # A password or keyword that happens to be one of these must not rewrite the protocol.
 PROTOCOL_WORDS = frozenset(
-    [
-        "type",
-        "string",
-        "object",
-        "array",
-        "number",
-        "integer",
-        "boolean",
-        "null",
-        "properties",
-        "required",
-        "description",
-        "items",
-        "enum",
-        "default",
-        "title",
-        "format",
-        "pattern",
-        "anyOf",
-        "oneOf",
-        "allOf",
-        "additionalProperties",
-        "const",
-        "minimum",
-        "maximum",
-        "minLength",
-        "maxLength",
-        "$schema",
-        "$ref",
-        "$defs",
-        "name",
-        "function",
-        "parameters",
-        "strict",
-        "schema",
-        "json_schema",
-        "json_object",
-        "text",
-        "auto",
-        "none",
-        "any",
-        "tool",
-        "tools",
-        "low",
-        "medium",
-        "high",
-        "minimal",
-        "concise",
-        "detailed",
-        "enabled",
-        "disabled",
-        "adaptive",
-        "ephemeral",
-        "completed",
-        "incomplete",
-        "in_progress",
-        "status",
-        "stream",
-        "stream_options",
-        "include",
-        "include_usage",
-        "store",
-        "temperature",
-        "top_p",
-        "max_tokens",
-        "max_completion_tokens",
-        "max_output_tokens",
-        "seed",
-        "stop",
-        "user",
-        "metadata",
-        "reasoning",
-        "effort",
-        "summary",
-        "reasoning_effort",
-        "thinking",
-        "budget_tokens",
-        "verbosity",
-        "tool_choice",
-        "parallel_tool_calls",
-        "cache_control",
-        "detail",
-        "index",
-        "annotations",
-        "logprobs",
-        "is_error",
-        "input_schema",
-        "service_tier",
-        "truncation",
-        "flex",
-        "priority",
-        "standard",
-        "reasoning.encrypted_content",
-        "encoding_format",
-        "float",
-        "base64",
-        "dimensions",
-        "n",
-        "user_id",
-        "true",
-        "false",
-    ]
+    """
+    type string object array number integer boolean null properties required description items enum default title
+    format pattern anyOf oneOf allOf additionalProperties const minimum maximum minLength maxLength $schema $ref
+    $defs name function parameters strict schema json_schema json_object text auto none any tool tools low medium
+    high minimal concise detailed enabled disabled adaptive ephemeral completed incomplete in_progress status stream
+    stream_options include include_usage store temperature top_p max_tokens max_completion_tokens max_output_tokens
+    seed stop user metadata reasoning effort summary reasoning_effort thinking budget_tokens verbosity tool_choice
+    parallel_tool_calls cache_control ttl 5m 1h http://json-schema.org/draft-07/schema#
+    https://json-schema.org/draft/2020-12/schema detail index annotations logprobs is_error input_schema
+    service_tier truncation flex priority standard reasoning.encrypted_content encoding_format float base64
+    dimensions n user_id true false
+    """.split()
 )

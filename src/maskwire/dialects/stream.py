@@ -67,15 +67,10 @@ class Stream:
         return self._events.fail(error.status, f"maskwire: {error}")
 
     def last_text(self) -> str:
-        def joined(call: bool) -> list[str]:
-            texts = self._texts.values()
-            return [
-                "".join(text.pieces)
-                for text in texts
-                if text.pieces and text.role.is_call == call and (call or text.role is TEXT)
-            ]
-
-        return "\n".join(joined(False) or joined(True)) or self._reply.last_text()
+        whole = [(text.role, "".join(text.pieces)) for text in self._texts.values() if text.pieces]
+        self._reply.streamed = [text for _, text in whole]
+        spoken = [text for role, text in whole if role is TEXT]
+        return "\n".join(spoken or [text for role, text in whole if role.is_call]) or self._reply.last_text()
 
     def _split(self, chunk: bytes, out: list[bytes]) -> None:
         if self._after_carriage_return and chunk.startswith(b"\n"):

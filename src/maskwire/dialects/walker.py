@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from maskwire.dialects.codec import Json
+from maskwire.dialects.codec import Json, whole_number
 from maskwire.dialects.shapes import MEDIA, PROTOCOL_WORDS, SEALED, Choice, Fields, Role, Shape
 from maskwire.errors import RefusedError
 from maskwire.masking.plan import Passage
 
-SMALLEST_PRIVATE_NUMBER = 1000
+SHORTEST_PRIVATE_NUMBER = 4
 
 
 class Site(Passage):
@@ -42,6 +42,7 @@ class Walk:
         self.sites: list[Site] = []
         self.links: list[tuple[str, str]] = []
         self.signed_blocks = 0
+        self.before_signature = 0  # how many of the sites precede a signed block
         self._max_depth = max_depth
         self._part: tuple[dict[str, Json], str] | None = None
         self._tool = ""
@@ -72,10 +73,10 @@ class Walk:
                 self._too_deep()
             for index, child in enumerate(node):
                 self.visit(node, index, child, shape, label, depth + 1)
-        elif kind is int and isinstance(shape, Role) and shape.numbers:
-            if shape.is_field and abs(node) < SMALLEST_PRIVATE_NUMBER:
+        elif isinstance(shape, Role) and shape.numbers and (spelling := whole_number(node)):
+            if shape.is_field and (len(spelling) < SHORTEST_PRIVATE_NUMBER or label == "seed"):
                 return
-            site = Site(holder, key, str(node), shape)
+            site = Site(holder, key, spelling, shape)
             site.is_number, site.label = True, label
             self.sites.append(site)
 
@@ -100,7 +101,7 @@ class Walk:
         """A key that no dialect lists may itself be a value."""
         if key not in PROTOCOL_WORDS and role.scanned:
             site = Site(holder, key, key, role)
-            site.is_key = True
+            site.is_key = site.is_protocol = True
             if role.is_call:
                 site.tool = self._tool
             self.sites.append(site)
@@ -111,7 +112,8 @@ class Walk:
             return
         if role.link:
             self.links.append((role.link, text))
-            self.signed_blocks += role.link == "signature"
+            if role.link == "signature":
+                self.signed_blocks, self.before_signature = self.signed_blocks + 1, len(self.sites)
         if not role.scanned or (role.is_field and text in PROTOCOL_WORDS):
             return
         site = Site(holder, key, text, role)

@@ -28,7 +28,7 @@ class Passage:
     # Passes byte for byte; only the numbers of its placeholders are reserved.
     sealed = False
     is_number = False
-    # A path or a header, which a weak password such as `chat` must not be allowed to rewrite.
+    # A path, header, key or tool definition, which a weak password such as `chat` must not rewrite.
     is_protocol = False
     # Set when the user wrote it: what the assistant said just before.
     question: str | None = None
@@ -191,14 +191,6 @@ class Plan:
     def distinctive_secrets(self) -> list[tuple[str, str]]:
         """Secrets that should stay masked in the caller's other conversations."""
         return [(value, kind) for value, kind in self.found if kind == "SECRET" and is_distinctive(value)]
-
-    def adoptions(self, lost: Table) -> list[tuple[Want, str]]:
-        """The numbers that a lost table gave to this request's values."""
-        return [
-            (want, lost.placeholders[want])
-            for want in self._wants
-            if lost.entries.get(lost.placeholders.get(want, "")) == want
-        ]
 
     def finds_anything_in(self, count: int) -> bool:
         """Whether one of the first `count` passages holds a finding."""

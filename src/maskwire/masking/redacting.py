@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from maskwire.detect.literals import SURROGATE
+from maskwire.detect.rules.tables import last_header
 from maskwire.detect.spans import Span
 from maskwire.masking.cuts import cut, splice
 from maskwire.masking.reading import Reader, marker
@@ -18,6 +20,7 @@ class Redactor:
         self._reader, self._counts = reader, counts
         self._held = bytearray()
         self._context = self._header = ""
+        self.saw_other_encoding = False
 
     def feed(self, chunk: bytes) -> bytes:
         self._held += chunk
@@ -37,6 +40,7 @@ class Redactor:
         if not block:
             return b""
         text, context = block.decode(errors="surrogateescape"), self._context
+        self.saw_other_encoding |= not text.isascii() and bool(SURROGATE.search(text))
         spans, offset = self._reader.detect(context + text), len(context)
         if offset:
             spans = [
@@ -45,13 +49,17 @@ class Redactor:
                 if end > offset
             ]
         self._counts.update([span.type for span in spans])
-        self._keep_context(context + text)
+        self._keep_context(context + text, {span.rule for span in spans})
         return splice(text, cut(text, spans), marker).encode(errors="surrogateescape")
 
-    def _keep_context(self, text: str) -> None:
+    def _keep_context(self, text: str, rules: set[str]) -> None:
         if not self._context:
             self._header = text[: text.find("\n", 0, CONTEXT) + 1]
         if len(text) > CONTEXT:
-            # The first line stays in view, since it may name the columns of every row.
+            # The line that names a table's columns, or opens a key, stays in view however long that goes on.
+            if "private-key" in rules and (begin := text.rfind("-----BEGIN ")) > text.rfind("-----END "):
+                self._header = text[begin : text.find("\n", begin, begin + CONTEXT) + 1]
+            elif any(rule.endswith("-column") for rule in rules):
+                self._header = last_header(text) or self._header
             text = self._header + text[text.find("\n", -CONTEXT, -1) + 1 or -CONTEXT :]
         self._context = text

@@ -1,7 +1,7 @@
 """Putting values back, in whole texts and in streams."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from maskwire.errors import RefusedError
 from maskwire.masking import placeholders as grammar
@@ -9,6 +9,10 @@ from maskwire.masking.table import DIGEST, NUMBER, Table
 
 _MAY_OPEN = re.compile(r"[<&%\\]")
 _MAY_OPEN_QUOTED = re.compile(r'[<&%\\"]')
+_TOUCHES = re.compile(r"[<>](?:(?<=[A-Za-z0-9]<)[A-Z]|(?<=[0-9]>)[A-Za-z0-9])")
+_JOINED_WORD = re.compile(
+    rf"(?:(?:\\[nrt]|(?<![A-Za-z0-9\\]))([A-Za-z0-9]{{0,64}}+))?({grammar.PLAIN})([A-Za-z0-9]{{0,64}})"
+)
 
 
 class Restorer:
@@ -40,6 +44,14 @@ class Restorer:
         """The JSON number that a whole string stands for, if it does."""
         entry = self._table.entries.get(text)
         return self._value(text, call) if entry and entry[2] == NUMBER else None
+
+    def joined_words(self, masked: str) -> Iterator[tuple[str, str]]:
+        """Each word in which a placeholder touches a letter or a digit, restored, with the placeholder's type."""
+        if _TOUCHES.search(masked):
+            for word in _JOINED_WORD.finditer(masked):
+                if (word[1] or word[3]) and word[2] in self.restored:
+                    kind, value, _ = self._table.entries[word[2]]
+                    yield f"{word[1] or ''}{value}{word[3]}", kind
 
     def shift(self, masked: str, offset: int) -> int:
         """Where an offset into a masked text lies once that is restored."""

@@ -28,7 +28,9 @@ class Change(msgspec.Struct, omit_defaults=True, gc=False):
     disclosures: list[str] = []
     # In a conversation's log, the caller's log of secrets; there, the conversation that they came from.
     partner: str = ""
-    switch: tuple[str, str, bool] | None = None
+    # The feature, the conversation, and its position. None returns it to the position for all.
+    switch: tuple[str, str, bool | None] | None = None
+    doubted: list[str] = []
 
     def __repr__(self) -> str:
         return "<Change>"
@@ -38,7 +40,18 @@ NO_CHANGE = Change()
 
 
 class Conversation:
-    __slots__ = ("disclosures", "forgetful", "known", "links", "locked", "secrets_log", "sent", "table", "taught")
+    __slots__ = (
+        "disclosures",
+        "doubted",
+        "forgetful",
+        "known",
+        "links",
+        "locked",
+        "secrets_log",
+        "sent",
+        "table",
+        "taught",
+    )
 
     def __init__(self) -> None:
         self.table = Table()
@@ -50,6 +63,8 @@ class Conversation:
         self.taught = False
         # Whether the provider may hold placeholders from a table that is gone.
         self.forgetful = False
+        # Placeholders that meant something else before the store lost this log.
+        self.doubted: frozenset[str] = frozenset()
         self.locked = False
         self.disclosures: tuple[str, ...] = ()
         self.secrets_log = ""
@@ -69,6 +84,8 @@ class Conversation:
                 self.sent.setdefault(key, spans)
         for link in change.links:
             self.links[link] = (*self.links.get(link, ()), change.carried)
+        if change.doubted:
+            self.doubted |= set(change.doubted)
         self.taught |= change.taught
         self.forgetful |= change.forgetful
         self.locked |= change.locked
@@ -104,7 +121,8 @@ class Switches:
     def apply(self, change: Change) -> None:
         if change.switch:
             feature, conversation, on = change.switch
-            self.positions[feature] = (self.positions[feature] if conversation else {}) | {conversation: on}
+            positions = {**(self.positions[feature] if conversation else {}), conversation: on}
+            self.positions[feature] = {name: position for name, position in positions.items() if position is not None}
 
     def is_on(self, feature: str, conversation: str = "", default: bool = True) -> bool:
         positions = self.positions[feature]

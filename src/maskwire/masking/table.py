@@ -70,6 +70,11 @@ class Table:
             self.has_numbers |= want[2] == NUMBER
             self.entries[placeholder], self.placeholders[want] = want, placeholder
 
+    def numbers_of(self, wants: Iterable[Want]) -> list[tuple[Want, str]]:
+        """The placeholders that this table gave to any of `wants`."""
+        given = ((want, self.placeholders.get(want, "")) for want in wants)
+        return [(want, placeholder) for want, placeholder in given if self.entries.get(placeholder) == want]
+
     def counts(self) -> dict[str, int]:
         return count_types(self.entries.values())
 

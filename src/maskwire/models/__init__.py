@@ -7,10 +7,13 @@ from collections.abc import Collection
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from maskwire.detect.names import NameRecogniser
-from maskwire.detect.names.words import Tagger
+from maskwire.detect.spans import Recogniser
 from maskwire.errors import SettingsError
+
+if TYPE_CHECKING:
+    from maskwire.models.tagger import OnnxTagger
 
 EXTRA = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "rjieba", "safetensors", "tokenizers")
 PREPARED = "maskwire-int8.onnx"
@@ -32,7 +35,7 @@ def folder_of(model: str) -> Path:
 
 
 @cache
-def _tagger(model: str) -> Tagger:
+def _tagger(model: str) -> "OnnxTagger":
     from maskwire.models.tagger import OnnxTagger
 
     if not (folder_of(model) / PREPARED).exists():
@@ -40,6 +43,8 @@ def _tagger(model: str) -> Tagger:
     return OnnxTagger(folder_of(model))
 
 
-def name_recogniser(model: str, types: Collection[str]) -> NameRecogniser:
+def name_recogniser(model: str, types: Collection[str]) -> Recogniser:
     require_extra()
+    from maskwire.detect.names import NameRecogniser
+
     return NameRecogniser(_tagger(model) if "PERSON" in types else None, addresses="ADDRESS" in types)

@@ -22,12 +22,10 @@ _NOT_FORWARDED = HOP_BY_HOP | {
     b"content-md5",
     b"http2-settings",
 }
-# These say who the caller is.
-_IDENTITY = (b"authorization", b"x-api-key", b"api-key", b"x-goog-api-key", b"ocp-apim-subscription-key")
-_IDENTITY_PARAMETERS = ("key", "api-key", "api_key")
-_CREDENTIAL = re.compile(
-    rb"cookie|.*(?:authorization|auth|api-?key|-token|-secret|(?:virtual|subscription|access)-key|turn-state)"
-)
+# These say who the caller is. Tokens and cookies rotate, so they count only where no key does.
+_KEY = re.compile(rb".*(?:authorization|api-?key|(?:virtual|subscription|access|functions|secret|litellm)-key)")
+_TOKEN = re.compile(rb"cookie|.*(?:auth|-token|-secret)")
+_KEY_PARAMETERS = ("key", "api-key", "api_key", "apikey", "subscription-key", "access_token")
 _NAMES = (
     b"x-mask-conversation", b"x-claude-code-session-id", b"session-id", b"session_id", b"thread-id", b"x-session-id",
     b"x-opencode-session-id", b"x-session-affinity", b"x-deepseek-harness-session-id",
@@ -39,8 +37,11 @@ _LONG_NUMBER = re.compile(rb"(?:\d\W?){9}")
 
 
 @lru_cache(maxsize=1024)
-def _is_credential(name: bytes) -> bool:
-    return bool(_CREDENTIAL.fullmatch(name))
+def _credential(name: bytes) -> str:
+    """The kind of credential that a header holds, if any."""
+    if name.endswith(b"turn-state"):
+        return "state"
+    return "key" if _KEY.fullmatch(name) else "token" if _TOKEN.fullmatch(name) else ""
 
 
 @lru_cache(maxsize=256)
@@ -56,24 +57,27 @@ class Envelope:
             raise RefusedError("the path holds a dot segment")
         self.sites: list[Site] = []
         self.name = next((by_name[name] for name in _NAMES if by_name.get(name)), b"").decode("latin-1")
-        self.credentials = [by_name[name].decode("latin-1") for name in _IDENTITY if name in by_name]
+        credentials: dict[str, list[str]] = {"key": [], "token": [], "state": []}
         self._path = [path]
         self._scan(self._path, 0, "")
         self._headers = [["accept-encoding", "identity"], *[["content-type", "application/json"]] * is_json]
         for name, value in headers:
             if name not in _NOT_FORWARDED and not (is_json and name == b"content-type"):
                 self._headers.append(header := [name.decode("latin-1"), value.decode(errors="replace")])
-                if not _is_credential(name) and not (name in _NEGOTIATION and _is_plain(value)):
+                if kind := _credential(name):
+                    credentials[kind].append(header[1])
+                elif not (name in _NEGOTIATION and _is_plain(value)):
                     self._scan(header, 1, header[0])
         self._query: list[tuple[str, list[str], list[str]]] = []
         for raw in query.decode(errors="replace").split("&") if query else ():
             pair = [unquote_plus(part) for part in raw.partition("=")[::2]]
             self._query.append((raw, pair[:], pair))
-            if pair[0] in _IDENTITY_PARAMETERS:
-                self.credentials.append(pair[1])
+            if pair[0] in _KEY_PARAMETERS:
+                credentials["key"].append(pair[1])
             else:
                 self._scan(pair, 0, "")
                 self._scan(pair, 1, pair[0])
+        self.credentials = sorted(credentials["key"] or credentials["token"])
 
     def _scan(self, holder: list[str], index: int, label: str) -> None:
         if holder[index]:

@@ -84,6 +84,9 @@ class Pipeline:
         links = {store.digests.of(scope, text): kind for kind, text in request.links if kind != "item"}
         conversation = self._conversation_id(request, plan, envelope.name, scope, links)
         session = await store.open(conversation, caller, () if envelope.name else list(links))
+        if envelope.name and links and session.conversation.state.links.keys().isdisjoint(links):
+            session = await self._follow_foreign(session, caller, scope, links)
+        named = bool(envelope.name) and session.conversation.log == conversation
         receipt.conversation = session.conversation.log
 
         locked = session.conversation.state.locked
@@ -105,14 +108,27 @@ class Pipeline:
         receipt.counts = plan.counts() | ({"ATTACHMENT": withheld} if withheld else {})
 
         state = session.conversation.state
-        if links and not envelope.name:
+        if links and not named:
             carried |= state.table.unpack(bits for link in links for bits in state.links.get(link, ()))
-        allowed = None if envelope.name else carried
+        allowed = None if named else carried
+        if named and state.doubted:
+            allowed = carried | (state.table.entries.keys() - state.doubted)
         restorer = None
         if settings.restore == "inline" and settings.mode == "enforce":
             restorer = Restorer(state.table, allowed, settings.one_way, self._types if state.forgetful else ())
         wants_json = type(request.body) is dict and bool(dialect.wants_json(request.body))
-        return Prepared(body, Reply(restorer, wants_json, self.denied_to), session, scope, allowed)
+        reply = Reply(restorer, wants_json, self.denied_to)
+        if body and request.stored_at:  # items added to a conversation that the provider keeps
+            reply.links.append(("reference", request.stored_at))
+        return Prepared(body, reply, session, scope, allowed)
+
+    async def _follow_foreign(self, named: Session, caller: str, scope: str, links: dict[str, str]) -> Session:
+        """The provider's state was made under another name, as in a fork, so its numbers are another table's."""
+        conversation = named.conversation.log
+        references = [link for link, kind in links.items() if kind == "reference"]
+        if references and named.conversation.state.table.entries:  # these numbers may mean others there
+            conversation = self.store.conversation_id("link", scope, references[0])
+        return await self.store.open(conversation, caller, list(links))
 
     def _read(self, body: bytes, dialect: Dialect, envelope: Envelope) -> Request:
         settings = self.settings
@@ -131,6 +147,7 @@ class Pipeline:
             parsed, dialect, envelope.sites, settings.scope, settings.attachments == "pass", settings.max_depth
         )
         if dialect.path_link and (stored := dialect.path_link.search(envelope.sites[0].text)):
+            request.stored_at = stored[1]
             request.links.append(("reference", stored[1]))
         return request
 
@@ -155,9 +172,12 @@ class Pipeline:
             change = await self.run(large, partial(plan.decide, state, known, guardian))
             teach = self._teaches(request, plan, session, links)
             change.taught = teach and not state.taught
-            self._guard_against_lost_state(change, session, plan, links)
+            self._guard_against_lost_state(change, session, links)
+            # Each conversation that holds a secret records it, so forgetting one of them leaves it masked.
             distinctive = [
-                secret for secret in distinctive or plan.distinctive_secrets() if secret[0] not in known.types
+                secret
+                for secret in distinctive or plan.distinctive_secrets()
+                if secret[0] not in known.types or secret[0] not in state.known.types
             ]
             if self._policy.digest:  # remembered in this process alone
                 state.known.add(plan.found)
@@ -179,17 +199,21 @@ class Pipeline:
         return bool(
             request.declares_tools
             or request.dialect.reasons(request.body)
+            or (state.taught and "signature" in links.values())  # signed with the note in place
             or plan.finds_anything_in(request.sites_before_first_reply)
         )
 
-    def _guard_against_lost_state(self, change: Change, session: Session, plan: Plan, links: dict[str, str]) -> None:
+    def _guard_against_lost_state(self, change: Change, session: Session, links: dict[str, str]) -> None:
         state, lost = session.conversation.state, session.conversation.lost
         change.links = [link for link in links if link not in state.links]
         # Signed history needs its old numbers, and replaying it gives them. Other state cannot be replayed.
         far = any(links[link] != "signature" for link in change.links)
-        if lost and not session.conversation.count:
-            change.adopted = plan.adoptions(lost.table)
-            far |= bool(lost.table.entries) or not change.links
+        if lost:
+            entries = state.table.entries
+            missing = [name for name, want in lost.table.entries.items() if entries.get(name) != want]
+            change.adopted = lost.table.numbers_of(change.wants)
+            change.doubted = [name for name in missing if name in entries and name not in state.doubted]
+            far |= bool(missing) or not (change.links or session.conversation.count)
         change.forgetful = bool(change.links or far) and not state.forgetful
         if far and not state.table.starts_far:
             change.floor = secrets.choice(FAR_RANGE)
@@ -213,10 +237,12 @@ class Pipeline:
         reply.links.clear()
         if self.settings.restore == "never" or not last_text:
             last_text = None
-        if not links and (last_text is None or not session.conversation.count):
+        state = session.conversation.state
+        # A value that the model joined to a word would not be recognised when the reply comes back.
+        joined = [entry for entry in reply.joined_words() if not any(state.known.find(entry[0]))]
+        if not links and not joined and (last_text is None or not session.conversation.count):
             return
-        table = session.conversation.state.table
-        change = Change(links=links, carried=table.pack(prepared.carried)) if links else NO_CHANGE
+        change = Change(links=links, carried=state.table.pack(prepared.carried) if links else b"", known=joined)
         try:
             await self.store.commit(session, change, [], links, last_text)
         except StoreError as error:

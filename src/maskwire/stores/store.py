@@ -1,9 +1,11 @@
 """Conversations, callers' secrets and switches, kept in step with a backend."""
 
 import base64
+import os
+import re
 import secrets
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
@@ -21,6 +23,7 @@ EXPANSION = 10
 EMPTY_REPLICA = 2000
 LINKS_FOLLOWED = 4
 REMEMBERED = 20_000
+CONVERSATION_ID = re.compile(r"c[0-9a-f]{3}[nlo][0-9a-f]{19}")
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Change).decode
@@ -77,9 +80,8 @@ class Store:
         if self.kind == "sqlite":
             from maskwire.stores.sqlite import SqliteBackend
 
-            return SqliteBackend(
-                self.limits, self._cipher.stamp, Path(url.removeprefix("sqlite:///")).expanduser().absolute()
-            )
+            path = Path(os.path.expanduser(url.removeprefix("sqlite:///")))
+            return SqliteBackend(self.limits, self._cipher.stamp, path.absolute())
         if self.kind == "redis":
             from maskwire.stores.redis import RedisBackend
 
@@ -93,6 +95,9 @@ class Store:
 
     def conversation_id(self, found_by: Literal["name", "link", "opening"], *parts: str) -> str:
         return self.id_prefix + found_by[0] + self.digests.of(*parts)[:19]
+
+    def is_id(self, conversation: str) -> bool:
+        return conversation.startswith(self.id_prefix) and bool(CONVERSATION_ID.fullmatch(conversation))
 
     def may_be_shared(self, conversation: str) -> bool:
         """Whether it was found by its opening, which strangers may have in common."""
@@ -140,15 +145,14 @@ class Store:
             return Session((await self._exchange([conversation], steps))[0], known)
         steps.append(self._step(known, records=[self._seal(known.log, Change(known=new_secrets, partner=log))]))
         session = Session(*await self._exchange([conversation, known], steps))
-        if len(session.secrets.state.known.types) > self._most_secrets:
-            await self._rewrite(
-                session.secrets, session.secrets.state.changes[len(session.secrets.state.changes) // 2 :]
-            )
+        changes = session.secrets.state.changes
+        if max(len(session.secrets.state.known.types), len(changes)) > self._most_secrets:
+            await self._rewrite(session.secrets, changes[len(changes) // 2 :])
         return session
 
     async def find(self, conversation: str) -> Conversation | None:
         """A conversation by its id, without counting as use."""
-        if not conversation.startswith(self.id_prefix) or not conversation.isalnum():
+        if not self.is_id(conversation):
             return None
         replica = self._replica(conversation, Conversation)
         (replica,) = await self._exchange([replica], [self._step(replica, touch=False)])
@@ -158,7 +162,7 @@ class Store:
         sealed = await self.backend.reply(conversation)
         return sealed and self._cipher.open(f"reply:{conversation}", sealed).decode("utf-8", "surrogatepass")  # type: ignore[return-value]
 
-    async def switch(self, feature: str, conversation: str, on: bool) -> None:
+    async def switch(self, feature: str, conversation: str, on: bool | None) -> None:
         for _ in range(2):  # the first try only catches up if the store was emptied
             before = self._switches
             record = self._seal(SWITCHES, Change(switch=(feature, conversation, on)))
@@ -181,14 +185,21 @@ class Store:
         await self.backend.delete(conversation)
         self._evict(conversation)
         self._vanished.discard(conversation)
-        for feature, positions in self.switches.positions.items():
-            if positions.get(conversation) is False:
-                await self.switch(feature, conversation, True)
+        await self._reset_switches(lambda name: name == conversation)
         return True
+
+    async def _reset_switches(self, is_gone: Callable[[str], bool]) -> None:
+        """What was switched off for a conversation must not apply to the next one of that name."""
+        for feature, positions in list(self.switches.positions.items()):
+            for name, on in positions.items():
+                if name and not on and is_gone(name):
+                    await self.switch(feature, name, None)
 
     async def sweep(self) -> set[str]:
         """Expire idle conversations. Returns the ids of those that live."""
         await self.backend.sweep()
+        await self.check()
+        switched = {name for positions in self.switches.positions.values() for name in positions}
         cached = [log for log, replica in self._replicas.items() if replica.count and log.startswith(CONVERSATION)]
         live = {name for name, _ in await self.backend.conversations(self.limits.logs)}
         for log in cached:
@@ -197,6 +208,7 @@ class Store:
                 if len(self._vanished) > REMEMBERED:
                     self._vanished.clear()
                 self._vanished.add(log)
+        await self._reset_switches(lambda name: name in switched and name not in live)
         return live
 
     async def _rewrite(self, replica: Replica[Secrets], changes: list[Change]) -> None:

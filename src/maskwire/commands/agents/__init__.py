@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from maskwire.commands.agents import claude, codex, opencode, qwen
-from maskwire.commands.agents.launch import Launch, from_dotenv
+from maskwire.commands.agents.launch import Launch, from_dotenv, upwards
+from maskwire.errors import MaskwireError
 
 _AGENTS = {"claude": claude.point, "codex": codex.point, "opencode": opencode.point, "qwen": qwen.point}
 
@@ -28,16 +29,28 @@ _SIDE_DOORS = {
 }
 
 
+def _follow_dotenv(launch: Launch) -> None:
+    """A program that takes its key from .env takes its base URL from there too."""
+    path = next((folder / ".env" for folder in upwards() if (folder / ".env").is_file()), Path(".env"))
+    for name, value in from_dotenv(path).items():
+        if name not in _BASE_URLS or name in launch.variables or value.rstrip("/") == _BASE_URLS[name]:
+            continue
+        if f"{name.partition('_')[0]}_API_KEY" in launch.variables and not launch.overridden:
+            # Either guess could send the key to a provider that it is not meant for.
+            raise MaskwireError(
+                f"{path} sets {name}, but the key is set in the shell, so the program's provider is not known: "
+                f"export {name} or give --upstream"
+            )
+        launch.variables[name] = value
+
+
 def point_at_proxy(launch: Launch) -> None:
     variables = launch.variables
     agent = _AGENTS.get(launch.agent)
     if agent:
         agent(launch)
     else:
-        # A program that takes its key from .env takes its base URL from there too.
-        for name, value in from_dotenv(Path(".env")).items():
-            if name in _BASE_URLS and f"{name.partition('_')[0]}_API_KEY" not in variables:
-                variables.setdefault(name, value)
+        _follow_dotenv(launch)
     if variables.get("OPENAI_API_BASE"):
         variables.setdefault("OPENAI_BASE_URL", variables["OPENAI_API_BASE"])
     for name, default in _BASE_URLS.items():

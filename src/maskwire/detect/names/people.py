@@ -38,36 +38,9 @@ _THING_AFTER = re.compile(
 )
 _IDENTIFIER = re.compile(r"[A-Z][a-z]{3,}[A-Z]\w*|[A-Z]{2,}[a-z]\w*")
 _PARTICLES = frozenset(
-    [
-        "van",
-        "von",
-        "der",
-        "den",
-        "de",
-        "del",
-        "della",
-        "di",
-        "da",
-        "dos",
-        "das",
-        "du",
-        "la",
-        "las",
-        "los",
-        "le",
-        "bin",
-        "binti",
-        "bint",
-        "ibn",
-        "al",
-        "el",
-        "ben",
-        "ter",
-        "ten",
-        "y",
-        "af",
-        "zu",
-    ]
+    """
+    van von der den de del della di da dos das du la las los le bin binti bint ibn al el ben ter ten y af zu
+    """.split()
 )
 _SUFFIX = re.compile(r",? (?:[JS]r|II|III|IV|MD|PhD|DDS|DVM|Esq)\b", re.IGNORECASE)
 _GIVEN_NAME_AFTER = re.compile(r", [A-Z][^\W\d_]+(?: [A-Z]\b)?(?=\s*\Z| \(|,| DOB)")

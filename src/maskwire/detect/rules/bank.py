@@ -76,7 +76,7 @@ def _iban_length(country: str) -> int:
     return 4 + sum(map(int, re.findall(r"\d+", layout))) if layout else 0
 
 
-_IBAN_START = re.compile(r"(?<![0-9A-Za-z])[A-Za-z]{2}\d\d", re.ASCII)
+_IBAN_START = re.compile(r"(?:(?<![0-9A-Za-z])|(?<=IBAN))[A-Za-z]{2}\d\d", re.ASCII)
 _IBAN_LABEL = re.compile(r"(?i)iban\W{0,6}(?:(?:is|number|no|ist|est)\W{1,4}){0,2}\Z")
 
 
@@ -126,7 +126,7 @@ RULES = [
     Rule(
         "iban",
         "IBAN",
-        r"\b(?:[A-Z]{2}\d\d[ -]?[0-9A-Z]{4}[ -]?[0-9A-Z]{3}|[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}) ?\d{4})",
+        r"(?:\b|IBAN)(?:[A-Z]{2}\d\d[ -]?[0-9A-Z]{4}[ -]?[0-9A-Z]{3}|[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}) ?\d{4})",
         _find_iban,
         summary="Country, length and mod 97; after the word IBAN, whatever the checksum",
         matches=("to «DE89 3704 0044 0532 0130 00» NOW", "«gb82west12345698765432»", "IBAN: «DE89370400440532013001»"),

@@ -10,7 +10,8 @@ from maskwire.detect.rules.secret_values import is_expression, is_secret, is_sta
 from maskwire.detect.rules.wordiness import looks_generated
 
 _USER_INFO = re.compile(
-    r"(?P<user>[^\s:/\"'<>]{0,120}):(?P<password>[^\s\"<>]{1,400}?) ?@(?=[\w.\[\]${}-]*(?:[:/?,()\s\"'`\\;<]|\Z))"
+    r"(?P<user>[^\s:/\"'<>]{0,120}):(?P<password>(?:(?![\"'>][,;:)}<]|</)\S){1,400}?) ?@"
+    r"(?=[\w.\[\]${}-]*+(?:/|[:?,()\"'`\\;<](?![^\s/\"',]*@)|\s|\Z))"
 )
 _TOKEN_AS_USER = re.compile(r"([\w-]{20,200})(?::(?:x-oauth-basic)?)?@")
 
@@ -21,7 +22,7 @@ def _find_in_url(text: str, at: int) -> Iterable[Range]:
         return (token.span(1),)
     match = _USER_INFO.match(text, start)
     if not match or (
-        re.match(r"\d{1,5}(?:[/?#,]|\Z)", match["password"])
+        re.match(r"\d{1,5}(?:[/?#,\"'<>]|\Z)", match["password"])
         and (match[0][-2] == " " or not match["password"].isdigit())
     ):
         return ()  # a port
@@ -76,7 +77,11 @@ def _argument_after(pattern: str) -> Finder:
         start, end, quoted = read_literal(
             text, match.end(), text[max(match.start() - 40, 0) : match.end()], match.end() + 2048
         )
-        value = text[start:end]
+        if (quote := re.search(r"([\"'])[^\s:]*:\Z", match[0])) and (
+            closed := text.find(quote[1], start, start + 200)
+        ) > end:
+            end = closed  # "user:pass word"
+        value = text[start:end].replace(" ", "")
         return ((start, end),) if is_secret(value, Holds.PASSWORD) and (quoted or not is_expression(value)) else ()
 
     return find
@@ -89,7 +94,7 @@ RULES = [
     Rule(
         "url-password",
         "SECRET",
-        r"://[^\s/:\"'<>]*(?::[^\s\"<>@]+ ?|[A-Za-z0-9_-]{20})@",
+        r"://[^\s/:\"'<>]*(?::@?[^\s@]+ ?|[A-Za-z0-9_-]{20})@",
         _find_in_url,
         summary="The password or token in a URL or connection string",
         matches=(

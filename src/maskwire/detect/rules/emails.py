@@ -12,104 +12,18 @@ _LOCAL = re.compile(rf"[{_LETTER}_+-]++(?:(?:\.+|')[{_LETTER}_+-]++)*+|[{_HAN}]{
 _HAN_TLD = "中国|中國|公司|网络|网址|香港|台灣|台湾|在线|广告|みんな|한국"
 _DOMAIN = re.compile(
     rf"(?:[{_LETTER}][{_LETTER}-]{{0,62}}+\.|[{_HAN}]{{1,12}}+\.){{1,8}}"
-    rf"(?P<tld>xn--[a-z0-9-]++|[A-Za-z]{{2,24}}+(?![_0-9])|[\u0400-\u04ff]{{2,8}}|{_HAN_TLD})"
+    rf"(?P<tld>xn--[a-z0-9-]++|[A-Za-z]{{2,24}}+(?![0-9]|_\w)|[\u0400-\u04ff]{{2,8}}|{_HAN_TLD})"
 )
 _COMMON_TLDS = frozenset({"com", "org", "net", "edu", "gov", "info", "co", "io", "cn", "uk", "de"})
 # File endings and systemd unit types that are not top-level domains, or are hardly used as one.
 _NOT_TLDS = frozenset(
-    [
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "svg",
-        "webp",
-        "avif",
-        "ico",
-        "bmp",
-        "tiff",
-        "pdf",
-        "txt",
-        "json",
-        "yaml",
-        "yml",
-        "toml",
-        "xml",
-        "html",
-        "htm",
-        "css",
-        "scss",
-        "js",
-        "mjs",
-        "cjs",
-        "jsx",
-        "ts",
-        "tsx",
-        "py",
-        "pyc",
-        "rb",
-        "go",
-        "java",
-        "class",
-        "jar",
-        "kt",
-        "cpp",
-        "hpp",
-        "dll",
-        "exe",
-        "gz",
-        "tgz",
-        "tar",
-        "zip",
-        "whl",
-        "lock",
-        "log",
-        "conf",
-        "cfg",
-        "ini",
-        "tmp",
-        "bak",
-        "csv",
-        "md",
-        "patch",
-        "diff",
-        "wasm",
-        "map",
-        "sock",
-        "socket",
-        "service",
-        "timer",
-        "target",
-        "mount",
-        "slice",
-        "scope",
-        "path",
-        "device",
-        "swap",
-        "automount",
-        "plt",
-        "got",
-        "local",
-        "localhost",
-        "localdomain",
-        "invalid",
-        "eml",
-        "vcf",
-        "pem",
-        "key",
-        "crt",
-        "pub",
-        "db",
-        "sql",
-        "docx",
-        "xlsx",
-        "mp",
-        "mov",
-        "woff",
-        "ttf",
-        "rst",
-        "mdx",
-    ]
+    """
+    png data shape weight bias values jpg jpeg gif svg webp avif ico bmp tiff pdf txt json yaml yml toml xml html
+    htm css scss js mjs cjs jsx ts tsx py pyc rb go java class jar kt cpp hpp dll exe gz tgz tar zip whl lock log
+    conf cfg ini tmp bak csv md patch diff wasm map sock socket service timer target mount slice scope path device
+    swap automount plt got local localhost localdomain invalid eml vcf pem key crt pub db sql docx xlsx mp mov woff
+    ttf rst mdx
+    """.split()
 )
 _SERVICE_ACCOUNTS = frozenset({"git", "hg", "svn"})
 _ESCAPE_REMAINDER = re.compile(r"(?<=%)[0-9A-Fa-f]{2}|(?<=\\)(?:u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2})")
@@ -138,7 +52,9 @@ def _find(text: str, at: int) -> Iterable[Range]:
     previous = text[start - 1 : start]
     if previous in "%\\" and (remainder := _ESCAPE_REMAINDER.match(text, start)):
         start = remainder.end()
-    while text[start] in "+-":  # a diff's margin or a list's dash
+    while text[start] in "+-" or (
+        text[start] == "_" and text[end : end + 1] == "_"
+    ):  # a diff's margin, a list's dash, or emphasis
         start += 1
     if start >= stop or text[start:stop] in _SERVICE_ACCOUNTS or text.startswith(_SSH_DOMAINS, sign + 1):
         return ()
@@ -184,7 +100,7 @@ RULES = [
             "mailto:«lea@heronworks.com»?subject=hi",
             "inbox/«lea@heronworks.com».eml",
             "ask «lea.brandt @heronworks.com» first",
-            "+«lea@heronworks.com»",
+            "+«lea@heronworks.com» _«bo@heronworks.com»_",
             r"owners:\n«lea@heronworks.com»\n",
         ),
         rejects=(

@@ -16,14 +16,27 @@ _HEADERS = re.compile(rf"(?:{_MARGIN}(?:Proc-Type|DEK-Info|Version|Comment): [^\
 _LINE = re.compile(rf"{_MARGIN}({_BASE64}++)")
 _END = re.compile(rf"{_MARGIN}(?:-----END|Private-MAC)")
 FULL_LINE = 40
+# Behind any other margin, such as grep's or a log's, a line of the key is what ends the line.
+_LAST_ON_LINE = re.compile(
+    r"[\r\n\x0b]++[^\n\x0b]{0,200}?(?<=[-:\s])([A-Za-z0-9+/]{40,}+={0,2}(?=[\r\n\x0b]|\Z)"
+    r"|=?[A-Za-z0-9+/]++={0,2}(?=(?:[\r\n\x0b]++[^\n\x0b]{0,200}=\S{4})?[\r\n\x0b]++[^\n\x0b]{0,200}-----END))"
+)
 
 
 def _find_after_begin(text: str, at: int) -> Iterable[Range]:
     position = _HEADERS.match(text, at).end()  # type: ignore[union-attr]
     after_full_line = False
-    while line := _LINE.match(text, position):
+    while True:
+        if line := _LAST_ON_LINE.match(text, position):
+            if len(line[1]) < FULL_LINE and not after_full_line:
+                return
+            yield line.span(1)
+            position, after_full_line = line.end(), True
+            continue
+        if not (line := _LINE.match(text, position)):
+            return
         position = line.end()
-        ends_line = text[position : position + 1] in "\r\n\x0b\"'.…"
+        ends_line = text[position : position + 1] in "\r\n\x0b\"'…" or text.startswith("..", position)
         if len(line[1]) < FULL_LINE and not (
             (after_full_line and (ends_line or _END.match(text, position)))
             or (line[1].startswith(("MI", "MH", "b3Bl")) and len(line[1]) >= 12)
@@ -80,6 +93,7 @@ RULES = [
         matches=(
             f"{_BEGIN}\n«{{alnum:64}}»\n«{{alnum:10}}==»\n{_FINISH}",
             f"  1\t{_BEGIN}\n  2\t«{{alnum:64}}»\n  3\t«{{alnum:30}}»",
+            f"a.pem:1:{_BEGIN}\na.pem-2-«{{alnum:64}}»\n10:15:02Z web-1  | «{{alnum:10}}==»\na.pem:4:{_FINISH}",
             rf'"{_BEGIN}\n" + "«{{alnum:64}}»\n"',
         ),
         rejects=(f'if text.startswith("{_BEGIN}") and ready:', "-----BEGIN PUBLIC KEY-----\n{alnum:64}\n{alnum:64}\n"),

@@ -5,7 +5,7 @@ import string
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from maskwire.detect.rule import Range, Rule
+from maskwire.detect.rule import MARGIN, Range, Rule
 from maskwire.detect.rules.secret_literals import JUDGED, read_literal, whole_literal
 from maskwire.detect.rules.secret_names import NAME_WORDS, PASSWORD_WORDS, Holds, what_it_holds, words_of
 from maskwire.detect.rules.secret_values import is_expression, is_secret, is_stand_in
@@ -16,25 +16,25 @@ _DISTANT_NAMES = ("password", "passwd", "passphrase", "pass", "pwd", "secret", "
 _LINK_CHARACTERS = " \t\x0c\\\"'`*[]:=>(,?|：＝"
 _QUOTE = r"\\{0,7}[\"'`]"
 _SPACE = r"[ \t\x0c]{0,40}"
-_BREAK = r"(?:\r?\n|\x0b{2,8})[ \t]{0,40}"
+_BREAK = rf"(?:\r?\n|\x0b{{2,8}}){MARGIN}?[ \t]{{0,40}}"
 # Calls that only convert or hash their argument.
 _WRAPPER = (
     r"(?:(?:new |Some\()?(?:String(?:::from)?|str|\[\]byte|Secret\w*(?:::new)?|Some|Buffer\.from|(?:aws\.)?String"
-    rf"|(?i:md5|sha\d*|crypt|password|\w*hash\w*))\((?={_QUOTE}))?"
+    rf"|(?i:md5|sha\d*|crypt|password|\w*hash\w*)|)\(\s{{0,40}}(?={_QUOTE}(?![^\n]{{0,240}}[\"'],)))?"
 )
 # What stands between a name and its value.
 _LINK = re.compile(
     # Each in a field of its own: Kubernetes, ECS, .NET, Maven, property lists and Terraform.
-    rf"(?P<field>(?:{_QUOTE}|</\w+>)?,?\s{{0,60}}(?:<(?:string|value)>"
+    rf"(?P<field>(?:{_QUOTE}|</\w+>)?,?(?:{_BREAK}|\s{{0,60}})(?:<(?:string|value)>"
     rf"|(?<=\s)(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?{_SPACE}[:=]{_SPACE})"
     r"|\" \{[^{}]{0,200}?\bdefault *= *)"
-    r"|(?P<element>\"?(?: \w+=\"[^\"<>]*\"){0,3}>(?:<!\[CDATA\[)?)(?=[^<\s][^<\n]{0,2000}<[/!])"
+    r"|(?P<element>\"?(?: \w+=\"[^\"<>]*\"){0,3}>(?:<!\[CDATA\[)?)(?=[^<\s][^<\n]{0,2000}<[/!]|(?<=\[))"
     rf"|(?P<typed>(?:\??: ?[&\w\[\]<>.|' ]{{1,24}}?| (?:string|As String)|\[\d*\]){_SPACE}={_SPACE}"
     rf"|(?:{_QUOTE}[\])])? (?:\|\||\?\?|or) )"
     rf"{_WRAPPER}(?=[bru]?{_QUOTE})"
     rf"|(?:{_QUOTE}| \d)?(?:\]|\*\*)?(?P<operator>{_SPACE}(?:=>|<-|[:?!=]?==?|:(?!:)|[：＝])(?:\*\*(?= ))?{_SPACE})"
     rf"(?:(?P<below>[|>]-?{_BREAK}|{_BREAK}(?={_QUOTE}[^\n:]*\n|[^\s:=]*\d[^\s:=]*(?:\r?\n|\Z)))|{_WRAPPER})"
-    rf"|(?P<call>{_QUOTE}, ?|\(| +)(?={_QUOTE})"
+    rf"|(?P<call>{_QUOTE}, ?|\(| +)(?=b?{_QUOTE})"
     r"|(?P<space>[ \t]+)"
 )
 _DECLARATION = re.compile(
@@ -69,7 +69,7 @@ class _Label(NamedTuple):
 
 def _label_ending_at(text: str, at: int) -> _Label | None:
     window = max(at - 160, 0)
-    head = text[window:at].rstrip(_LINK_CHARACTERS)
+    head = text[window:at].replace(", b'", ",  '").replace(', b"', ',  "').rstrip(_LINK_CHARACTERS)
     name = head[len(head.rstrip(_NAME_CHARACTERS)) :].lstrip("-.")
     end = window + len(head)
     start = end - len(name)
@@ -99,14 +99,14 @@ def _weigh_call(name: str, lead: str, link: str, holds: Holds) -> Holds:
     if link == "(":
         sets = re.search(r"(?i)(?:set|with)\w+\Z|\.\w+\Z", name) and not re.search(r"(?i)get|prompt|ask|read", name)
     elif "," in link:
-        sets = re.search(r"\(\s*\\*[\"']#?\Z|[\"']--\Z", lead)
+        sets = re.search(r"\(\s*b?\\*[\"'](?:#|x-)?\Z|[\"']--\Z", lead)
     else:
         sets = name.isupper() or not lead.strip() or _COMMAND_LEAD.search(lead) or re.search(r"(?i)\bwith \Z", lead)
     return holds if sets else Holds.MAYBE_KEY
 
 
-def _code_nearby(text: str, at: int) -> bool:
-    return bool(_CODE_NEARBY.search(text, max(at - 160, 0), at + 100))
+def _code_nearby(text: str, start: int, end: int) -> bool:
+    return bool(_CODE_NEARBY.search(text, max(start - 160, 0), start) or _CODE_NEARBY.search(text, end, end + 100))
 
 
 def _is_data(text: str, label: _Label, start: int, end: int) -> bool:
@@ -114,7 +114,7 @@ def _is_data(text: str, label: _Label, start: int, end: int) -> bool:
     value, lead, operator = text[start:end], label.lead, label.operator
     is_field = operator == "=" and (label.is_exported or lead.endswith(("--", "-D", ";", "; ", "&", "?")))
     declared = _DECLARATION.search(lead) or label.name.startswith(("self.", "this.")) or operator.strip() not in "=:："
-    in_code = not is_field and bool(declared or _code_nearby(text, start))
+    in_code = not is_field and bool(declared or _code_nearby(text, start, end) or value.endswith(("(", "()")))
     if is_expression(value, in_code) and not (is_field and re.fullmatch(r"[\w.]+", value) and not value.islower()):
         return False
     ends_line = _LINE_END.match(text, end)
@@ -165,7 +165,7 @@ def _find(text: str, at: int) -> Iterable[Range]:
         and link["operator"]
         and (phrase := _REST_OF_PHRASE.match(text, start, start + JUDGED))
     ):
-        return (phrase.span(),) if is_secret(phrase[0], holds) and not _code_nearby(text, start) else ()
+        return (phrase.span(),) if is_secret(phrase[0], holds) and not _code_nearby(text, *phrase.span()) else ()
     if _LIST_START.match(text, start):
         return _list_items(text, start, holds)
     literal = read_literal(text, start, lead, start + JUDGED)
@@ -191,7 +191,7 @@ def _find(text: str, at: int) -> Iterable[Range]:
     )
     if not (is_secret(value, holds) or (in_env and not is_stand_in(value))):
         return ()
-    return (whole_literal(text, start, lead, literal),)
+    return whole_literal(text, start, lead, literal)
 
 
 def _find_distant(text: str, at: int) -> Iterable[Range]:
@@ -210,7 +210,8 @@ _TAIL = r"[a-z0-9_.-]{0,20}"
 _CLOSE = r"(?:\\*[\"'`])?(?:\]|\*\*)?"
 _GENERATED = r"[\\\"'`* \t]{0,10}[a-z0-9+/_.=:~%|-]{10}"
 _DISTANT_LINK = (
-    r"(?:\\*[\"']|</[a-z]+>)?,?\s*(?:<(?:string|value)>|\s\\*[\"']?value)|\" \{| [a-z]+=\"| (?:as )?string =| <-| \d:"
+    r"(?:\\*[\"']|</[a-z]+>)?,?\s*(?:<(?:string|value)>|\n[^\n]+ value:|\s\\*[\"']?value)|\" \{| [a-z]+=\""
+    r"| (?:as )?string =| <-| \d:"
     r"|(?:\\*[\"'][\])])? (?:\|\||\?\?|or) \\*[\"']|\[\d*\] *=|\??: ?[&a-z]+ = \\*[\"']"
 )
 
@@ -218,7 +219,7 @@ RULES = [
     Rule(
         "labelled-secret",
         "SECRET",
-        rf"(?i)(?:{_STRONG}){_TAIL}(?:{_CLOSE}[ \t]*(?:[:=]|：)|\"?>|(?:\\*[\"'], ?|\(| +)\\*[\"'])"
+        rf"(?i)(?:{_STRONG}){_TAIL}(?:{_CLOSE}[ \t]*(?:[:=]|：)|\"?>|(?:\\*[\"'], ?|\(| +)b?\\*[\"'])"
         rf"|(?:--?[a-z-]*(?:{PASSWORD_WORDS}|pass|secret|token|key)|{PASSWORD_WORDS}|requirepass|masterauth|_pass"
         r"|_secret|_token|_key)[ \t]",
         _find,
@@ -237,6 +238,15 @@ RULES = [
             'let password = String::from("«{alnum:9}»");',
             "CREATE ROLE app WITH PASSWORD '«{alnum:9}»';",
             "login --password «{alnum:9}» --verbose",
+            r"PGPASSWORD='«{alnum:6}»'\''«{alnum:6}»' psql",
+            r"DB_PASSWORD=«{alnum:6}\ {alnum:6}»",
+            'password = "«{alnum:8}»" + "«{alnum:8}»"',
+            "Uid=app;Pwd={«{alnum:6};{alnum:6}»};Encrypt=yes",
+            "password: «Gf77fy({alnum:6}»\n",
+            "DB_PASSWORD=«/Bj7{alnum:9}»",
+            "+password: |\n+  «{alnum:12}»\n",
+            "[(b'x-api-key', b'«{hex:32}»')]",
+            "<password><![CDATA[«{alnum:6}<{alnum:6}»]]></password>",
             "requirepass «{alnum:14}»\n",
             'echo "${DB_PASSWORD:-«{alnum:9}»}"',
             'var dsn = "Host=db;Password=«lanternfish»;Pooling=true";',
@@ -261,6 +271,7 @@ RULES = [
             '{"password": "Enter your password"}',
             'print("password=" + password + " end")',
             "password_min_length = 12",
+            '"@acme/password": "workspace:*"',
             "interface Login {\n  password: SecureString\n}",
             "--- PASS: TestParse/empty (0.00s)",
             "FunctionPass::skipFunction()",
@@ -288,6 +299,7 @@ RULES = [
         summary="A value some way from its name: Kubernetes, .NET, Terraform, typed declarations and fallbacks",
         matches=(
             "- name: DB_PASSWORD\n  value: «{alnum:12}»\n",
+            "     2\t- name: DB_PASSWORD\n     3\t  value: «{alnum:12}»\n",
             '<add key="ApiKey" value="«{alnum:20}»" />',
             "<key>ClientSecret</key>\n<string>«{alnum:20}»</string>",
             '<a:Password Type="text">«{alnum:9}»</a:Password>',

@@ -7,7 +7,9 @@ from maskwire.detect.rule import Around, Range, Rule, run_start
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _IPV4 = re.compile(
-    rf"(?<![A-Za-z]){_OCTET}(?:\.{_OCTET}){{3}}(?![0-9A-Za-z_]|\.[0-9]|-[0-9]+[^0-9.]|[+~][a-z])", re.ASCII
+    rf"(?<![A-Za-z]){_OCTET}(?:\.{_OCTET}){{3}}(?![0-9A-Za-z_]|\.[0-9](?![0-9]{{0,4}}(?: >|: ))|-[0-9]+[^0-9.]"
+    r"|[+~][a-z])",
+    re.ASCII,
 )
 _PRIVATE_V4 = re.compile(
     r"10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|169\.254\.|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7])\."
@@ -26,7 +28,8 @@ _SMALL_PARTS = re.compile(r"(?!8\.8\.)(?:\d\.1?\d\.|[1-3]?\d\.[12]?\d\.[12]?\d\.
 _AFTER_ADDRESS = re.compile(r":\d|/\d| - | port |\]?:? ?\"?(?:GET|POST)")
 _PATH_DATA = re.compile(r"[ -]\d*\.\d+(?!\.\d+\.\d)")
 _ADDRESS_LABEL = re.compile(
-    r"(?i)(?:(?<![a-z])ip|ipv4|addr|host|server|client_|peer|dns|ping|ssh|connect|block|\bban|login|remote|src|dst|://|@|地址|服务器).{0,16}\Z"
+    r"(?i)(?:(?<![a-z])ip|ipv4|addr|host|server|client_|peer|dns|ping|ssh|connect|block|\bban|login|remote|src|dst"
+    r"|://|@|地址|服务器).{0,16}\Z"
 )
 
 
@@ -93,7 +96,12 @@ RULES = [
         _find_public_v4,
         numeric=True,
         summary="Public IPv4",
-        matches=("from «81.2.69.142»:443.", "«81.2.69.142»-«81.2.69.160»", "host=«5.9.10.11»"),
+        matches=(
+            "IP «81.2.69.142».443 > ",
+            "from «81.2.69.142»:443.",
+            "«81.2.69.142»-«81.2.69.160»",
+            "host=«5.9.10.11»",
+        ),
         rejects=(
             "127.0.0.1 192.168.1.4 10.1.2.3",
             "Chrome/121.0.61.85",

@@ -4,9 +4,11 @@ import re
 
 # Not part of a word, a decimal, a UUID, a hash or a longer run of digit groups.
 ALONE_BEFORE = r"(?<![0-9A-Za-z])(?<![0-9]\.)(?<![0-9][-_])(?<![0-9][a-f]-)(?<![0-9][a-f]{2}-)"
-ALONE_AFTER = r"(?![0-9A-Za-z]|[.-][0-9])"
+# A lone `.0` is how pandas and spreadsheets write a whole number.
+_MORE_DIGITS = r"(?!\.0(?![\w.]))[.-][0-9]"
+ALONE_AFTER = rf"(?![0-9A-Za-z]|{_MORE_DIGITS})"
 # In chat a word may touch a number. A unit, a literal's suffix or the rest of a hash may not.
-ALONE_OR_BEFORE_WORD = r"(?![0-9]|[.-][0-9]|[A-Za-z]+[0-9_]|(?i:[a-f]+|[a-z]{1,2}|ull|bytes)(?![A-Za-z]))"
+ALONE_OR_BEFORE_WORD = rf"(?![0-9]|{_MORE_DIGITS}|[A-Za-z]+[0-9_]|(?i:[a-f]+|[a-z]{{1,2}}|ull|bytes)(?![A-Za-z]))"
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _MACHINE_LABEL = re.compile(
     r"(?:(?:^|[^a-z])(?:id|ids|(?:ts|at|ms|ns|us|len|max|min|sum|rev|seq|pid|ino)(?=\W{0,4}[:=]))|(?-i:[a-z](?:Id|ID|At|Ms))"

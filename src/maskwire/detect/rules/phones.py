@@ -109,7 +109,7 @@ _NATIONAL = [
         "us", "1", r"(?:1[ .-]?)?\([2-9]\d\d\) ?\d{3}[ .-]?\d{4}|(?:1[.-])?[2-9]\d\d(?:-\d{3}-|\.\d{3}\.)\d{4}",
         "(415) 555-0132", "1",
     ),
-    _National("cn", "86", r"0[1-9]\d{1,2}[ -][1-9]\d{2,3} ?\d{4}|\(0\d{2,3}\) ?[1-9]\d{6,7}", "0571-87654321"),
+    _National("cn", "86", r"0[1-9]\d{1,2}[ -][1-9]\d{2,3} ?\d{4}|\(0\d{2,3}\) ?[1-9]\d{2,3} ?\d{4}", "0571-87654321"),
     _National("gb", "44", r"0[127]\d{3} \d{3} ?\d{3}|02\d \d{4} \d{4}|01\d\d \d{3} \d{4}", "020 7946 0958"),
     _National("fr", "33", r"0[1-79](?: \d\d \d\d \d\d \d\d|\.\d\d\.\d\d\.\d\d\.\d\d)", "06 39 98 12 34"),
     _National("de", "49", r"01[5-7]\d{1,2}[ /-]\d{7,8}|0[2-9]\d{1,2}(?: | ?/ ?)[1-9]\d{6,7}", "0171 3920045"),
@@ -154,24 +154,30 @@ def _is_chinese_mobile(match: re.Match[str]) -> bool:
 
 _PHONE_NOUNS = (
     r"phones?|tel|telefone?|telefono|teléfono|téléphone|tél|telefoon|mobile?|móvil|celular|cell|fax|whatsapp|msisdn"
-    r"|landline|hotline|sms|handy|телефон|тел|电话|電話|手机|手機|座机|传真|联系方式|联系号码|致电|拨打|携帯|전화|휴대폰"
+    r"|landline|hotline|sms|handy|телефон|тел|电话|電話|手机|手機|座机|传真|联系方式|联系号码|致电|拨打|携帯|전화"
+    r"|휴대폰"
 )
 _PHONE_VERBS = r"call|ring|rang|dial|text|reach|contact|messag|answer|voicemail|number"
 _NUMBER_START = r"\(?\d(?:[ ().-]{0,2}\d){5}"
 _SPOKEN = re.compile(
     rf"(?:(?P<noun>(?:(?<![a-z])(?:{_PHONE_NOUNS}|desk|office(?=:)|ph(?=[:.]))|phone|(?-i:Mobile|Fax|Tel))"
     r"(?:[ _-]?(?:numbers?|num|no\.?|nr\.?|nummer|#)|[0-9](?=\W*[:=]))?(?![a-z]))"
-    r"(?:[^\w\n]{0,8}(?:\r?\n\W{0,4})?|[ :]*(?:\(\w+\)|(?:[a-z']+ ){0,4}(?:is|was|at|on|to|are|ist|est|es))[ :]+"
+    r"(?:[^\w\n(+]{0,8}(?:\r?\n\W{0,4})?|\([\"']|[ :]*(?:\([a-z]+\)"
+    r"|(?:(?!order|serial|model|imei)[a-z']+,? ){0,7}(?:is|now|was|at|on|to|are|ist|est|es))[ :]+"
     r"|[\u3040-\u9fff\uac00-\ud7ff ]{1,6}[:： ]*)"
-    r"|\b(?:(?:call|ring|dial|text|reach|contact|phone?|message?)(?:s|es|ed|led|ing|ling)?|rang|answer(?:s|ing)?|voicemail)"
+    r"|\b(?:(?:call|ring|dial|text|reach|contact|phone?|message?)(?:s|es|ed|led|ing|ling)?|rang|answer(?:s|ing)?"
+    r"|voicemail)"
     r"(?:(?: [a-z']+){0,4} (?:at|on|to|from|via)(?: (?:my|our|his|her)(?: [a-z]+)?)?| me| us| back)?:? "
-    r"|\b(?:my|his|her|our|your|their|contact|home|work|office|direct|new)(?: [a-z]+)? number(?: is|:)? )"
+    r"|\b(?:my|his|her|our|your|their|contact|home|work|office|direct|new)(?: [a-z]+)? number(?: is|'s|:)? "
+    r"|(?-i:(?<![^\n])[TMP]: )|\bhold of [a-z]+ (?:at|on) )"
     r"(?=\+?\(?[0-9])",
     re.IGNORECASE,
 )
 _PERSONAL = re.compile(r"(?i)\b(?:me|us|my|our|him|his|her|them)\b")
 _LOCAL_NUMBER = re.compile(rf"(\+?{_GROUPS}){_EXTENSION}(?![0-9A-Za-z%]|[:,.][0-9])")
-_NOT_A_PHONE = re.compile(r"\d+\.\d+|\d{1,3}(?:\.\d{1,3}){3}|\d{1,2}(?:\.\d{1,2}){2}|1[5-9]\d{11}|(?:19|20)\d\d.\d{4}")
+_NOT_A_PHONE = re.compile(
+    r"\d+\.\d+|\d{1,3}(?:\.\d{1,3}){3}|\d{1,2}(?:\.\d{1,2}){2}|1[5-9]\d{11}|20\d\d[01]\d[0-3]\d-\d+|(?:19|20)\d\d.\d{4}"
+)
 _COUNTED = re.compile(r" ?(?:times|users|people|bytes|ms|items|records|rows|calls|messages|units|元|台|部|次)")
 _NEXT_NUMBER = re.compile(r" ?(?:[,;、/]|,? or|,? and|或) ?(?=\+?\(?[0-9])")
 
@@ -186,7 +192,7 @@ def _plausible(match: re.Match[str], fewest: int) -> bool:
 
 def _find_labelled(text: str, at: int) -> Iterable[Range]:
     found = []
-    for label in _SPOKEN.finditer(text, max(at - 72, 0), at):
+    for label in _SPOKEN.finditer(text, max(at - 90, 0), at):
         number = _LOCAL_NUMBER.match(text, label.end())
         if not number or number.end() < at:
             continue
@@ -249,8 +255,8 @@ RULES = [
         "phone-labelled",
         "PHONE",
         rf"(?i)(?:{_PHONE_NOUNS}|Телефон|Тел|desk|office:|ph[:.])(?:[ _-]?(?:numbers?|num|no\.?|nr\.?|nummer|[0-9]\W))?"
-        rf"(?:[^a-z0-9]{{0,24}}|(?: [a-z'()]+)+[ :]+){_NUMBER_START}"
-        rf"|(?:{_PHONE_VERBS})[a-z]*(?: [a-z']+)*:? \+?{_NUMBER_START}",
+        rf"(?:[^a-z0-9]{{0,24}}|(?: [a-z'(),]+)+[ :]+){_NUMBER_START}"
+        rf"|(?:{_PHONE_VERBS}|hold of|\n[tmp])[a-z']*(?: [a-z']+)*:? \+?{_NUMBER_START}",
         _find_labelled,
         numeric=True,
         summary="Any country, after a word such as phone, fax, 电话 or call me on",

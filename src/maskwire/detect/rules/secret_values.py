@@ -9,7 +9,7 @@ _STAND_IN = re.compile(
     # References and templates
     r"<[^<>]*>|\[[\w :.-]*\]|\{[^{}]*\}|\$[A-Z_][A-Z0-9_]*|\$\d|\$env:\w+|\$\w+/.*|:[a-z_]+|%\w+%|@\w+@|__\w+__"
     r"|.*(?:\{\{|\$\{|#\{|<%|\$\([a-z]|\$\([A-Z_]+\)|<[A-Z_]+_\d+>|\[REDACTED|\[\^.*\]|<\$[a-z]+>|&[a-z]{2,3}quo|\{[a-z_]+(?:[.\[(].*)?\}).*"
-    r"|%(?:\(\w+\))?[-0-9.]*[sdvqr].{0,3}|(?:ENC[\[(]|vault:|op://|arn:|ref\+|env[:(]|file:|!(?:[A-Z][a-z]+)+\Z|![a-z_]+\Z).*"
+    r"|%(?:\(\w+\))?[-0-9.]*[sdvqr].{0,3}|(?:ENC[\[(]|vault:|workspace:|npm:|op://|arn:|ref\+|env[:(]|file:|!(?:[A-Z][a-z]+)+\Z|![a-z_]+\Z).*"
     # Starred out, or cut short
     r"|.{0,12}(?:\*{3}|x{4}|X{4}|•{3}|0{12}).*|.{0,40}(?:\.{3}|…).{0,8}|(.)\1*|\W*|(?:\\x[0-9a-f]{2})+"
     r"|(?i:null|nil|none|nan|true|false|yes|no|on|off|undefined|empty|unset|n/?a|todo|tbd|fixme|string|str|foo|bar|xyz"
@@ -18,28 +18,10 @@ _STAND_IN = re.compile(
     re.DOTALL,
 )
 _STAND_IN_WORDS = frozenset(
-    [
-        "your",
-        "yours",
-        "here",
-        "example",
-        "placeholder",
-        "dummy",
-        "fake",
-        "sample",
-        "changeme",
-        "change",
-        "replace",
-        "insert",
-        "enter",
-        "paste",
-        "put",
-        "redacted",
-        "removed",
-        "goes",
-        "todo",
-        "xxx",
-    ]
+    """
+    your yours here example placeholder dummy fake sample changeme change replace insert enter paste put redacted
+    removed goes todo xxx
+    """.split()
 )
 _GLUED_STAND_IN = re.compile(r"(?i)your[a-z]*(?:pass|key|token|secret)")
 
@@ -85,6 +67,8 @@ def is_expression(value: str, in_code: bool = False) -> bool:
         return True
     if not match["opens"] and _YEAR_LIKE_ENDING.search(value):
         return False
+    if re.search(r"[(\[{,][A-Za-z]*\d+[A-Za-z]+\Z", value):
+        return False  # a bracket that is never closed, in a jumble
     if len(names) <= 4:
         return not re.search(r"\d", head) and not _UNLIKE_CODE.search(value) and (head.islower() or value[-1] == ")")
     return (
@@ -104,50 +88,10 @@ _LABEL_WORDS = re.compile(
     r"|l[öo]senord|salasana|jelsz|adgangskode|lozinka|[sş]ifre|geslo"
 )
 _SENTENCE_WORDS = frozenset(
-    [
-        "the",
-        "a",
-        "an",
-        "to",
-        "of",
-        "for",
-        "in",
-        "is",
-        "are",
-        "be",
-        "was",
-        "or",
-        "and",
-        "if",
-        "not",
-        "no",
-        "with",
-        "that",
-        "this",
-        "must",
-        "should",
-        "will",
-        "can",
-        "used",
-        "use",
-        "your",
-        "you",
-        "it",
-        "de",
-        "la",
-        "le",
-        "der",
-        "die",
-        "das",
-        "new",
-        "current",
-        "confirm",
-        "forgot",
-        "wrong",
-        "please",
-        "user",
-        "string",
-    ]
+    """
+    the a an to of for in is are be was or and if not no with that this must should will can used use your you it de
+    la le der die das new current confirm forgot wrong please user string
+    """.split()
 )
 _VERSION_OR_CONSTANT = re.compile(
     r"(?i:pkcs|sha|aes|rsa|utf|tls|rfc)[-#]?[\d.]+|" r"[\^~]?\d+\.\d+\.\d+.*|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+){2,}|\^.*\$"
@@ -166,7 +110,9 @@ def is_secret(value: str, holds: Holds) -> bool:
     """Whether a literal, under a name that holds this kind of thing, is a real secret."""
     if len(value) < (3 if holds is Holds.PASSWORD else 6) or is_stand_in(value):
         return False
-    if _PATH.fullmatch(value) and ("://" in value or reads_as_words(value) or len(value) < 16):
+    if _PATH.fullmatch(value) and (
+        "://" in value or reads_as_words(value) or not re.search(r"\d.*[A-Z]|[A-Z].*\d", value)
+    ):
         return False
     if holds is Holds.MAYBE_KEY:
         return looks_generated(value, 20) and not value.startswith(("sha", "md5"))

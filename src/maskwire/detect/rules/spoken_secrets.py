@@ -46,7 +46,7 @@ _TECHNICAL = re.compile(
     r"(?:-\w+|id?)?"
     r"|\d{1,3}-?(?-i:[a-z]{1,10})|\d{1,2}(?:[-.,/:]\d{1,4})+|(?:19|20)\d\d(?:-\d\d){0,2}|#\d+|[a-z_]+\d?=.*"
     r"|\w+(?-i:[/.'-][a-z]+)+"
-    r"|[bs]crypt|[\w.]+@(?:\w+\.[a-z]+)?|.*\(\d\)"
+    r"|[bs]crypt|(?-i:[a-z.]+)@|[\w.]+@\w+\.[a-z]+|.*\(\d\)"
 )
 _ACCOUNT_FIRST = re.compile(r"[\w.@-]{2,40} ?[/:] ?(?=[!-~]{5})")
 _ENDS_CLAUSE = re.compile(r"[.,;`]?(?:\s*\Z|\r?\n)|[.,;`] | (?:and|but|so|if) ")
@@ -65,7 +65,14 @@ def _read(text: str, start: int) -> Literal:
 
 def _is_password(text: str, label: re.Match[str], literal: Literal) -> bool:
     value, end = text[literal.start : literal.end], literal.end
-    if not is_secret(value, Holds.PASSWORD) or (not literal.quoted and is_expression(value)):
+    phrase = (
+        literal.quoted
+        and label["verb"]
+        and re.fullmatch(r"[\w' -]{8,}", value)
+        and not is_stand_in(value)
+        and "pass" not in value.lower()
+    )
+    if not (phrase or is_secret(value, Holds.PASSWORD)) or (not literal.quoted and is_expression(value)):
         return False
     name, verb = label["name"].lower(), (label["verb"] or "").strip()
     before = text[max(label.start() - 32, 0) : label.start()]
@@ -118,6 +125,8 @@ def _is_chinese_secret(text: str, label: re.Match[str], literal: Literal) -> boo
     value = text[literal.start : literal.end]
     if not literal.quoted and is_expression(value):
         return False
+    if text.startswith(("位", "个", "天", "次", "分"), literal.end) and re.fullmatch(r"[\d~-]{1,5}", value):
+        return False  # a length or a limit
     if not label["name"]:
         return looks_generated(value, 8) and is_secret(value, Holds.TOKEN)
     return (
@@ -138,7 +147,7 @@ def _finder(pattern: re.Pattern[str], judge: Judge, back: int, ahead: int) -> Fi
                 start = account.end()
             literal = _read(text, start)
             if literal.end >= at and judge(text, label, literal):
-                return (whole_literal(text, start, "prose", literal),)
+                return whole_literal(text, start, "prose", literal)
         return ()
 
     return find
@@ -148,7 +157,7 @@ RULES = [
     Rule(
         "spoken-password",
         "SECRET",
-        rf"(?i)(?:{_PASSWORDS})(?: |'s)|(?:{_FOREIGN}|пароль):"
+        rf"(?i)(?:{_PASSWORDS})(?: |'s)|creds: |credentials: |(?:{_FOREIGN}|пароль):"
         r"|\b(?:pass|pin|pin code|login)(?: is | was |: | [^\s]{0,12}[0-9])",
         _finder(_PASSWORD_LABEL, _is_password, back=24, ahead=96),
         summary="A password in an English sentence, and after its name in other European languages",
@@ -158,6 +167,7 @@ RULES = [
             "log in as admin with password «{alnum:6}7!» first",
             "I changed the password to «{alnum:8}9»",
             "the creds are admin / «{alnum:8}9»",
+            'the passphrase is "«purple monkey dishwasher»"',
             "my PIN is «{digit:2}71»",
             "Das Passwort lautet «{alnum:8}9».",
         ),
@@ -208,6 +218,6 @@ RULES = [
         _finder(_CHINESE_LABEL, _is_chinese_secret, back=10, ahead=16),
         summary="A password or token in a Chinese sentence",
         matches=("数据库密码：«{alnum:8}#1»，别外传", "把口令改成«abc{digit:5}»吧", "密钥为 «{hex:32}»"),
-        rejects=("密码错误，请重试", "密码是8位的", "密码使用bcrypt加密", "密码：******"),
+        rejects=("密码错误，请重试", "密码是8位的", "密码长度为8-20位", "密码使用bcrypt加密", "密码：******"),
     ),
 ]

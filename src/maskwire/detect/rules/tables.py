@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
-from maskwire.detect.rule import Range, Rule
+from maskwire.detect.rule import MARGIN, Range, Rule
 from maskwire.detect.rules.numbers import DATE, digits_of
 from maskwire.detect.rules.secret_names import Holds, what_it_holds
 from maskwire.detect.rules.secret_values import is_secret
 
 _LINE = re.compile(r"[^\r\n\x0b]*")
-_LINE_BREAK = re.compile(r"(?:\r?\n|\x0b+)+")
+_LINE_BREAK = re.compile(r"[\r\n\x0b]+")
+_MARGIN = re.compile(rf"(?![\w.-]+ +\| .*\|){MARGIN}")
+_BREAK_AND_MARGIN = re.compile(f"{_LINE_BREAK.pattern}{MARGIN}?")
 _HEADING = re.compile(r"[\w .#/()+\ufeff-]{0,40}")
 _RULER = re.compile(r"[-+|:= ]+")
 _VALUES = re.compile(r"(?i)\)\s*values\s*\(")
@@ -22,6 +24,9 @@ WIDEST_HEADER = 1000
 
 Cell = tuple[str, int, int]  # heading, start, end
 
+# The words of each column rule, and its test of a whole heading.
+_HEADINGS: dict[str, Callable[[str], object]] = {}
+
 
 @cache
 def _cell_pattern(delimiter: str) -> re.Pattern[str]:
@@ -30,6 +35,8 @@ def _cell_pattern(delimiter: str) -> re.Pattern[str]:
 
 
 def _delimited_cells(text: str, start: int, wanted: Callable[[str], object]) -> Iterator[Cell]:
+    margin = _MARGIN.match(text, start)
+    start = margin.end() if margin else start
     header = _LINE.match(text, start, start + WIDEST_HEADER)[0]  # type: ignore[index]
     if not _LINE_BREAK.match(text, start + len(header)):
         return
@@ -38,12 +45,12 @@ def _delimited_cells(text: str, start: int, wanted: Callable[[str], object]) -> 
     if (
         sum(map(bool, headings)) < 2
         or not all(map(_HEADING.fullmatch, headings))
-        or (delimiter == "," and not headings[-1])
+        or (delimiter == "," and not headings[-1] and (" " in header or "\t" in header))  # a list in code
     ):
         return
     columns = [(index, heading) for index, heading in enumerate(headings) if wanted(heading)]
     position = start + len(header)
-    while columns and (gap := _LINE_BREAK.match(text, position)):
+    while columns and (gap := (_BREAK_AND_MARGIN if margin else _LINE_BREAK).match(text, position)):
         row = _LINE.match(text, gap.end())[0]  # type: ignore[index]
         position = gap.end() + len(row)
         if _RULER.fullmatch(row):
@@ -57,6 +64,18 @@ def _delimited_cells(text: str, start: int, wanted: Callable[[str], object]) -> 
             cell = cells[index][1]
             first = gap.end() + cells[index].start(1) + len(cell) - len(cell.lstrip(PADDING))
             yield heading, first, first + len(cell.strip(PADDING))
+
+
+def last_header(text: str) -> str:
+    """The last line that heads a private column, with its line break."""
+    starts = {
+        text.rfind("\n", max(word.start() - WIDEST_HEADER, 0), word.start()) + 1
+        for word in re.finditer("|".join(_HEADINGS), text, re.IGNORECASE)
+    }
+    for start in sorted(starts, reverse=True):
+        if any(any(_delimited_cells(text, start, wanted)) for wanted in _HEADINGS.values()):
+            return text[start : text.find("\n", start, start + WIDEST_HEADER) + 1]
+    return ""
 
 
 def _inserted_cells(text: str, at: int, wanted: Callable[[str], object]) -> Iterator[Cell]:
@@ -80,10 +99,12 @@ def _column_rule(kind: str, words: str, holds: Callable[[str, str], object], hea
         rf"(?i)(?:[\w .]*[ _.]|[a-z]+(?-i:(?=[A-Z]))|[\u4e00-\u9fff]*)?(?:{words})"
         r"(?:[ _]?(?:number|num|no\.?|hash|\d)|号码?)?"
     ).fullmatch
+    _HEADINGS[words] = wanted
 
     def find(text: str, at: int) -> Iterable[Range]:
         window = text[max(at - WIDEST_HEADER, 0) : at - 1]
-        line_start = at - 1 - len(window) + max(map(window.rfind, "\n\x0b:")) + 1
+        # In JSON, a table's first line begins with its string.
+        line_start = at - 1 - len(window) + max(*map(window.rfind, "\r\n\x0b"), window.rfind('":') + 1 or -1) + 1
         cells = [*_delimited_cells(text, line_start, wanted), *_inserted_cells(text, at, wanted)]
         return [(start, end) for name, start, end in cells if holds(name, text[start:end])]
 
@@ -91,12 +112,16 @@ def _column_rule(kind: str, words: str, holds: Callable[[str, str], object], hea
     return Rule(
         f"{kind.lower().replace('_', '-')}-column",
         kind,
-        rf"(?i){name}(?:[,;][\\\"'`a-z\x80-\xff]|[\t\x0c]| *\||, [a-z_, ]*\)\s*values|\)\s*values)"
+        rf"(?i){name}(?:[,;][\\\"'`a-z\x80-\xff\r\n]| *, *[a-z_][a-z_, ]*[\r\n\x0b]|[\t\x0c]| *\|"
+        r"|, [a-z_, ]*\)\s*values|\)\s*values)"
         rf"|[,;\t\x0c|][ \\\"]*[a-z_ \x80-\xff]*{name} *[\r\n\x0b]",
         find,
         summary=f"A table column headed {heading} or the like",
         matches=(
             f"name,{heading},plan\nAda,«{example}»,pro\nBo,,free\n",
+            f"name,{heading},\rAda,«{example}»,\r",
+            f"name, {heading} , plan\nAda, «{example}» , pro\n",
+            f"     1\t{heading},plan\n     2\t«{example}»,pro\n",
             f"| name | {heading} |\n|---|---|\n| Ada | «{example}» |",
             f"INSERT INTO t (name, {heading}) VALUES ('Ada', '«{example}»');",
         ),
@@ -111,7 +136,11 @@ def _number(fewest: int, most: int) -> Callable[[str, str], object]:
 
 RULES = [
     _column_rule(
-        "PHONE", "phone|telephone|tel|mobile|cell|fax|whatsapp|电话|手机|联系方式", _number(6, 18), "phone", "61234567"
+        "PHONE",
+        "phone|telephone|tel|mobile|cell|fax|whatsapp|msisdn|电话|手机|联系方式",
+        _number(6, 18),
+        "phone",
+        "61234567",
     ),
     _column_rule("SSN", "ssn|itin|social[ _]security", _number(9, 9), "ssn", "536904399"),
     _column_rule(
