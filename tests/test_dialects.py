@@ -318,3 +318,14 @@ def test_a_keyword_spares_references_to_tools_as_it_spares_their_names(start, pr
     choice = {"type": "allowed_tools", "allowed_tools": {"mode": "auto", "tools": [tool]}}
     proxy.say("hi", tools=[tool], tool_choice=choice)
     assert provider.last.body["tool_choice"] == choice
+
+
+def test_a_stream_resumed_inside_a_placeholder_loses_nothing(proxy, provider):
+    stored = proxy.say(MAIL, dialect="responses").json()["id"]
+    events = [event | {"sequence_number": n} for n, event in enumerate(wire.reply("responses", "to <EMAIL_1> now")[1])]
+    streams(provider, events)
+    whole = events_of(proxy.get(f"/v1/responses/{stored}?stream=true"))
+    assert "".join(event.get("delta", "") for event in whole) == f"to {MAIL} now"
+    for cut in range(len(events) - 1):
+        assert events_of(proxy.get(f"/v1/responses/{stored}?stream=true&starting_after={cut}")) == whole[cut + 1 :]
+        assert provider.last.path.endswith("?stream=true")

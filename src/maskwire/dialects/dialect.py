@@ -83,6 +83,8 @@ class Dialect:
     teach: Callable[[Json], None] | None = None
     # Ids of stored state that the path names.
     path_link: re.Pattern[str] | None = None
+    # The query parameter that resumes a stream after the event with that `sequence_number`.
+    resumes_after: str = ""
 
 
 def with_note(content: Json, text_type: str = "text") -> Json:

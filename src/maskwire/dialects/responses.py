@@ -274,5 +274,6 @@ RESPONSES = Dialect(
     wants_json=lambda body: dig(body, "text", "format", "type") in ("json_object", "json_schema"),
     strict_schemas=_strict_schemas,
     teach=_teach,
+    resumes_after="starting_after",
     path_link=re.compile(r"/(?:responses|conversations)/(?!compact\b|input_tokens\b)([^/]+)"),
 )

@@ -1,5 +1,7 @@
 """Restoring a stream: bytes in, bytes out, however they are cut."""
 
+from math import inf
+
 from maskwire.dialects.codec import Json, dumps, loads
 from maskwire.dialects.dialect import Channel, Events
 from maskwire.dialects.reply import Reply
@@ -34,6 +36,8 @@ class Stream:
         self._after_carriage_return = False
         self._done = False
         self.failure: MaskwireError | None = None
+        # Of a resumed stream, the number of the last event that the client has.
+        self.already_sent: int | None = None
 
     @property
     def ended(self) -> bool:
@@ -116,6 +120,9 @@ class Stream:
         data = lines[place][5:] if prefix else lines[place]
         event = _parse(data)
         if type(event) is dict:
+            if self.already_sent is not None and event.get("sequence_number", inf) <= self.already_sent:
+                self._restore(event, [])
+                return
             if self._restore(event, out):
                 lines[place] = prefix + dumps(event)
         elif data.strip() == b"[DONE]":

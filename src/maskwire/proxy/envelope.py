@@ -85,6 +85,14 @@ class Envelope:
             site.label, site.is_protocol = label, True
             self.sites.append(site)
 
+    def take_count(self, name: str) -> int | None:
+        """Remove a whole number from the query, and return it."""
+        for entry in self._query:
+            if entry[1][0] == name and re.fullmatch(r"[0-9]{1,9}", entry[1][1]):
+                self._query.remove(entry)
+                return int(entry[1][1])
+        return None
+
     def target(self) -> tuple[str, str]:
         """The path and the query, encoded."""
         pairs = (raw if now == before else "=".join(map(quote_plus, now)) for raw, before, now in self._query)

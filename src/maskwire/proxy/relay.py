@@ -64,6 +64,7 @@ class Call:
         self._receipt = Receipt(self._dialect.name)
         self._stream: Stream | None = None
         self._started = self._writing = False
+        self._already_sent: int | None = None
 
     async def run(self) -> None:
         receipt = self._receipt
@@ -116,6 +117,9 @@ class Call:
             b"" if unread else body, self._dialect, envelope, upstream.base, self._receipt
         )
         body, prepared.body = body if unread else prepared.body, b""
+        if self._dialect.resumes_after:
+            # A placeholder may straddle the point where a stream was cut, so it is read again from its start.
+            self._already_sent = envelope.take_count(self._dialect.resumes_after)
         url = upstream.url(*envelope.target(), self._dialect.name == "messages" or b"anthropic-version" in headers)
         self._receipt.added_ms = (perf_counter() - began) * 1e3
         with Watchdog(self._receive, settings.timeout_seconds) as watchdog:
@@ -159,6 +163,7 @@ class Call:
         )
         if status < 400 and streams:
             self._stream = Stream(self._dialect.events(), prepared.reply, self._relay.limit, json_lines)
+            self._stream.already_sent = self._already_sent
         elif status >= 400 or b"json" in kind or not kind or self._dialect.name != "other":
             body = await self._collect(chunks, watchdog)
             if status < 400:

@@ -114,7 +114,9 @@ def _is_data(text: str, label: _Label, start: int, end: int) -> bool:
     value, lead, operator = text[start:end], label.lead, label.operator
     is_field = operator == "=" and (label.is_exported or lead.endswith(("--", "-D", ";", "; ", "&", "?")))
     declared = _DECLARATION.search(lead) or label.name.startswith(("self.", "this.")) or operator.strip() not in "=:："
-    in_code = not is_field and bool(declared or _code_nearby(text, start, end) or value.endswith(("(", "()")))
+    in_code = not is_field and bool(declared or _code_nearby(text, start, end) or value.endswith("()"))
+    if value.startswith(("[{", "[(", "{*")) or (value.endswith("(") and " " in operator and "=" in operator):
+        return False
     if is_expression(value, in_code) and not (is_field and re.fullmatch(r"[\w.]+", value) and not value.islower()):
         return False
     ends_line = _LINE_END.match(text, end)
@@ -155,7 +157,7 @@ def _find(text: str, at: int) -> Iterable[Range]:
     if link["element"] or link[0].endswith(("string>", "value>")):
         value = re.split(r"</|\]\]>", text[start : start + 2002], maxsplit=1)[0]
         return ((start, start + len(value)),) if is_secret(value, holds) else ()
-    if lead.endswith("${") and link["operator"]:  # a default, as in ${PASSWORD:-x}
+    if lead.endswith("${") and link["operator"] in (":", "=", ":="):  # a default, as in ${PASSWORD:-x}
         start += text.startswith("-", start)
         value = text[start : start + JUDGED].partition("}")[0]
         return ((start, start + len(value)),) if is_secret(value, holds) and value[0] not in "?+" else ()
@@ -258,6 +260,8 @@ RULES = [
             "Password:\n«{alnum:9}»\n",
         ),
         rejects=(
+            '`${apiKey === "" ? "empty" : "unset"}`',
+            '"secrets": [{**secret, "value": ""}]',
             "password = getpass()",
             "self.password = value",
             "def login(password: str, api_key=None):",

@@ -21,7 +21,7 @@ _PUBLIC_CONTEXT = re.compile(
     r"|cursor|page|base64|b64|signature|ssh-|h1:|address|cert|alphabet|chars|commit|revision|verification|boundary|mappings"
     r"|encrypted|cipher|expected|\bdata\b|image|version"
 )
-_NAMED_PART = re.compile(r"abcdefgh|[A-Z]{3,}_[A-Z]{3,}_|(?:[A-Z][a-z]{3,}[A-Z0-9]*){3}")
+_NAMED_PART = re.compile(r"abcdefgh|[A-Z]{3,}_[A-Z]{3,}_|(?:[A-Z][a-z]{3,}[A-Z0-9]*){3}|(?:[A-Z][a-z]{4,}){2}")
 _ID_NAME = re.compile(r"[a-z]I[dD]")
 _DIGESTS_NEARBY = re.compile(r"sha\d+[=:-]\w{8}")
 _ENCODED_DATA = re.compile(r"[A-Za-z0-9+/]{28}")
@@ -71,6 +71,7 @@ RULES = [
             "toolu_q7Z{alnum:29}",
             "https://docs.heronworks.com/d/q7Z{alnum:37}/edit",
             "Convert2DArrayToUtf8StringWithBase64Url",
+            "gpuPixelFormatY10V10U10_444SemiPlanar",
             "q7Z{alnum:61}\nq7Z{alnum:61}\n",
         ),
     )

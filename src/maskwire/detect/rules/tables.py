@@ -43,7 +43,7 @@ def _delimited_cells(text: str, start: int, wanted: Callable[[str], object]) -> 
     delimiter = max((",", ";", "\t", "|", "\x0c\x0c"), key=header.count)
     headings = [cell.strip(PADDING) for cell in _cell_pattern(delimiter).findall(header)]
     if (
-        sum(map(bool, headings)) < 2
+        sum(bool(heading.strip("/.-")) for heading in headings) < 2
         or not all(map(_HEADING.fullmatch, headings))
         or (delimiter == "," and not headings[-1] and (" " in header or "\t" in header))  # a list in code
     ):
@@ -125,7 +125,7 @@ def _column_rule(kind: str, words: str, holds: Callable[[str, str], object], hea
             f"| name | {heading} |\n|---|---|\n| Ada | «{example}» |",
             f"INSERT INTO t (name, {heading}) VALUES ('Ada', '«{example}»');",
         ),
-        rejects=(f"f(name,{heading},plan)\ng(a,{example[:2]},c)",),
+        rejects=(f"f(name,{heading},plan)\ng(a,{example[:2]},c)", f'// \t"{heading}",\n// \t"{example}",\n'),
     )
 
 
