@@ -13,6 +13,7 @@ import itertools
 import json
 import math
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -111,6 +112,11 @@ async def _median_ms(client, url, first, bodies, checked):
     return statistics.median(times[bool(first) :])
 
 
+def _as_masked(first, bodies):
+    """The provider repeats what it is sent, and must have as much to write as when it is sent placeholders."""
+    return first, [re.sub(rb"u\d+@\S+ \+44 [\d ]+(?= \]\])", b"<EMAIL_1> <PHONE_1>", body) for body in bodies]
+
+
 async def measure(provider, columns, rounds, only):
     """`columns` maps a heading to (URL, dialect). NaN marks a proxy that leaked or did not restore."""
     workloads = {dialect: Workloads(dialect).all() for _, dialect in columns.values()}
@@ -122,7 +128,8 @@ async def measure(provider, columns, rounds, only):
                 for heading, (url, dialect) in columns.items():
                     requests, path = workloads[dialect][name](), wire.PATHS[dialect]
                     through = await _median_ms(client, url + path, *requests, checked=True)
-                    added[heading].append(through - await _median_ms(client, provider + path, *requests, checked=False))
+                    direct = await _median_ms(client, provider + path, *_as_masked(*requests), checked=False)
+                    added[heading].append(through - direct)
             table[name] = {
                 heading: math.nan if any(map(math.isnan, ms)) else statistics.median(ms)
                 for heading, ms in added.items()

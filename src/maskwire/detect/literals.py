@@ -18,30 +18,39 @@ _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,14}(?:[ _-][A-Za-z][a-z]{0,14})?|[0-
 class Automaton:
     """Finds every occurrence of any of its strings."""
 
-    FEW = 4
+    FEW, SHORT = 6, 200
 
     def __init__(self, strings: Sequence[str]) -> None:
         self.strings = strings
+        self._reach = max(map(len, strings))
         self._automaton: AhoCorasick | None = None
 
     def find(self, text: str) -> Sequence[tuple[int, int, int]]:
         """(index of the string, start, end) for each occurrence."""
         if self._automaton is None:
-            if len(self.strings) <= self.FEW and len(text) < 2048 and not any(s in text for s in self.strings):
-                return ()
-            layout = Implementation.DFA if sum(map(len, self.strings)) < 2000 else Implementation.NoncontiguousNFA
+            short = self._reach < self.SHORT
+            if short and len(self.strings) <= self.FEW and len(text) <= SLICE:  # quicker than building anything
+                return [(index, at, at + len(s)) for index, s in enumerate(self.strings) for at in _starts(s, text)]
+            # A DFA searches three times as fast, and is slow to build.
+            pays = short and sum(map(len, self.strings)) < min(2000 + len(text) // 50, 20_000)
+            layout = Implementation.DFA if pays else Implementation.NoncontiguousNFA
             strings = [SURROGATE.sub("\ufffd", string) for string in self.strings]
             self._automaton = AhoCorasick(strings, store_patterns=False, implementation=layout)
         if len(text) <= SLICE:
             return _search(self._automaton, text)
         # In slices, so that other threads get their turn.
-        reach = max(map(len, self.strings))
         return [
             (index, base + start, base + end)
             for base in range(0, len(text), SLICE)
-            for index, start, end in _search(self._automaton, text[base : base + SLICE + reach])
+            for index, start, end in _search(self._automaton, text[base : base + SLICE + self._reach])
             if start < SLICE
         ]
+
+
+def _starts(string: str, text: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(string, at + 1)) >= 0:
+        yield at
 
 
 def _search(automaton: AhoCorasick, text: str) -> Sequence[tuple[int, int, int]]:
