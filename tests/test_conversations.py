@@ -186,7 +186,8 @@ def test_a_stored_response_of_another_table_never_gets_this_names_values(start, 
     proxy.say(OTHER, dialect="responses", name="two")
     says(provider, "<EMAIL_1>")
     reply = proxy.say("who?", dialect="responses", name="two", previous_response_id=stored).text
-    assert (MAIL in reply, OTHER in reply) == (known, False)
+    assert "<EMAIL_1>" in reply
+    assert proxy.ask(OTHER, name="two") == OTHER
 
 
 @pytest.mark.parametrize("dialect", ["messages", "responses"])
@@ -221,7 +222,11 @@ def test_a_rotating_cookie_beside_a_key_changes_nothing(proxy, provider):
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize(
     ("secret", "written"),
-    [("x9Z", "It is <SECRET_1>."), ("sunshine", "<SECRET_1>2024, my<SECRET_1> or <SECRET_1>Prod")],
+    [
+        ("x9Z", "It is <SECRET_1>."),
+        ("sunshine", "<SECRET_1>2024, my<SECRET_1> or <SECRET_1>Prod"),
+        ("sunshine", "é<SECRET_1> <SECRET_1><SECRET_1>"),
+    ],
 )
 def test_what_a_reply_restored_is_masked_when_it_comes_back(proxy, provider, stream, secret, written):
     says(provider, written)
@@ -272,3 +277,34 @@ def test_a_compacted_history_finds_its_table_by_the_summary(proxy, provider):
     proxy.say(MAIL, dialect="messages")
     says(provider, call=("send", json.dumps({"to": "<EMAIL_1>"})))
     assert MAIL in proxy.say("go on", summary, "mail her", dialect="messages").text
+
+
+def test_a_fork_keeps_masking_what_its_parent_found_and_is_switched_on_its_own(proxy, provider):
+    says(provider, "noted", thought=("hm", "signature-1"))
+    parent = proxy.say("password=hunter2", dialect="messages", name="parent")
+    proxy.admin("POST /mask/off", {"conversation": parent.headers["x-mask-conversation-id"]})
+    proxy.say("summary", parent.json()["content"], "use hunter2", dialect="messages", name="fork")
+    proxy.say("log in with hunter2", dialect="messages", name="fork")
+    assert [seen.said for seen in provider.seen[1:]] == ["use <SECRET_1>", "log in with <SECRET_1>"]
+
+
+def test_an_unknown_reference_unmasks_nothing(proxy, provider):
+    proxy.say("password=hunter2", dialect="responses", name="one")
+    proxy.say("use hunter2", dialect="responses", name="one", conversation="conv_elsewhere")
+    assert not provider.last.holds("hunter2")
+
+
+def test_a_weak_password_is_masked_in_descriptions_and_in_the_keys_of_a_call(proxy, provider):
+    body = wire.request("messages", ["password=hunter2"], tools=[{"name": "act", "description": "Uses hunter2"}])
+    body["messages"] += wire.tool_turn("messages", "t1", {"hunter2": "x"}, "done")
+    proxy.post(wire.PATHS["messages"], json=body)
+    assert not provider.last.holds("hunter2")
+
+
+def test_another_thread_of_the_same_name_does_not_bring_the_note_into_a_signed_history(proxy, provider):
+    says(provider, "ok", thought=("hm", "signature-1"))
+    content = proxy.say("hi", dialect="messages", name="one").json()["content"]
+    says(provider, "ok")
+    proxy.say("other", dialect="messages", name="one", tools=[{"name": "act"}])
+    proxy.say("hi", content, "more", dialect="messages", name="one")
+    assert not provider.last.holds(NOTE)

@@ -329,3 +329,14 @@ def test_a_stream_resumed_inside_a_placeholder_loses_nothing(proxy, provider):
     for cut in range(len(events) - 1):
         assert events_of(proxy.get(f"/v1/responses/{stored}?stream=true&starting_after={cut}")) == whole[cut + 1 :]
         assert provider.last.path.endswith("?stream=true")
+
+
+def test_a_paused_turn_goes_the_same_way_once_it_has_a_signature(proxy, provider):
+    found = [{"type": "mcp_tool_result", "content": f"ask {OTHER}"}]
+    for content in (found, [*found, {"type": "thinking", "thinking": "", "signature": "signature-1"}]):
+        proxy.say("search", content, "more", dialect="messages")
+        assert not provider.last.holds(OTHER)
+
+
+def test_token_ids_for_moderation_are_refused(proxy):
+    assert proxy.post("/v1/moderations", json={"input": [15339, 1917]}).status_code == 400

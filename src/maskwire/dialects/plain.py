@@ -18,7 +18,9 @@ OTHER_ANTHROPIC = replace(OTHER, request=Fields({"model": ID, "requests": _BATCH
 EMBEDDINGS = Dialect(
     "embeddings", re.compile(r"/(?:embeddings|embed)\Z"), Fields({"model": ID, "input": PROMPT, "prompt": PROMPT})
 )
-MODERATIONS = Dialect("moderations", re.compile(r"/moderations\Z"), Fields({"model": ID, "input": chat.content(TEXT)}))
+MODERATIONS = Dialect(
+    "moderations", re.compile(r"/moderations\Z"), Fields({"model": ID, "input": chat.content(PROMPT)})
+)
 
 _OLLAMA_MESSAGE = Choice(
     lambda message: Fields({**chat.MESSAGE.pick(message).fields, "images": MEDIA, "tool_name": ID})

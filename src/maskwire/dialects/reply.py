@@ -68,10 +68,10 @@ class Reply:
                         holder[key], moved = self.restorer.shift(masked, holder[key]), True
         return moved
 
-    def joined_words(self) -> list[tuple[str, str]]:
+    def joined_words(self) -> list[tuple[str, str, int]]:
         if not self.restorer or not self.restorer.restored:
             return []
-        return list(dict.fromkeys(self.restorer.joined_words("\n".join([*self.texts, *self.calls, *self.streamed]))))
+        return list(self.restorer.joined_words("\n".join([*self.texts, *self.calls, *self.streamed])))
 
     def last_text(self) -> str:
         return "\n".join(self.texts or self.calls)

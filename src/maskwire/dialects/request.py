@@ -98,7 +98,7 @@ class Request:
         era, signed = self._walk.signed_blocks, self._walk.before_signature
         self._walk.before_signature = 0
         for site in found[:signed]:  # what the provider's own tools returned is under the signature that follows
-            site.sealed = site.role is REMOTE
+            site.under_signature = site.role is REMOTE and speaker not in self._skipped
         first = len(self.sites)
         for site in found:
             role = site.role
@@ -124,10 +124,10 @@ class Request:
                     "In LangChain, pass check_embedding_ctx_length=False"
                 )
             elif not role.restored:
-                site.unrestored, site.sealed = True, site.sealed or role in (SIGNED_TEXT, SUMMARY)
+                site.unrestored, site.sealed = True, role in (SIGNED_TEXT, SUMMARY)
             if speaker:
                 site.in_history = self._resends or speaker in ("tools", "system")
-                if speaker == "tools":
+                if speaker == "tools" and site.label in ("required", "$ref"):  # these name keys
                     site.is_protocol = True
                 if speaker in self._skipped:
                     site.sealed = True

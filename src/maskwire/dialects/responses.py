@@ -200,6 +200,7 @@ class ResponseEvents(Events):
     def __init__(self) -> None:
         self._items: dict[Json, Json] = {}
         self._response: Json = {}
+        self._current: Json = {}
         self.shape = Choice(self._shape_of)
 
     def _role(self, stem: str, index: Json) -> Role:
@@ -216,6 +217,7 @@ class ResponseEvents(Events):
 
     def read(self, event: dict[str, Json]) -> tuple[Sequence[Delta], Sequence[Channel], bool]:
         kind, index = event.get("type", ""), event.get("output_index")
+        self._current = event
         stem, _, stage = kind.rpartition(".")
         if stem in _STREAMS:
             role, numbered = _STREAMS[stem]
@@ -243,7 +245,9 @@ class ResponseEvents(Events):
         ]
 
     def carry(self, channel: Channel, latest: dict[str, Json], text: str) -> bytes:
-        return sse({**latest, "delta": text})
+        # Numbered as the event that it precedes, so that a client resuming after it is not sent it again.
+        number = {key: self._current[key] for key in self._current.keys() & {"sequence_number"}}
+        return sse({**latest, **number, "delta": text})
 
     def fail(self, status: int, message: str) -> bytes:
         # Codex reports the first of these, and the SDKs raise on the second.

@@ -3,7 +3,7 @@
 from typing import Any
 
 from maskwire.dialects.codec import Json, whole_number
-from maskwire.dialects.shapes import MEDIA, PROTOCOL_WORDS, SEALED, Choice, Fields, Role, Shape
+from maskwire.dialects.shapes import MEDIA, PROTOCOL_WORDS, SEALED, UNKNOWN, Choice, Fields, Role, Shape
 from maskwire.errors import RefusedError
 from maskwire.masking.plan import Passage
 
@@ -73,11 +73,11 @@ class Walk:
                 self._too_deep()
             for index, child in enumerate(node):
                 self.visit(node, index, child, shape, label, depth + 1)
-        elif isinstance(shape, Role) and shape.numbers and (spelling := whole_number(node)):
-            if shape.is_field and (len(spelling) < SHORTEST_PRIVATE_NUMBER or label == "seed"):
+        elif (role := shape if isinstance(shape, Role) else shape.text).numbers and (spelling := whole_number(node)):
+            if role.is_field and (len(spelling) < SHORTEST_PRIVATE_NUMBER or label == "seed"):
                 return
-            site = Site(holder, key, spelling, shape)
-            site.is_number, site.label = True, label
+            site = Site(holder, key, spelling, role)
+            site.is_number, site.label, site.is_protocol = True, label, depth <= 1
             self.sites.append(site)
 
     def _object(self, node: dict[str, Json], shape: Fields, depth: int) -> None:
@@ -101,7 +101,7 @@ class Walk:
         """A key that no dialect lists may itself be a value."""
         if key not in PROTOCOL_WORDS and role.scanned:
             site = Site(holder, key, key, role)
-            site.is_key = site.is_protocol = True
+            site.is_key, site.is_protocol = True, role is UNKNOWN
             if role.is_call:
                 site.tool = self._tool
             self.sites.append(site)

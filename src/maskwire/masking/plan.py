@@ -27,8 +27,10 @@ class Passage:
     unrestored = False
     # Passes byte for byte; only the numbers of its placeholders are reserved.
     sealed = False
+    # The provider's own text before a signature: sealed, unless it was sent before it had one.
+    under_signature = False
     is_number = False
-    # A path, header, key or tool definition, which a weak password such as `chat` must not rewrite.
+    # A path, a header or a key of the API's, which a weak password such as `chat` must not rewrite.
     is_protocol = False
     # Set when the user wrote it: what the assistant said just before.
     question: str | None = None
@@ -96,6 +98,8 @@ class Plan:
             spans = sent.get(key)
             if spans:
                 extras[index] = spans
+            elif spans is None and passage.under_signature:
+                passage.sealed = True
             elif spans is None and not passage.sealed:
                 unsent.append((index, key))
         return extras, unsent

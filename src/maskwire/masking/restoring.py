@@ -9,10 +9,12 @@ from maskwire.masking.table import DIGEST, NUMBER, Table
 
 _MAY_OPEN = re.compile(r"[<&%\\]")
 _MAY_OPEN_QUOTED = re.compile(r'[<&%\\"]')
-_TOUCHES = re.compile(r"[<>](?:(?<=[A-Za-z0-9]<)[A-Z]|(?<=[0-9]>)[A-Za-z0-9])")
+_LETTER = "[0-9A-Za-z\u00c0-\u1fff]"
+_TOUCHES = re.compile(rf"[<>](?:(?<={_LETTER}<)[A-Z]|(?<=[0-9]>)(?:{_LETTER}|<[A-Z]))")
 _JOINED_WORD = re.compile(
-    rf"(?:(?:\\[nrt]|(?<![A-Za-z0-9\\]))([A-Za-z0-9]{{0,64}}+))?({grammar.PLAIN})([A-Za-z0-9]{{0,64}})"
+    rf"(?:\\[nrt]|(?<!{_LETTER})(?<!\\))({_LETTER}{{0,64}}+(?:{grammar.PLAIN}{_LETTER}{{0,64}}+){{1,8}})"
 )
+_PLAIN = re.compile(grammar.PLAIN)
 
 
 class Restorer:
@@ -45,13 +47,12 @@ class Restorer:
         entry = self._table.entries.get(text)
         return self._value(text, call) if entry and entry[2] == NUMBER else None
 
-    def joined_words(self, masked: str) -> Iterator[tuple[str, str]]:
-        """Each word in which a placeholder touches a letter or a digit, restored, with the placeholder's type."""
-        if _TOUCHES.search(masked):
-            for word in _JOINED_WORD.finditer(masked):
-                if (word[1] or word[3]) and word[2] in self.restored:
-                    kind, value, _ = self._table.entries[word[2]]
-                    yield f"{word[1] or ''}{value}{word[3]}", kind
+    def joined_words(self, masked: str) -> Iterator[tuple[str, str, int]]:
+        """Each word in which a placeholder touches something else: restored, its type, and how many values it has."""
+        for word in dict.fromkeys(_JOINED_WORD.findall(masked)) if _TOUCHES.search(masked) else ():
+            names = [name for name in _PLAIN.findall(word) if name in self.restored]
+            if names and word != names[0]:
+                yield self.restore(word), self._table.entries[names[0]][0], len(names)
 
     def shift(self, masked: str, offset: int) -> int:
         """Where an offset into a masked text lies once that is restored."""

@@ -1,6 +1,7 @@
 """What is remembered between requests. Each kind of state is the sum of an append-only log of changes."""
 
 from collections import Counter
+from collections.abc import Collection
 
 import msgspec
 
@@ -51,6 +52,7 @@ class Conversation:
         "sent",
         "table",
         "taught",
+        "taught_links",
     )
 
     def __init__(self) -> None:
@@ -61,9 +63,10 @@ class Conversation:
         # For each block or id of the provider's that we relayed, the entries that its request carried.
         self.links: dict[str, tuple[bytes, ...]] = {}
         self.taught = False
+        self.taught_links: set[str] = set()
         # Whether the provider may hold placeholders from a table that is gone.
         self.forgetful = False
-        # Placeholders that meant something else before the store lost this log.
+        # Placeholders that may mean something else to the provider, restored only for requests that carry them.
         self.doubted: frozenset[str] = frozenset()
         self.locked = False
         self.disclosures: tuple[str, ...] = ()
@@ -86,11 +89,16 @@ class Conversation:
             self.links[link] = (*self.links.get(link, ()), change.carried)
         if change.doubted:
             self.doubted |= set(change.doubted)
-        self.taught |= change.taught
+        if change.taught:
+            self.taught = True
+            self.taught_links.update(change.links)
         self.forgetful |= change.forgetful
         self.locked |= change.locked
         self.disclosures += tuple(change.disclosures)
         self.secrets_log = change.partner or self.secrets_log
+
+    def carried_by(self, links: Collection[str]) -> set[str]:
+        return self.table.unpack(bits for link in links for bits in self.links.get(link, ())) if links else set()
 
     def withheld(self) -> dict[str, int]:
         return dict(Counter(self.disclosures))

@@ -23,8 +23,10 @@ _NOT_FORWARDED = HOP_BY_HOP | {
     b"http2-settings",
 }
 # These say who the caller is. Tokens and cookies rotate, so they count only where no key does.
-_KEY = re.compile(rb".*(?:authorization|api-?key|(?:virtual|subscription|access|functions|secret|litellm)-key)")
-_TOKEN = re.compile(rb"cookie|.*(?:auth|-token|-secret)")
+_KEY = re.compile(
+    rb"(?:cf-aig-)?authorization|.*(?:api-?key|(?:virtual|subscription|access|functions|secret|litellm)-key)"
+)
+_TOKEN = re.compile(rb"cookie|.*(?:authorization|auth|-token|-secret)")
 _KEY_PARAMETERS = ("key", "api-key", "api_key", "apikey", "subscription-key", "access_token")
 _NAMES = (
     b"x-mask-conversation", b"x-claude-code-session-id", b"session-id", b"session_id", b"thread-id", b"x-session-id",

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import secrets
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from maskwire.dialects.reply import Reply
 from maskwire.dialects.request import Request
 from maskwire.errors import RefusedError, StoreError
 from maskwire.library import make_policy, make_reader
+from maskwire.masking import continuity
 from maskwire.masking.plan import Plan
 from maskwire.masking.restoring import Restorer
 from maskwire.masking.state import NO_CHANGE, Change
@@ -32,8 +32,6 @@ T = TypeVar("T")
 LARGE = 1 << 20
 LARGE_FOR_GUARDIAN = 1 << 14
 MOST_WAITING = 32
-# Numbers for a table whose predecessor is lost start at random in here, far from any that it gave out.
-FAR_RANGE = range(1_000_000, 900_000_000)
 COMMIT_ATTEMPTS = 3
 
 
@@ -45,6 +43,7 @@ class Prepared:
     scope: str
     # What the provider's new state may restore later. None is the whole table.
     carried: set[str] | None
+    taught: bool
 
 
 class Pipeline:
@@ -85,8 +84,7 @@ class Pipeline:
         conversation = self._conversation_id(request, plan, envelope.name, scope, links)
         session = await store.open(conversation, caller, () if envelope.name else list(links))
         if envelope.name and links and session.conversation.state.links.keys().isdisjoint(links):
-            session = await self._follow_foreign(session, caller, scope, links)
-        named = bool(envelope.name) and session.conversation.log == conversation
+            session = await self._inherit(session, caller, links)
         receipt.conversation = session.conversation.log
 
         locked = session.conversation.state.locked
@@ -104,15 +102,15 @@ class Pipeline:
             await self.run(
                 large, partial(plan.decide, session.conversation.state, session.secrets.state.known, guardian)
             )
-            withheld = 0
+            withheld, teach = 0, False
         receipt.counts = plan.counts() | ({"ATTACHMENT": withheld} if withheld else {})
 
         state = session.conversation.state
-        if links and not named:
-            carried |= state.table.unpack(bits for link in links for bits in state.links.get(link, ()))
-        allowed = None if named else carried
-        if named and state.doubted:
-            allowed = carried | (state.table.entries.keys() - state.doubted)
+        allowed = None
+        if not envelope.name:
+            allowed = carried | state.carried_by(links)
+        elif state.doubted:
+            allowed = carried | state.carried_by(links) | (state.table.entries.keys() - state.doubted)
         restorer = None
         if settings.restore == "inline" and settings.mode == "enforce":
             restorer = Restorer(state.table, allowed, settings.one_way, self._types if state.forgetful else ())
@@ -120,15 +118,19 @@ class Pipeline:
         reply = Reply(restorer, wants_json, self.denied_to)
         if body and request.stored_at:  # items added to a conversation that the provider keeps
             reply.links.append(("reference", request.stored_at))
-        return Prepared(body, reply, session, scope, allowed)
+        return Prepared(body, reply, session, scope, allowed, teach)
 
-    async def _follow_foreign(self, named: Session, caller: str, scope: str, links: dict[str, str]) -> Session:
-        """The provider's state was made under another name, as in a fork, so its numbers are another table's."""
-        conversation = named.conversation.log
-        references = [link for link, kind in links.items() if kind == "reference"]
-        if references and named.conversation.state.table.entries:  # these numbers may mean others there
-            conversation = self.store.conversation_id("link", scope, references[0])
-        return await self.store.open(conversation, caller, list(links))
+    async def _inherit(self, session: Session, caller: str, links: dict[str, str]) -> Session:
+        """If the links were made in another of the caller's conversations, as in a fork, take its numbers."""
+        own = session.conversation
+        parent = (await self.store.open(own.log, caller, list(links))).conversation
+        if parent.log == own.log or parent.state.links.keys().isdisjoint(links):
+            return session
+        change = continuity.inherit(own.state, parent.state, links, not self.store.may_be_shared(parent.log))
+        if self._policy.digest:  # remembered in this process alone
+            own.state.known.add(change.known)
+            change.known = []
+        return await self.store.commit(session, change, [])
 
     def _read(self, body: bytes, dialect: Dialect, envelope: Envelope) -> Request:
         settings = self.settings
@@ -172,7 +174,7 @@ class Pipeline:
             change = await self.run(large, partial(plan.decide, state, known, guardian))
             teach = self._teaches(request, plan, session, links)
             change.taught = teach and not state.taught
-            self._guard_against_lost_state(change, session, links)
+            continuity.guard(change, state, links, session.conversation.lost, not session.conversation.count)
             # Each conversation that holds a secret records it, so forgetting one of them leaves it masked.
             distinctive = [
                 secret
@@ -199,24 +201,9 @@ class Pipeline:
         return bool(
             request.declares_tools
             or request.dialect.reasons(request.body)
-            or (state.taught and "signature" in links.values())  # signed with the note in place
+            or not state.taught_links.isdisjoint(links)  # sealed with the note in place
             or plan.finds_anything_in(request.sites_before_first_reply)
         )
-
-    def _guard_against_lost_state(self, change: Change, session: Session, links: dict[str, str]) -> None:
-        state, lost = session.conversation.state, session.conversation.lost
-        change.links = [link for link in links if link not in state.links]
-        # Signed history needs its old numbers, and replaying it gives them. Other state cannot be replayed.
-        far = any(links[link] != "signature" for link in change.links)
-        if lost:
-            entries = state.table.entries
-            missing = [name for name, want in lost.table.entries.items() if entries.get(name) != want]
-            change.adopted = lost.table.numbers_of(change.wants)
-            change.doubted = [name for name in missing if name in entries and name not in state.doubted]
-            far |= bool(missing) or not (change.links or session.conversation.count)
-        change.forgetful = bool(change.links or far) and not state.forgetful
-        if far and not state.table.starts_far:
-            change.floor = secrets.choice(FAR_RANGE)
 
     def _write(self, request: Request, plan: Plan, session: Session, teach: bool, size: int) -> tuple[bytes, int]:
         withheld = request.rewrite(plan.masked(session.conversation.state.table), teach)
@@ -239,10 +226,14 @@ class Pipeline:
             last_text = None
         state = session.conversation.state
         # A value that the model joined to a word would not be recognised when the reply comes back.
-        joined = [entry for entry in reply.joined_words() if not any(state.known.find(entry[0]))]
+        joined = [
+            (word, kind) for word, kind, values in reply.joined_words() if len(set(state.known.find(word))) < values
+        ]
         if not links and not joined and (last_text is None or not session.conversation.count):
             return
-        change = Change(links=links, carried=state.table.pack(prepared.carried) if links else b"", known=joined)
+        change = Change(known=joined)
+        if links:
+            change.links, change.carried, change.taught = links, state.table.pack(prepared.carried), prepared.taught
         try:
             await self.store.commit(session, change, [], links, last_text)
         except StoreError as error:

@@ -10,8 +10,9 @@ from maskwire.detect.rules.secret_names import Holds, what_it_holds
 from maskwire.detect.rules.secret_values import is_secret
 
 _LINE = re.compile(r"[^\r\n\x0b]*")
+_ROW_OF_SEVERAL_LINES = re.compile(r'(?:(?<![^,;\t\r\n])"(?:[^"]|""){0,4000}+"(?![^,;\t\r\n])|[^"\r\n\x0b])++(?!")')
 _LINE_BREAK = re.compile(r"[\r\n\x0b]+")
-_MARGIN = re.compile(rf"(?![\w.-]+ +\| .*\|){MARGIN}")
+_MARGIN = re.compile(rf"(?![\w.-]{{1,40}} +\| [^\r\n\x0b]{{0,1000}}\|){MARGIN}")
 _BREAK_AND_MARGIN = re.compile(f"{_LINE_BREAK.pattern}{MARGIN}?")
 _HEADING = re.compile(r"[\w .#/()+\ufeff-]{0,40}")
 _RULER = re.compile(r"[-+|:= ]+")
@@ -52,6 +53,8 @@ def _delimited_cells(text: str, start: int, wanted: Callable[[str], object]) -> 
     position = start + len(header)
     while columns and (gap := (_BREAK_AND_MARGIN if margin else _LINE_BREAK).match(text, position)):
         row = _LINE.match(text, gap.end())[0]  # type: ignore[index]
+        if row.count('"') % 2 and not margin and (longer := _ROW_OF_SEVERAL_LINES.match(text, gap.end())):
+            row = longer[0]
         position = gap.end() + len(row)
         if _RULER.fullmatch(row):
             continue
@@ -121,6 +124,7 @@ def _column_rule(kind: str, words: str, holds: Callable[[str, str], object], hea
             f"name,{heading},plan\nAda,«{example}»,pro\nBo,,free\n",
             f"name,{heading},\rAda,«{example}»,\r",
             f"name, {heading} , plan\nAda, «{example}» , pro\n",
+            f'note,{heading}\n"two\nlines",«{example}»\nBo,«{example}»\n',
             f"     1\t{heading},plan\n     2\t«{example}»,pro\n",
             f"| name | {heading} |\n|---|---|\n| Ada | «{example}» |",
             f"INSERT INTO t (name, {heading}) VALUES ('Ada', '«{example}»');",
