@@ -20,10 +20,13 @@ ESCAPE = re.compile(
     r"|[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u00ad]"
 )
 _ODD_SEPARATOR = r"(?:\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x89\x90-\x95\xaf]|\xe2\x88\x92)"
+# Between two emoji, as it mostly is, this hides nothing.
+_INVISIBLE = r"(?:\\u200[0-9a-fA-F]|\xe2\x80[\x8b-\x8f])"
 _ESCAPE_TRIGGER = (
-    r"\\u(?:00[2-7c-fC-F]|20[01]|[4-9][0-9a-fA-F]{2}|[fF]{2}[0-5])[0-9a-fA-F]|\\x(?:40|2[bBeE]|3[dD])|:\\+/|[A-Za-z0-9+]{5}\\/[A-Za-z0-9+]{5}|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"
+    rf"[!#-~]{_INVISIBLE}|{_INVISIBLE}[!#-\[\]-~]|"
+    r"\\u(?:00[2-7c-fC-F]|201|[4-9][0-9a-fA-F]{2}|[fF]{2}[0-5])[0-9a-fA-F]|\\x(?:40|2[bBeE]|3[dD])|:\\+/|[A-Za-z0-9+]{5}\\/[A-Za-z0-9+]{5}|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"
     r"|&#[0-9x]|&(?:amp|quot|apos|commat|period|plus|colon|equals|nbsp|hyphen|lowbar|[a-zA-Z](?:acute|uml|grave));"
-    r"|\xef\xbc[\x8b\x8e\x90-\x99\x9d\xa0-\xba]|\xef\xbd[\x81-\x9a]|\xe2\x80[\x8b-\x8f\xaa-\xae]|\xe2\x81[\xa0\xa6-\xa9]"
+    r"|\xef\xbc[\x8b\x8e\x90-\x99\x9d\xa0-\xba]|\xef\xbd[\x81-\x9a]|\xe2\x80[\xaa-\xae]|\xe2\x81[\xa0\xa6-\xa9]"
     rf"|\xef\xbb\xbf|\xc2\xad|[0-9):=]{_ODD_SEPARATOR}[!-~]|{_ODD_SEPARATOR}[0-9(+]"
 )
 _REST_OF_WORD = re.compile(rf"[^\n]{{0,{CONTEXT}}}[!-~]*")

@@ -19,6 +19,7 @@ _MACHINE_LABEL = re.compile(
     re.IGNORECASE,
 )
 _HEX_GROUP = re.compile(r"(?<!\S)(?=\S*[A-Fa-f])(?=\S*[0-9])[0-9A-Fa-f]{4,5}(?!\S)")
+_HEX_BYTES = re.compile(r"(?: [0-9a-f]{2}){3} \Z")
 DATE = re.compile(
     r"(?:19|20)\d\d([-/.])(?:0?[1-9]|1[0-2])\1[0-3]?\d(?!\d)(?![-/.]\d)|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d(?!\d)"
 )
@@ -39,6 +40,8 @@ def in_hex_dump(text: str, start: int, end: int) -> bool:
 
 def among_numbers(text: str, start: int, end: int) -> bool:
     """Whether a grouped number is only a part of a longer row of them, as in a dump or a path."""
+    if _HEX_BYTES.search(text, max(start - 10, 0), start):
+        return True
     return (text[start - 1 : start] == " " and text[max(start - 2, 0) : start - 1].isdigit()) or (
         text[end : end + 1] == " " and text[end + 1 : end + 2].isdigit()
     )

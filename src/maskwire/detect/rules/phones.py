@@ -138,7 +138,7 @@ def _national_rule(form: _National) -> Rule:
         numeric=True,
         summary="National form",
         matches=(f"It is «{form.example}».",),
-        rejects=(f"build {form.example}", f"{form.example}123456"),
+        rejects=(f"build {form.example}", f"{form.example}123456", "da ff 50 4b 03 04 14 00 00"),
     )
 
 

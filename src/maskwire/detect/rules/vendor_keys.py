@@ -205,7 +205,7 @@ WEBHOOKS = {
 }
 
 _RUN = re.compile(r"\{(\w+):(\d+)\}")
-_INSIDE_BASE64 = re.compile(r"[A-Za-z0-9+/]{20}/\Z")
+_INSIDE_BASE64 = re.compile(r"[A-Za-z0-9+/]{20}/\Z|sha256=\Z")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]++|[A-Z]++(?![a-z0-9])|[0-9]{1,4}+(?![0-9])|[_.-])*+")
 TRIGGER_RUN = 6  # long counted repeats make Hyperscan slow to compile
 
