@@ -91,17 +91,11 @@ _TOOL = Fields({"type": ID, "function": _DEFINITION, "custom": _DEFINITION})
 _REPLY_IDS = ids("id", "object", "model", "system_fingerprint")
 
 
+_SPEAKERS = {"system": "system", "developer": "system", "tool": "tool", "function": "tool", "assistant": "assistant"}
+
+
 def _speaker(message: Json) -> str:
-    role = dig(message, "role")
-    return (
-        "system"
-        if role in ("system", "developer")
-        else "tool"
-        if role in ("tool", "function")
-        else "assistant"
-        if role == "assistant"
-        else "user"
-    )
+    return _SPEAKERS.get(str(message.get("role")), "user") if type(message) is dict else "user"
 
 
 def _strict_schemas(body: Json) -> Iterator[Json]:

@@ -96,9 +96,10 @@ class Request:
         """Take over the sites that the walk has collected."""
         found, self._walk.sites = self._walk.sites, []
         era, signed = self._walk.signed_blocks, self._walk.before_signature
-        self._walk.before_signature = 0
-        for site in found[:signed]:  # what the provider's own tools returned is under the signature that follows
-            site.under_signature = site.role is REMOTE and speaker not in self._skipped
+        if signed:
+            self._walk.before_signature = 0
+            for site in found[:signed]:
+                site.under_signature = site.role is REMOTE and speaker not in self._skipped
         first = len(self.sites)
         for site in found:
             role = site.role

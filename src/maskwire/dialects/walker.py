@@ -3,7 +3,7 @@
 from typing import Any
 
 from maskwire.dialects.codec import Json, whole_number
-from maskwire.dialects.shapes import MEDIA, PROTOCOL_WORDS, SEALED, UNKNOWN, Choice, Fields, Role, Shape
+from maskwire.dialects.shapes import ID, MEDIA, PROTOCOL_WORDS, SEALED, UNKNOWN, Choice, Fields, Role, Shape
 from maskwire.errors import RefusedError
 from maskwire.masking.plan import Passage
 
@@ -62,12 +62,12 @@ class Walk:
         elif kind is dict:
             if depth >= self._max_depth:
                 self._too_deep()
-            if isinstance(shape, Role):
+            if type(shape) is Role:
                 role = shape.within or shape
                 for name, child in node.items():
                     self.visit(node, name, child, self._unlisted(node, name, role), name, depth + 1)
             else:
-                self._object(node, shape.pick(node) if isinstance(shape, Choice) else shape, depth + 1)
+                self._object(node, shape.pick(node) if type(shape) is Choice else shape, depth + 1)  # type: ignore[arg-type]
         elif kind is list:
             if depth >= self._max_depth:
                 self._too_deep()
@@ -88,12 +88,11 @@ class Walk:
         fields = shape.fields
         for name, child in node.items():
             inner = fields.get(name) or self._unlisted(node, name, shape.rest)
-            if child is None:
-                continue
-            if type(child) is not str:
+            if type(child) is str:
+                if inner is not ID:
+                    self._string(node, name, child, inner if type(inner) is Role else inner.text, name)  # type: ignore[union-attr]
+            elif child is not None:
                 self.visit(node, name, child, inner, name, depth)
-            elif (role := inner if type(inner) is Role else inner.text).scanned or role.link:  # type: ignore[union-attr]
-                self._string(node, name, child, role, name)
         if shape.stand_in:
             self._part = None
 
