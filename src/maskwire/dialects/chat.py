@@ -28,7 +28,7 @@ from maskwire.dialects.shapes import (
     Shape,
     by_type,
     ids,
-)  # fmt: skip
+)
 
 
 def content(text: Role) -> Choice:

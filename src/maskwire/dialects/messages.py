@@ -28,7 +28,7 @@ from maskwire.dialects.shapes import (
     Shape,
     by_type,
     ids,
-)  # fmt: skip
+)
 
 _IDS = ids("type", "id", "tool_use_id", "file_id")
 _CITATION = Fields({**_IDS, "encrypted_index": SEALED})

@@ -24,7 +24,7 @@ class Reply:
         # As the provider wrote them, for /mask/restore.
         self.texts: list[str] = []
         self.calls: list[str] = []
-        self.streamed: list[str] = []
+        self.streamed: list[tuple[Role, str]] = []
 
     def manner(self, role: Role, tool: str) -> tuple[bool, Collection[str] | None]:
         """Whether text in this role is JSON and, for a tool call, the types that it must not get."""
@@ -71,7 +71,10 @@ class Reply:
     def joined_words(self) -> list[tuple[str, str, int]]:
         if not self.restorer or not self.restorer.restored:
             return []
-        return list(self.restorer.joined_words("\n".join([*self.texts, *self.calls, *self.streamed])))
+        written = [*self.texts, *self.calls, *(text for _, text in self.streamed)]
+        return list(self.restorer.joined_words("\n".join(written)))
 
     def last_text(self) -> str:
-        return "\n".join(self.texts or self.calls)
+        spoken = [text for role, text in self.streamed if role is TEXT]
+        calls = [text for role, text in self.streamed if role.is_call]
+        return "\n".join(spoken or calls or self.texts or self.calls)

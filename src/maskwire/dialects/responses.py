@@ -27,7 +27,7 @@ from maskwire.dialects.shapes import (
     Shape,
     by_type,
     ids,
-)  # fmt: skip
+)
 
 _IDS = {**ids("type", "role", "call_id", "status", "phase", "container_id", "approval_request_id"), "id": ITEM_ID}
 _NAMED = {**_IDS, **ids("name", "namespace")}

@@ -5,7 +5,7 @@ from math import inf
 from maskwire.dialects.codec import Json, dumps, loads
 from maskwire.dialects.dialect import Channel, Events
 from maskwire.dialects.reply import Reply
-from maskwire.dialects.shapes import TEXT, Role
+from maskwire.dialects.shapes import Role
 from maskwire.errors import MaskwireError, ProviderError
 from maskwire.masking.restoring import StreamRestorer
 
@@ -70,11 +70,9 @@ class Stream:
         self.failure = error
         return self._events.fail(error.status, f"maskwire: {error}")
 
-    def last_text(self) -> str:
-        whole = [(text.role, "".join(text.pieces)) for text in self._texts.values() if text.pieces]
-        self._reply.streamed = [text for _, text in whole]
-        spoken = [text for role, text in whole if role is TEXT]
-        return "\n".join(spoken or [text for role, text in whole if role.is_call]) or self._reply.last_text()
+    def hand_over_texts(self) -> None:
+        """Give the reply the whole text of each channel, as the provider wrote it."""
+        self._reply.streamed = [(text.role, "".join(text.pieces)) for text in self._texts.values() if text.pieces]
 
     def _split(self, chunk: bytes, out: list[bytes]) -> None:
         if self._after_carriage_return and chunk.startswith(b"\n"):

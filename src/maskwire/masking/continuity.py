@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Mapping
 
 from maskwire.masking.state import Change, Conversation
-from maskwire.masking.table import NUMBER, TEXT
+from maskwire.masking.table import values_of
 
 # Numbers for a table whose predecessor is lost start at random in here, far from any that it gave out.
 FAR_RANGE = range(1_000_000, 900_000_000)
@@ -27,9 +27,7 @@ def inherit(state: Conversation, parent: Conversation, links: Links, is_private:
         adopted=entries,
         doubted=clashes,
         floor=secrets.choice(FAR_RANGE) if parent.table.starts_far or own else 0,
-        known=list(parent.known.types.items())
-        if is_private
-        else [(value, kind) for (kind, value, form), _ in entries if form in (TEXT, NUMBER)],
+        known=list(parent.known.types.items()) if is_private else values_of(want for want, _ in entries),
         sent=dict(parent.sent),
         links=known_links,
         taught=not parent.taught_links.isdisjoint(known_links),

@@ -7,7 +7,7 @@ import msgspec
 
 from maskwire.detect.literals import KnownValues
 from maskwire.detect.spans import Span
-from maskwire.masking.table import NUMBER, TEXT, Table, Want
+from maskwire.masking.table import Table, Want, values_of
 
 # Texts remembered for one conversation. Past this, new texts are masked afresh on each turn.
 MOST_TEXTS = 200_000
@@ -79,7 +79,7 @@ class Conversation:
             self.table.start_from(change.floor)
         if change.wants:
             self.table.add(change.wants)
-            self.known.add([(value, kind) for kind, value, form in change.wants if form in (TEXT, NUMBER)])
+            self.known.add(values_of(change.wants))
         if change.known:
             self.known.add(change.known)
         if len(self.sent) < MOST_TEXTS:

@@ -96,3 +96,8 @@ def count_types(wants: Iterable[Want]) -> dict[str, int]:
         if form not in (LITERAL, RESERVED):
             counts[kind] = counts.get(kind, 0) + 1
     return counts
+
+
+def values_of(wants: Iterable[Want]) -> list[tuple[str, str]]:
+    """The real values among `wants`, each with its type."""
+    return [(value, kind) for kind, value, form in wants if form in (TEXT, NUMBER)]

@@ -213,7 +213,7 @@ class Call:
                 # The client may act on a response's id, or on the end of the reply, the moment it sees it.
                 if stream.ended and not saved:
                     saved = True
-                    await self._pipeline.remember(prepared, stream.last_text())
+                    await self._remember_stream(stream, prepared)
                 elif links and not linked and links[0][0] == "reference":
                     linked = True
                     await self._pipeline.remember(prepared, None)
@@ -231,4 +231,8 @@ class Call:
             if stream.failure:
                 self._receipt.error = str(stream.failure)
             elif not saved:
-                await self._pipeline.remember(prepared, stream.last_text())
+                await self._remember_stream(stream, prepared)
+
+    async def _remember_stream(self, stream: Stream, prepared: Prepared) -> None:
+        stream.hand_over_texts()
+        await self._pipeline.remember(prepared, prepared.reply.last_text())

@@ -3,22 +3,11 @@
 from pathlib import Path
 
 from maskwire.commands.agents import claude, codex, opencode, qwen
-from maskwire.commands.agents.launch import Launch, from_dotenv, upwards
+from maskwire.commands.agents.launch import BASE_URLS, Launch, from_dotenv, upwards
 from maskwire.errors import MaskwireError
 
 _AGENTS = {"claude": claude.point, "codex": codex.point, "opencode": opencode.point, "qwen": qwen.point}
 
-# Variables that SDKs and agents read, and where they lead when unset.
-_BASE_URLS = {
-    "OPENAI_BASE_URL": "https://api.openai.com/v1",
-    "ANTHROPIC_BASE_URL": "https://api.anthropic.com",
-    "DEEPSEEK_BASE_URL": "https://api.deepseek.com",
-    "DEEPSEEK_SEARCH_BASE_URL": "https://api.deepseek.com/anthropic/v1",
-    "OPENAI_API_BASE": "",
-    "ANTHROPIC_API_URL": "",
-    "OPENROUTER_BASE_URL": "",
-    "AZURE_OPENAI_ENDPOINT": "",
-}
 # Traces and telemetry carry tool arguments and results around the proxy.
 _SIDE_DOORS = {
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
@@ -33,7 +22,7 @@ def _follow_dotenv(launch: Launch) -> None:
     """A program that takes its key from .env takes its base URL from there too."""
     path = next((folder / ".env" for folder in upwards() if (folder / ".env").is_file()), Path(".env"))
     for name, value in from_dotenv(path).items():
-        if name not in _BASE_URLS or name in launch.variables or value.rstrip("/") == _BASE_URLS[name]:
+        if name not in BASE_URLS or name in launch.variables or value.rstrip("/") == BASE_URLS[name]:
             continue
         if f"{name.partition('_')[0]}_API_KEY" in launch.variables and not launch.overridden:
             # Either guess could send the key to a provider that it is not meant for.
@@ -53,7 +42,7 @@ def point_at_proxy(launch: Launch) -> None:
         _follow_dotenv(launch)
     if variables.get("OPENAI_API_BASE"):
         variables.setdefault("OPENAI_BASE_URL", variables["OPENAI_API_BASE"])
-    for name, default in _BASE_URLS.items():
+    for name, default in BASE_URLS.items():
         if base := variables.get(name) or default:
             variables[name] = launch.route(base, appends_v1=name.startswith(("ANTHROPIC", "AZURE")))
     variables |= _SIDE_DOORS

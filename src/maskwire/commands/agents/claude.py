@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from maskwire.commands.agents.launch import Launch, merged, parse_json, read_json
+from maskwire.commands.agents.launch import BASE_URLS, Launch, merged, parse_json, read_json
 from maskwire.errors import MaskwireError
 
 _CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
@@ -23,7 +23,7 @@ def point(launch: Launch) -> None:
         (name for name in _CLOUDS if str(variables.get(name, "")).lower() not in ("", "0", "false")), None
     ):
         raise MaskwireError(f"{cloud} is set, and that traffic would go around the proxy")
-    url = launch.route(variables.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com", appends_v1=True)
+    url = launch.route(variables.get("ANTHROPIC_BASE_URL") or BASE_URLS["ANTHROPIC_BASE_URL"], appends_v1=True)
     launch.variables["ANTHROPIC_BASE_URL"] = url
     if given or "ANTHROPIC_BASE_URL" in from_files:
         launch.add_options(

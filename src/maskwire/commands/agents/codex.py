@@ -4,7 +4,7 @@ import json
 import tomllib
 from pathlib import Path
 
-from maskwire.commands.agents.launch import Config, Launch, merged, read_json, read_text
+from maskwire.commands.agents.launch import BASE_URLS, Config, Launch, merged, read_json, read_text
 from maskwire.errors import MaskwireError
 
 CHATGPT = "https://chatgpt.com/backend-api/codex"
@@ -32,7 +32,7 @@ def point(launch: Launch) -> None:
     config = merged(*(_toml(read_text(file), file) for file in files), *map(_override, overrides))
     login = read_json(home / "auth.json")
     uses_chatgpt = login.get("tokens") and not login.get("OPENAI_API_KEY") and not launch.variables.get("CODEX_API_KEY")
-    default = CHATGPT if uses_chatgpt else "https://api.openai.com/v1"
+    default = CHATGPT if uses_chatgpt else BASE_URLS["OPENAI_BASE_URL"]
     routes = {"openai_base_url": config.get("openai_base_url") or launch.variables.get("OPENAI_BASE_URL") or default}
     providers = config.get("model_providers", {})
     routes |= {

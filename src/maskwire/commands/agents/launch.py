@@ -13,6 +13,17 @@ from maskwire.errors import MaskwireError
 from maskwire.files import write_private
 
 Config = dict[str, Any]
+# Variables that SDKs and agents read, and where they lead when unset.
+BASE_URLS = {
+    "OPENAI_BASE_URL": "https://api.openai.com/v1",
+    "ANTHROPIC_BASE_URL": "https://api.anthropic.com",
+    "DEEPSEEK_BASE_URL": "https://api.deepseek.com",
+    "DEEPSEEK_SEARCH_BASE_URL": "https://api.deepseek.com/anthropic/v1",
+    "OPENAI_API_BASE": "",
+    "ANTHROPIC_API_URL": "",
+    "OPENROUTER_BASE_URL": "",
+    "AZURE_OPENAI_ENDPOINT": "",
+}
 _COMMENT_OR_LAST_COMMA = re.compile(
     r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=(?:\s|//[^\n]*|/\*.*?\*/)*+[\]}])', re.DOTALL
 )

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from maskwire.commands.agents.launch import Config, Launch, merged, parse_json, read_json, read_text, upwards
+from maskwire.commands.agents.launch import Config, Launch, merged, parse_json, read_json, upwards
 from maskwire.settings import PRESETS
 
 # For when opencode has not cached its catalogue yet.
@@ -29,7 +29,7 @@ def _config(launch: Launch, folder: Path) -> Config:
         Path(variables.get("OPENCODE_CONFIG_DIR") or folder / "none"),
     ):
         files += [place / name for name in names]
-    return merged(*(parse_json(read_text(file), file) for file in files))
+    return merged(*map(read_json, files))
 
 
 def point(launch: Launch) -> None:

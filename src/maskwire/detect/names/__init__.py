@@ -8,7 +8,7 @@ from maskwire.detect.names.chinese_people import HAN, find_chinese_names
 from maskwire.detect.names.people import find_people
 from maskwire.detect.names.words import Tagger, is_common
 from maskwire.detect.rule import Range
-from maskwire.detect.scanner import soften
+from maskwire.detect.scanner import SOFT_BREAK, SOFT_TAB, soften
 from maskwire.detect.spans import DISTINCTIVE_NAME, Span
 
 
@@ -28,7 +28,7 @@ class NameRecogniser:
         self._tagger, self._addresses = tagger, addresses
 
     def __call__(self, text: str) -> Iterator[Span]:
-        text = soften(text).replace("\x0b", "\n").replace("\x0c", " ")
+        text = soften(text).replace(SOFT_BREAK, "\n").replace(SOFT_TAB, " ")
         chinese = not text.isascii() and HAN.search(text)
         places = [*find_addresses(text), *(find_chinese_addresses(text) if chinese else ())]
         if self._addresses:
