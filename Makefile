@@ -10,7 +10,7 @@ run: .venv/.base ## Serve: make run UPSTREAM=openai
 	$(BIN)/maskwire serve --upstream '$(UPSTREAM)'
 
 test: .venv/.dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses=auto
 
 lint: .venv/.dev .venv/.ner
 	$(BIN)/ruff check .
@@ -25,15 +25,15 @@ docs: .venv/.base ## Write the generated pages again
 	$(BIN)/python docs/generate.py
 
 bench: .venv/.base ## PROXIES="--proxy NAME=URL --chart docs/speed.svg" times others beside it
-	$(BIN)/python benchmark/speed.py $(or $(PROXIES),--all --chart .venv/speed.svg)
+	$(BIN)/python -m benchmark.speed $(or $(PROXIES),--all --chart .venv/speed.svg)
 
 load: .venv/.base
-	$(BIN)/python benchmark/load.py
+	$(BIN)/python -m benchmark.load
 
 # Agents call their makers by default, so they get a network that has only loopback. Needs Linux and npm.
 agents: .venv/.base
 	npm install --silent --no-audit --no-fund --prefix .agents $(AGENTS)
-	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/python benchmark/agents.py .agents/node_modules/.bin'
+	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/python -m benchmark.agents .agents/node_modules/.bin'
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("maskwire needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'

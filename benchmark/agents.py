@@ -16,8 +16,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-import samples
-import scripted
+from tests.support import samples, scripted
 
 RNG = random.Random(1)
 VALUES = {

@@ -12,9 +12,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-import samples
-
 from maskwire import Masker
+from tests.support import samples
 
 
 def read(path):

@@ -17,15 +17,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import aiohttp
-import samples
-import scripted
-import traffic
 import uvloop
-import wire
 import zstandard
-from traffic import DOMAIN, descriptors, memory_mb, order
 
+from benchmark import traffic
+from benchmark.traffic import DOMAIN, descriptors, memory_mb, order
 from maskwire.stores.store import new_key
+from tests.support import samples, scripted, wire
 
 CHAT = wire.PATHS["chat"]
 

@@ -23,15 +23,13 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-import samples
-import scripted
-import traffic
 import uvloop
-import wire
-from traffic import DOMAIN, order
 
+from benchmark import traffic
+from benchmark.traffic import DOMAIN, order
 from maskwire import Masker
 from maskwire.stores.store import new_key
+from tests.support import samples, scripted, wire
 
 PROVIDER_PORT = 18400
 CHINESE = "客户反馈订单延迟发货，希望尽快处理并说明原因，我们已经联系仓库核对库存和物流记录。"
@@ -232,7 +230,7 @@ def main():
             chart(table, options.chart)
         if options.all:
             columns = {dialect: (default, dialect) for dialect in wire.PATHS}
-            columns["SQLite"] = (maskwire(store=f"sqlite:///{home}/tables.db"), "chat")
+            columns["Memory"] = (maskwire(store="memory"), "chat")
             if shutil.which("redis-server"):
                 redis = scripted.Redis(home)
                 stack.callback(redis.kill)

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import aiohttp
-import scripted
 import uvloop
-import wire
+
+from tests.support import scripted, wire
 
 DOMAIN = "@heronworks.com"
 # The provider says what stands between these marks, as many times as asked, as text or in a tool call.

@@ -6,41 +6,16 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import pytest
-import scripted
-import wire
 from hypothesis import settings as hypothesis_settings
 
 from maskwire.server import Server, listen
 from maskwire.settings import load_settings
+from tests.support import scripted
+from tests.support.clients import ADMIN_TOKEN, Client, require
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 hypothesis_settings.load_profile("seeded")
-ADMIN_TOKEN = "admin-" + os.urandom(8).hex()
-
-
-def require(available, what):
-    """In CI everything is installed, so there a missing part is a failure."""
-    if not available:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
-
-
-class Client(httpx.Client):
-    def __init__(self, url):
-        super().__init__(base_url=url, headers={"authorization": "Bearer caller-one"}, timeout=20, trust_env=False)
-        self.url = url
-
-    def say(self, *turns, dialect="chat", name=None, headers=(), **fields):
-        headers = dict(headers) | ({"x-mask-conversation": name} if name else {})
-        return self.post(wire.PATHS[dialect], json=wire.request(dialect, turns, **fields), headers=headers)
-
-    def ask(self, *turns, **options):
-        """The text of a whole chat reply."""
-        return self.say(*turns, **options).raise_for_status().json()["choices"][0]["message"]["content"]
-
-    def admin(self, route, body=None):
-        return self.request(*route.split(), json=body, headers={"authorization": f"Bearer {ADMIN_TOKEN}"})
 
 
 @pytest.fixture(autouse=True)

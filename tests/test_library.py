@@ -5,9 +5,9 @@ import sys
 from urllib.parse import quote
 
 import pytest
-from invented import CARD, KEY_BLOCK, KEY_LINES, MAIL, OTHER, PASSWORD, PHONE, TOKEN, invent
 
 from maskwire import Masker, MaskwireError
+from tests.support.invented import CARD, KEY_BLOCK, KEY_LINES, MAIL, OTHER, PASSWORD, PHONE, TOKEN, invent
 
 ENCODED = base64.b64encode(f"owner={MAIL}".encode()).decode()
 

@@ -2,9 +2,9 @@ import io
 import logging
 
 import pytest
-from invented import CARD, MAIL, PASSWORD
 
 from maskwire import RedactingFilter
+from tests.support.invented import CARD, MAIL, PASSWORD
 
 
 @pytest.fixture

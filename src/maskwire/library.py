@@ -7,8 +7,9 @@ from functools import lru_cache
 from io import StringIO
 from pathlib import Path
 from secrets import token_bytes
-from typing import Any
+from typing import Any, NamedTuple
 
+from maskwire.conversation.rights import TableRights
 from maskwire.detect.detector import Detector
 from maskwire.detect.guardian import find_disclosures
 from maskwire.detect.literals import Keywords, KnownValues
@@ -18,11 +19,17 @@ from maskwire.detect.rules.wordiness import looks_generated
 from maskwire.detect.spans import Recogniser, Span, merge
 from maskwire.errors import MaskwireError, SettingsError
 from maskwire.masking.digests import Digests
+from maskwire.masking.editing import Editor
+from maskwire.masking.edits import apply_edits
+from maskwire.masking.finding import Finder, Findings, count_findings
+from maskwire.masking.numbering import Numbering
+from maskwire.masking.passages import Passage
 from maskwire.masking.placeholders import checked_type
-from maskwire.masking.plan import Passage, Plan, Policy
+from maskwire.masking.policy import Policy
 from maskwire.masking.reading import Reader
 from maskwire.masking.restoring import Restorer
-from maskwire.masking.state import Conversation
+from maskwire.masking.table import Table
+from maskwire.masking.watchlist import Watchlist
 from maskwire.settings import MaskingSettings, validated
 
 UserDetector = Callable[[str], Iterable[Sequence[Any]]]
@@ -83,16 +90,42 @@ def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = ()) -> R
 def make_policy(settings: MaskingSettings, digests: Digests) -> Policy:
     return Policy(
         settings.max_values,
+        frozenset(settings.types),
         settings.one_way,
         replies_keep_placeholders=settings.restore != "inline",
-        digest=(lambda value: digests.of("value", value)) if settings.restore == "never" else None,
+        hashing=digests if settings.restore == "never" else None,
     )
 
 
-def _user_passage(text: str) -> Passage:
-    passage = Passage(text)
-    passage.question = ""
-    return passage
+class _Masked(NamedTuple):
+    text: str
+    counts: dict[str, int]
+
+
+class _LocalTable:
+    """A table with no conversation around it: every text is new, and is the user's."""
+
+    def __init__(self, reader: Reader, policy: Policy, guardian: bool) -> None:
+        self._reader, self._policy, self._guardian = reader, policy, guardian
+        self._table, self._watchlist = Table(), Watchlist()
+        self._lock = threading.Lock()
+
+    def mask(self, text: str) -> _Masked:
+        findings = Findings(Passage(text), is_users=True)
+        self._reader.read(text)  # the slow part needs no lock
+        with self._lock:
+            Finder(self._reader, self._policy, [self._watchlist], self._guardian).fill([findings])
+            numbering = Numbering(self._table)
+            editor = Editor(numbering, self._policy)
+            edits = editor.edit(findings).edits
+            editor.check_room()
+            self._table.add(numbering.additions)
+            self._watchlist.add_values(numbering.additions.entries.values())
+            self._watchlist.add(editor.known.values())
+        return _Masked(apply_edits(text, edits), count_findings([findings]))
+
+    def restore(self, text: str) -> str:
+        return Restorer(TableRights(self._table, self._policy)).restore(text)
 
 
 def _detect(reader: Reader, text: str, guardian: bool) -> list[Span]:
@@ -100,11 +133,16 @@ def _detect(reader: Reader, text: str, guardian: bool) -> list[Span]:
     return merge([*spans, *find_disclosures(text)[0]]) if guardian else spans
 
 
-def preview(reader: Reader, text: str, guardian: bool) -> tuple[str, dict[str, int], list[Span]]:
-    """A text masked with a throwaway table, the counts, and the findings."""
-    plan, conversation = Plan([_user_passage(text)], reader, Policy(most_values=len(text))), Conversation()
-    conversation.apply(plan.decide(conversation, guardian=guardian))
-    return dict(plan.masked(conversation.table)).get(0, text), plan.counts(), _detect(reader, text, guardian)
+class Preview(NamedTuple):
+    masked: str
+    counts: dict[str, int]
+    findings: list[Span]
+
+
+def preview(reader: Reader, text: str, guardian: bool) -> Preview:
+    """A text masked with a throwaway table."""
+    masked = _LocalTable(reader, Policy(most_values=len(text)), guardian).mask(text)
+    return Preview(masked.text, masked.counts, _detect(reader, text, guardian))
 
 
 def _checked(detector: UserDetector) -> Recogniser:
@@ -128,25 +166,18 @@ class Masker:
     def __init__(self, *, detectors: Sequence[UserDetector] = (), **settings: Any) -> None:
         self._settings = validated(MaskingSettings, settings)
         self._reader = make_reader(self._settings, [_checked(detector) for detector in detectors])
-        self._policy = make_policy(self._settings, Digests(token_bytes(32)))
-        self._conversation = Conversation()
-        self._lock = threading.Lock()
+        policy = make_policy(self._settings, Digests(token_bytes(32)))
+        self._table = _LocalTable(self._reader, policy, self._settings.guardian)
 
     def detect(self, text: str) -> list[Span]:
         """What this text holds, in order. The table is neither read nor changed."""
         return _detect(self._reader, text, self._settings.guardian)
 
     def mask(self, text: str) -> str:
-        if self._settings.mode == "monitor":
-            return text
-        plan = Plan([_user_passage(text)], self._reader, self._policy)
-        with self._lock:
-            self._conversation.apply(plan.decide(self._conversation, guardian=self._settings.guardian))
-            self._conversation.known.add(plan.found)
-        return dict(plan.masked(self._conversation.table)).get(0, text)
+        return text if self._settings.mode == "monitor" else self._table.mask(text).text
 
     def restore(self, text: str) -> str:
-        return Restorer(self._conversation.table, one_way=self._settings.one_way).restore(text)
+        return self._table.restore(text)
 
     def redact(self, text: str, label: str = "") -> str:
         """Replace each finding with `[REDACTED:TYPE]`, for good. `label` is the name of the text's field."""

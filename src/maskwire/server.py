@@ -46,10 +46,10 @@ def admin_token(settings: Settings) -> str:
 
 
 class App:
-    def __init__(self, settings: Settings, siblings: Path | None = None) -> None:
+    def __init__(self, settings: Settings, proxy_id: str, siblings: Path | None = None) -> None:
         self.settings, self._siblings = settings, siblings
         self.activity = Activity(settings.audit_file)
-        self._store = Store(settings)
+        self._store = Store(settings, proxy_id)
         self._files = RestoreFiles(settings.restore_dir or state_folder() / "restored")
         self._upstreams = Upstreams(settings)
         pipeline = Pipeline(settings, self._store)
@@ -78,6 +78,9 @@ class App:
         if siblings:
             siblings.close()
         await self._upstreams.close()
+        if not siblings:  # the other workers may need them still
+            with suppress(StoreError):
+                await self._store.drop_own_switches()
         await self._store.backend.close()
         await send({"type": "lifespan.shutdown.complete"})
 
@@ -86,26 +89,36 @@ class App:
         while True:
             with suppress(MaskwireError, OSError):  # requests report a store that is down
                 files = self._files.listed()
-                self._files.sweep(files, self._store.id_prefix, await self._store.sweep(), idle)
+                self._files.sweep(files, self._store.ids.prefix, await self._store.sweep(), idle)
                 if not self._store.switches.is_on("masking"):
                     log.warning(MASKING_IS_OFF)
             await asyncio.sleep(min(SWEEP_SECONDS, idle / 2))
 
 
-async def _check_store(settings: Settings, switch_on: bool) -> bool:
+async def _check_store(settings: Settings, proxy_id: str) -> bool:
     """Returns whether masking is on."""
-    store = Store(settings)
+    try:
+        store = Store(settings, proxy_id)
+    except OSError as error:
+        raise _unusable(settings, f"its key cannot be kept in {error.filename} ({error.strerror})") from None
     try:
         await store.check()
-        if switch_on and not all(store.switches.positions["masking"].values()):
-            await store.switch("masking", "", True)
     except StoreError as error:
         if store.kind != "redis":
-            raise SettingsError(f"store: {error}") from None
+            raise _unusable(settings, str(error)) from None
         log.warning("%s; requests get 503 until it answers", error)
     finally:
         await store.backend.close()
     return store.switches.is_on("masking")
+
+
+def _unusable(settings: Settings, cause: str) -> SettingsError:
+    if settings.store:
+        return SettingsError(f"store: {cause}")
+    return SettingsError(
+        f"store: {cause}. Tables are kept in {state_folder()}, which must be writable. Set XDG_STATE_HOME to "
+        "another folder, or store=memory to write nothing"
+    )
 
 
 def start_logging(settings: Settings, stream: TextIO = sys.stderr) -> None:
@@ -117,9 +130,9 @@ def start_logging(settings: Settings, stream: TextIO = sys.stderr) -> None:
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
 
 
-def _worker_app(settings: Settings, siblings: Path) -> App:
+def _worker_app(settings: Settings, proxy_id: str, siblings: Path) -> App:
     start_logging(settings)
-    return App(settings, siblings)
+    return App(settings, proxy_id, siblings)
 
 
 def listen(settings: Settings) -> tuple[socket.socket, str]:
@@ -139,16 +152,17 @@ def listen(settings: Settings) -> tuple[socket.socket, str]:
 class Server:
     """Building one checks everything that could stop the start."""
 
-    def __init__(self, settings: Settings, switch_on: bool = False) -> None:
+    def __init__(self, settings: Settings) -> None:
         if not settings.upstream and not settings.upstreams:
             raise SettingsError("upstream: give the provider's base URL, or try --upstream echo")
-        masking = asyncio.run(_check_store(settings, switch_on))
+        self._id = secrets.token_hex(8)
+        masking = asyncio.run(_check_store(settings, self._id))
         self.warnings = [
             *["MONITOR MODE: NOTHING IS MASKED. Requests are counted and sent as they came."]
             * (settings.mode == "monitor"),
             *[MASKING_IS_OFF] * (not masking),
         ]
-        self.settings, self.app = settings, App(settings)
+        self.settings, self.app = settings, App(settings, self._id)
         self._options: dict[str, Any] = {
             "log_config": None,
             "access_log": False,
@@ -171,7 +185,7 @@ class Server:
             self.uvicorn.run([listener])
             return
         with tempfile.TemporaryDirectory(prefix="maskwire-") as siblings:
-            factory = partial(_worker_app, self.settings, Path(siblings))
+            factory = partial(_worker_app, self.settings, self._id, Path(siblings))
             config = uvicorn.Config(factory, factory=True, workers=self.settings.workers, **self._options)
             Multiprocess(config, sockets=[listener]).run()
 

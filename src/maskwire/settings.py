@@ -185,7 +185,11 @@ class Settings(MaskingSettings, BaseSettings):
         None, description="Which tools get real values: `write_file,send_mail:email`, or a table. Unset means all"
     )
     single_user: bool = Field(False, description="One owner for all credentials, for logins that rotate their token")
-    store: SecretStr = Field(SecretStr("memory"), description="`memory`, `sqlite:///PATH`, `redis://…` or `rediss://…`")
+    store: SecretStr | None = Field(
+        None,
+        description="`memory`, `sqlite:///PATH`, `redis://…` or `rediss://…`. "
+        "Unset means an encrypted SQLite file in the state folder",
+    )
     store_key: SecretStr | None = Field(None, description=f"32 bytes in URL-safe base64; {MAKE_A_KEY}")
     restore_dir: UserPath | None = Field(
         None, description="Where /mask/restore writes; it is made private. Unset means a per-user folder"
@@ -223,8 +227,8 @@ class Settings(MaskingSettings, BaseSettings):
 
     @field_validator("store")
     @classmethod
-    def _known_store(cls, store: SecretStr) -> SecretStr:
-        if not re.fullmatch(r"memory|sqlite:///.+|rediss?://.+", store.get_secret_value()):
+    def _known_store(cls, store: SecretStr | None) -> SecretStr | None:
+        if store is not None and not re.fullmatch(r"memory|sqlite:///.+|rediss?://.+", store.get_secret_value()):
             raise ValueError("expected memory, sqlite:///PATH, redis://… or rediss://…")
         return store
 
@@ -244,9 +248,11 @@ class Settings(MaskingSettings, BaseSettings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        store = self.store.get_secret_value()
+        store = self.store.get_secret_value() if self.store else ""
         if self.workers > 1 and store == "memory":
-            raise ValueError("workers: more than one needs a shared store, such as --store sqlite:///tables.db")
+            raise ValueError(
+                "workers: more than one needs a shared store, so leave store unset or name SQLite or Redis"
+            )
         if store.startswith("redis") and not self.store_key:
             raise ValueError(f"store_key: Redis needs one, the same on every replica; {MAKE_A_KEY}")
         for kinds in (self.restore_tools or {}).values():

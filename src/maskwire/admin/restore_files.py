@@ -5,9 +5,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
+from maskwire.conversation.identity import CONVERSATION_ID
 from maskwire.errors import MaskwireError
 from maskwire.files import write_private
-from maskwire.stores.store import CONVERSATION_ID
 
 
 class RestoreFiles:

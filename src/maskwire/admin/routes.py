@@ -1,6 +1,7 @@
 """The admin endpoints. No reply holds a stored value."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from importlib.metadata import version
@@ -16,10 +17,12 @@ from sse_starlette import EventSourceResponse
 from maskwire.admin.activity import Action, Activity
 from maskwire.admin.restore_files import RestoreFiles
 from maskwire.admin.verify import verify
+from maskwire.conversation.identity import FoundBy, found_by
+from maskwire.conversation.rights import TableRights
+from maskwire.conversation.state import Conversation
 from maskwire.errors import RefusedError, StoreError
 from maskwire.library import preview
 from maskwire.masking.restoring import Restorer
-from maskwire.masking.state import Conversation
 from maskwire.proxy.pipeline import Pipeline
 from maskwire.settings import spelled
 
@@ -88,7 +91,7 @@ class Admin:
         text = await self._store.last_reply(conversation) if body.text is None else body.text
         if text is None:
             raise RefusedError("this conversation has had no reply yet; give a text", 404)
-        restorer = Restorer(state.table, one_way=self._settings.one_way)
+        restorer = Restorer(TableRights(state.table, self._pipeline.policy))
         path = await asyncio.to_thread(lambda: self._files.write(conversation, restorer.restore(text)))
         self._activity.report(Action("restore", conversation))
         return {"file": str(path), "placeholders": list(restorer.restored)}
@@ -132,13 +135,17 @@ class Admin:
         conversation = body.conversation
         if conversation is not None:
             # One that began while masking was off has no table yet.
-            if not (on and self._store.is_id(conversation)) and (await self._find(conversation)).locked and not on:
+            if (
+                not (on and self._store.ids.is_id(conversation))
+                and (await self._find(conversation)).is_locked
+                and not on
+            ):
                 raise RefusedError(
                     "this conversation is locked: the assistant asked for a private detail and got it", 403
                 )
-            if self._store.may_be_shared(conversation):
+            if found_by(conversation) is FoundBy.HISTORY:
                 raise RefusedError(
-                    "this conversation was found by its opening, which strangers may share; name it with "
+                    "this conversation was found by its history, which strangers may share; name it with "
                     "X-Mask-Conversation",
                     409,
                 )
@@ -149,7 +156,7 @@ class Admin:
     async def test(self, body: Text) -> Reply:
         """Mask a text with a throwaway table."""
         guardian = self._store.switches.is_on("guardian", default=self._settings.guardian)
-        masked, counts, spans = await self._pipeline.run(
+        masked, counts, spans = await self._pipeline.work.begin(
             True, partial(preview, self._pipeline.reader, body.text, guardian)
         )
         return {"masked": masked, "counts": counts, "findings": [span._asdict() for span in spans]}
@@ -160,7 +167,7 @@ class Admin:
 
     async def redact(self, body: Text) -> Reply:
         """Replace each finding with [REDACTED:TYPE], for good."""
-        return {"redacted": await self._pipeline.run(True, partial(self._pipeline.reader.redact, body.text))}
+        return {"redacted": await self._pipeline.work.begin(True, partial(self._pipeline.reader.redact, body.text))}
 
     async def conversations(self, limit: Annotated[int, Query(ge=1, le=10_000)] = 100) -> Reply:
         """Ids and counts, the latest first."""
@@ -173,11 +180,11 @@ class Admin:
                         "id": name,
                         "last_used": used,
                         "counts": state.table.counts(),
-                        "withheld": state.withheld(),
-                        "enabled": state.locked or switches.is_on("masking", name),
-                        "guardian": state.locked or switches.is_on("guardian", name, self._settings.guardian),
-                        "locked": state.locked,
-                        "switchable": not state.locked and not self._store.may_be_shared(name),
+                        "withheld": Counter(state.withheld_topics),
+                        "enabled": state.is_locked or switches.is_on("masking", name),
+                        "guardian": state.is_locked or switches.is_on("guardian", name, self._settings.guardian),
+                        "locked": state.is_locked,
+                        "switchable": not state.is_locked and found_by(name) is not FoundBy.HISTORY,
                     }
                 )
         return {"conversations": listed}

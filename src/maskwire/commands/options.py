@@ -14,8 +14,6 @@ TABLES = ("rules", "upstreams")  # these need the config file, or JSON in a vari
 def default_of(name: str) -> str:
     """A setting's default as a user would write it."""
     value = Settings.model_fields[name].default
-    if hasattr(value, "get_secret_value"):
-        return str(value.get_secret_value())
     if isinstance(value, tuple):
         return ",".join(map(spelled, value))
     return str(value).lower() if isinstance(value, bool) else "" if value in (None, {}) else str(value)

@@ -84,7 +84,7 @@ def run(arguments: Namespace) -> int:
     if not command or command[0].startswith("-"):
         raise SettingsError("give a program: maskwire run -- codex")
     state = private_folder(state_folder())
-    defaults = {"single_user": True, "store": f"sqlite:///{state / 'tables.db'}"}
+    defaults = {"single_user": True}
     private = {"host": "127.0.0.1", "port": 0, "workers": 1}
     settings = settings_from(Namespace(**vars(arguments), **private), defaults)
     listener, url = listen(settings)
@@ -104,9 +104,7 @@ def run(arguments: Namespace) -> int:
                 f"the config of {launch.agent} has an unexpected shape, so its provider is not known"
             ) from None
         routes = {"upstreams": {**settings.upstreams, **launch.upstreams}}
-        # All runs share the default store, and what was switched off for an earlier one is not meant for this.
-        own_store = settings.store.get_secret_value() == defaults["store"]
-        server = Server(settings_from(Namespace(**vars(arguments), **private, **routes), defaults), own_store)
+        server = Server(settings_from(Namespace(**vars(arguments), **private, **routes), defaults))
         for note in [*launch.notes, *server.warnings]:
             _say(note)
         thread = threading.Thread(target=server.run, args=[listener], daemon=True)

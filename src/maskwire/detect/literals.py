@@ -76,6 +76,11 @@ def is_distinctive(value: str) -> bool:
     return len(value) >= 8 and not _PLAIN_WORDS.fullmatch(value)
 
 
+def is_worth_knowing(value: str, kind: str) -> bool:
+    """Whether a repeat of the value could be told from chance."""
+    return len(value) >= SHORTEST_VALUE or kind == "PERSON" or bool(_SHORT_CODE.match(value))
+
+
 def _fold(text: str) -> str:
     """Lower case, with no offset moved."""
     return text.lower() if text.isascii() else text.replace("İ", "i").lower().replace("ς", "σ")
@@ -114,7 +119,7 @@ class KnownValues:
         fresh: dict[str, list[str]] = {}
         types = self.types
         for value, kind in values:
-            if value not in types and (len(value) >= SHORTEST_VALUE or kind == "PERSON" or _SHORT_CODE.match(value)):
+            if value not in types and is_worth_knowing(value, kind):
                 types[value] = kind
                 fresh.setdefault("@" if "@" in value else "+" if value[0] == "+" else "", []).append(value)
         for anchor, strings in fresh.items():
@@ -133,7 +138,7 @@ class KnownValues:
                 for index, start, end in automaton.find(text):
                     value = automaton.strings[index]
                     kind = self.types[value]
-                    if _counts(text, start, end, kind, value):
+                    if counts_as_repeat(text, start, end, kind, value):
                         yield Span(start, end, kind, self._rule)
 
 
@@ -141,7 +146,7 @@ _IN_CODE_BEFORE = re.compile(r"(?<=[_/$])|(?<=\w\.)|(?<=::)")
 _IN_CODE_AFTER = re.compile(r"[_/(]|\.[A-Za-z_]|::", re.ASCII)
 
 
-def _counts(text: str, start: int, end: int, kind: str, value: str) -> bool:
+def counts_as_repeat(text: str, start: int, end: int, kind: str, value: str) -> bool:
     if kind == "SECRET" and is_distinctive(value):
         return True
     if kind == "PERSON" and value.isascii() and " " not in value:

@@ -1,10 +1,11 @@
 """Chat Completions, with what DeepSeek, OpenRouter, vLLM and Gemini add to it, and legacy Completions."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
+from maskwire.conversation.outline import Speaker
 from maskwire.dialects.codec import Json, dig, objects
-from maskwire.dialects.dialect import NOTE, Channel, Delta, Dialect, Events, leading, sse, with_note
+from maskwire.dialects.dialect import NOTE, Channel, Delta, Dialect, EventParts, Events, leading, sse, with_note
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     DATA,
@@ -16,12 +17,12 @@ from maskwire.dialects.shapes import (
     REMOTE,
     RESULT,
     SCRIPT,
-    SEALED,
     SIGNATURE,
     SIGNED_TEXT,
     SPEAKER,
     TEXT,
     UNKNOWN,
+    UNTOUCHED,
     Choice,
     Fields,
     Role,
@@ -80,7 +81,7 @@ _SPOKEN = Fields(
         "reasoning_content": REASONING,
         "tool_calls": TOOL_CALL,
         "function_call": FUNCTION,
-        "audio": Fields({"id": ID, "data": SEALED, "transcript": TEXT}),
+        "audio": Fields({"id": ID, "data": UNTOUCHED, "transcript": TEXT}),
     }
 )
 _TOOL_RESULT = Fields({**ids("role", "tool_call_id", "name"), "content": content(RESULT)})
@@ -91,11 +92,15 @@ _TOOL = Fields({"type": ID, "function": _DEFINITION, "custom": _DEFINITION})
 _REPLY_IDS = ids("id", "object", "model", "system_fingerprint")
 
 
-_SPEAKERS = {"system": "system", "developer": "system", "tool": "tool", "function": "tool", "assistant": "assistant"}
+_SPEAKERS = {
+    **dict.fromkeys(["system", "developer"], Speaker.SYSTEM),
+    **dict.fromkeys(["tool", "function"], Speaker.TOOL),
+    "assistant": Speaker.ASSISTANT,
+}
 
 
-def _speaker(message: Json) -> str:
-    return _SPEAKERS.get(str(message.get("role")), "user") if type(message) is dict else "user"
+def _speaker(message: Json) -> Speaker:
+    return _SPEAKERS.get(str(message.get("role")), Speaker.USER) if type(message) is dict else Speaker.USER
 
 
 def _strict_schemas(body: Json) -> Iterator[Json]:
@@ -123,29 +128,31 @@ class ChatEvents(Events):
     shape = Fields(
         {
             **_REPLY_IDS,
-            "error": SEALED,
+            "error": UNTOUCHED,
             "choices": Fields(
                 {
                     "delta": Fields(
                         {
                             **_BESIDE_TEXT,
                             "annotations": UNKNOWN,
-                            "content": Choice(content(TEXT).pick, SEALED),
-                            "tool_calls": Fields({"extra_content": GEMINI}, SEALED),
+                            "content": Choice(content(TEXT).pick, UNTOUCHED),
+                            "tool_calls": Fields({"extra_content": GEMINI}, UNTOUCHED),
                         },
-                        SEALED,
+                        UNTOUCHED,
                     ),
                     "message": MESSAGE,
                 },
-                SEALED,
+                UNTOUCHED,
             ),
         }
     )
 
     def __init__(self) -> None:
         self._open: set[Json] = set()
+        # For each choice, the ids of the calls that came without an index.
+        self._unnumbered: dict[Json, list[Json]] = {}
 
-    def read(self, event: dict[str, Json]) -> tuple[Sequence[Delta], Sequence[Channel], bool]:
+    def read(self, event: dict[str, Json]) -> EventParts:
         deltas: list[Delta] = []
         closed: list[Channel] = []
         choices = event.get("choices")
@@ -154,19 +161,12 @@ class ChatEvents(Events):
             self.ended = True
         for choice in choices or ():
             index, delta = choice.get("index", 0), choice.get("delta")
-            if delta is None:
+            if delta is not None:
+                has_more |= self._read_delta(index, delta, deltas)
+            else:
                 has_more = True
                 if type(choice.get("text")) is str:
-                    deltas.append(((index,), choice, "text", TEXT, ""))
-            for key, value in (delta or {}).items():
-                if type(value) is str:
-                    if key != "role":
-                        deltas.append(
-                            ((index, key), delta, key, TEXT if key in ("content", "refusal") else REASONING, "")
-                        )
-                elif value:
-                    has_more |= key != "tool_calls" or any("extra_content" in call for call in value)
-                    deltas += self._nested(index, key, value)
+                    deltas.append(Delta((index,), choice, "text", TEXT))
             if choice.get("finish_reason"):
                 closed.append((index,))
                 self._open.discard(index)
@@ -174,24 +174,44 @@ class ChatEvents(Events):
             elif deltas:
                 self._open.add(index)
                 self.ended = False
-        return deltas, closed, has_more
+        return EventParts(deltas, closed, has_more)
+
+    def _read_delta(self, index: int, delta: dict[str, Json], deltas: list[Delta]) -> bool:
+        """Adds to `deltas`, and says whether there is other text."""
+        has_more = False
+        for key, value in delta.items():
+            if type(value) is str:
+                if key != "role":
+                    deltas.append(Delta((index, key), delta, key, TEXT if key in ("content", "refusal") else REASONING))
+            elif value:
+                has_more |= key != "tool_calls" or any("extra_content" in call for call in value)
+                deltas += [nested for nested in self._nested(index, key, value) if type(nested.holder) is dict]
+        return has_more
 
     def _nested(self, index: int, key: str, value: Json) -> Iterator[Delta]:
-        places: list[tuple[Channel, Json, str, Role]] = []
         if key == "tool_calls":
-            for position, call in enumerate(objects(value)):
-                number = call.get("index", position)
+            for call in objects(value):
                 part, name, role = (
                     ("custom", "input", SCRIPT) if "custom" in call else ("function", "arguments", ARGUMENTS)
                 )
-                places.append(((index, key, number, part, name), call.get(part), name, role))
+                tool = dig(call, part, "name") or ""
+                channel = (index, key, self._number(index, call, tool), part, name)
+                yield Delta(channel, call.get(part), name, role, tool)  # type: ignore[arg-type]
         elif key == "function_call":
-            places.append(((index, key, "arguments"), value, "arguments", ARGUMENTS))
+            yield Delta((index, key, "arguments"), value, "arguments", ARGUMENTS, dig(value, "name") or "")
         elif key == "audio":
-            places.append(((index, key, "transcript"), value, "transcript", TEXT))
-        for channel, holder, name, role in places:
-            if type(holder) is dict:
-                yield channel, holder, name, role, holder.get("name") or ""
+            yield Delta((index, key, "transcript"), value, "transcript", TEXT)
+
+    def _number(self, choice: int, call: dict[str, Json], tool: str) -> int:
+        """The call's index. Where there is none, it is a negative one, and a new id or name begins a new call."""
+        if type(number := call.get("index")) is int:
+            return number
+        earlier, call_id = self._unnumbered.setdefault(choice, []), call.get("id")
+        if call_id and call_id in earlier:
+            return -1 - earlier.index(call_id)
+        if call_id or tool or not earlier:
+            earlier.append(call_id)
+        return -len(earlier)
 
     def citations(self, event: dict[str, Json]) -> Iterable[tuple[Channel, Json]]:
         return [
@@ -199,11 +219,17 @@ class ChatEvents(Events):
             for choice in objects(event.get("choices"))
         ]
 
+    def _call_header(self, choice: int, number: int) -> dict[str, Json]:
+        if number >= 0:
+            return {"index": number}
+        call_id = self._unnumbered[choice][-1 - number]
+        return {"id": call_id} if call_id else {}
+
     def carry(self, channel: Channel, latest: dict[str, Json], text: str) -> bytes:
         index, *path = channel
         piece: Json = text
         for step in reversed(path):
-            piece = {step: piece} if isinstance(step, str) else [{"index": step, **piece}]
+            piece = {step: piece} if isinstance(step, str) else [self._call_header(index, step) | piece]
         choice = {"index": index, "delta" if path else "text": piece, "finish_reason": None}
         return sse(
             {
@@ -214,8 +240,8 @@ class ChatEvents(Events):
         )
 
 
-_CHOICE = Fields({"message": MESSAGE, "text": TEXT, "logprobs": SEALED, "finish_reason": ID})
-_REPLY = Fields({**_REPLY_IDS, "choices": _CHOICE, "usage": SEALED})
+_CHOICE = Fields({"message": MESSAGE, "text": TEXT, "logprobs": UNTOUCHED, "finish_reason": ID})
+_REPLY = Fields({**_REPLY_IDS, "choices": _CHOICE, "usage": UNTOUCHED})
 
 CHAT = Dialect(
     "chat",
@@ -245,6 +271,7 @@ CHAT = Dialect(
     wants_json=lambda body: dig(body, "response_format", "type") in ("json_object", "json_schema"),
     strict_schemas=_strict_schemas,
     teach=_teach,
+    model_speaks=True,
 )
 
 COMPLETIONS = Dialect(
@@ -253,4 +280,5 @@ COMPLETIONS = Dialect(
     Fields({"model": ID, "prompt": PROMPT, "suffix": TEXT}),
     _REPLY,
     ChatEvents,
+    model_speaks=True,
 )

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -33,13 +33,13 @@ _decode = msgspec.json.Decoder(float_hook=raw_number).decode
 _encode = msgspec.json.Encoder().encode
 
 
-def loads(data: bytes) -> Json:
+def loads(data: bytes, bad_bytes: Literal["strict", "replace"] = "strict") -> Json:
     """Raises ValueError for what is not JSON, and RecursionError for what is absurdly deep."""
     try:
         return _decode(data) if len(data) < HUGE else _decode_in_slices(_RAW.decode(data), SLICED_LEVELS)
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, UnicodeDecodeError):
         # msgspec refuses lone surrogates, which JavaScript sends when it cuts an emoji in half.
-        return json.loads(data.decode("utf-8-sig"), parse_float=raw_number, parse_constant=raw_number)
+        return json.loads(data.decode("utf-8-sig", bad_bytes), parse_float=raw_number, parse_constant=raw_number)
 
 
 def _decode_in_slices(raw: msgspec.Raw, levels: int) -> Json:

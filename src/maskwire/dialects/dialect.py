@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
+from maskwire.conversation.outline import Speaker
 from maskwire.dialects.codec import Json, dumps
 from maskwire.dialects.shapes import UNKNOWN, Fields, Role, Shape
 
@@ -16,8 +19,23 @@ NOTE = (
 
 # One stream of text within a reply, such as a choice's content or one tool call's arguments.
 Channel = tuple[Any, ...]
-# A piece of a channel's text: its channel, where it sits in the event, its role, and the tool's name if known.
-Delta = tuple[Channel, dict[str, Json], str, Role, str]
+
+
+class Delta(msgspec.Struct, gc=False):
+    """A piece of a channel's text, which is `holder[key]` in its event."""
+
+    channel: Channel
+    holder: dict[str, Json]
+    key: str
+    role: Role
+    tool: str = ""
+
+
+class EventParts(msgspec.Struct, gc=False):
+    deltas: Sequence[Delta] = ()
+    # Prefixes of the channels that the event closes.
+    closes: Sequence[Channel] = ()
+    has_other_text: bool = False
 
 
 def openai_error(status: int, message: str) -> Json:
@@ -39,9 +57,8 @@ class Events:
     ended = False
     must_end = False
 
-    def read(self, event: dict[str, Json]) -> tuple[Sequence[Delta], Sequence[Channel], bool]:
-        """The event's deltas, prefixes of the channels that it closes, and whether it holds other text."""
-        return (), (), True
+    def read(self, event: dict[str, Json]) -> EventParts:
+        return EventParts(has_other_text=True)
 
     def citations(self, event: dict[str, Json]) -> Iterable[tuple[Channel, Json]]:
         """Annotations whose offsets point into a channel's text."""
@@ -71,8 +88,7 @@ class Dialect:
     tools: tuple[str, ...] = ()
     system: tuple[str, ...] = ()
     history: str = ""
-    # For an item of the history: system, tools, user, assistant or tool.
-    speaker: Callable[[Json], str] = lambda _: "user"
+    speaker: Callable[[Json], Speaker] = lambda _: Speaker.USER
     # Where the application names the person, as a path of keys.
     person: tuple[tuple[str, ...], ...] = (("user",), ("safety_identifier",))
     # Where a request says that its history is with the provider, so that all of its messages are new.
@@ -81,7 +97,11 @@ class Dialect:
     wants_json: Callable[[Json], object] = _nothing
     strict_schemas: Callable[[Json], Iterable[Json]] = lambda _: ()
     teach: Callable[[Json], None] | None = None
-    # Ids of stored state that the path names.
+    # Whether a reply holds the model's words, which are then recorded even if they hold no placeholder.
+    model_speaks: bool = False
+    # Whether its clients leave /v1 out of their base URL.
+    base_lacks_version: bool = False
+    # Ids of stored state that the path names, in a group called `stored` or `container`.
     path_link: re.Pattern[str] | None = None
     # The query parameter that resumes a stream after the event with that `sequence_number`.
     resumes_after: str = ""
@@ -94,6 +114,6 @@ def with_note(content: Json, text_type: str = "text") -> Json:
     return f"{content}\n\n{NOTE}" if content else NOTE
 
 
-def leading(items: Json, speaker: Callable[[Json], str]) -> int:
+def leading(items: Json, speaker: Callable[[Json], Speaker]) -> int:
     """How many items at the start of a history belong to the system prompt."""
-    return next((index for index, item in enumerate(items) if speaker(item) not in ("system", "tools")), len(items))
+    return next((index for index, item in enumerate(items) if speaker(item).is_message), len(items))

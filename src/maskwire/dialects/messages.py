@@ -1,10 +1,11 @@
 """Anthropic's Messages and count_tokens."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from maskwire.conversation.outline import Speaker
 from maskwire.dialects.codec import Json, dig, objects
-from maskwire.dialects.dialect import Channel, Delta, Dialect, Events, sse, with_note
+from maskwire.dialects.dialect import Channel, Delta, Dialect, EventParts, Events, sse, with_note
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     CALL_DATA,
@@ -13,15 +14,16 @@ from maskwire.dialects.shapes import (
     ID,
     ITEM_ID,
     MEDIA,
+    REASONING,
     REFERENCE,
     REMOTE,
     RESULT,
-    SEALED,
     SIGNATURE,
     SIGNED_TEXT,
     SUMMARY,
     TEXT,
     UNKNOWN,
+    UNTOUCHED,
     Choice,
     Fields,
     Role,
@@ -31,15 +33,18 @@ from maskwire.dialects.shapes import (
 )
 
 _IDS = ids("type", "id", "tool_use_id", "file_id")
-_CITATION = Fields({**_IDS, "encrypted_index": SEALED})
+_CITATION = Fields({**_IDS, "encrypted_index": UNTOUCHED})
 _TOOL = Fields({**ids("type", "name", "mcp_server_name"), "input_examples": DATA})
 _TOOL_CHANGE = Fields({**_TOOL.fields, "definition": _TOOL})
 
-# Results of tools that the provider ran: its own text, with sealed parts at any depth of `content`.
-_remote_fields: dict[str, Shape] = {**_IDS, "name": ID, "encrypted_content": SEALED, "encrypted_stdout": SEALED}
+_SIGNED_THINKING = Fields({"type": ID, "thinking": SIGNED_TEXT, "signature": SIGNATURE})
+_UNSIGNED_THINKING = Fields({"type": ID, "thinking": REASONING})
+
+# Results of tools that the provider ran: its own text, with encrypted parts at any depth of `content`.
+_remote_fields: dict[str, Shape] = {**_IDS, "name": ID, "encrypted_content": UNTOUCHED, "encrypted_stdout": UNTOUCHED}
 _REMOTE = Fields(_remote_fields, REMOTE, REMOTE)
 _remote_fields["content"] = _REMOTE
-_remote_fields["source"] = by_type({"base64": Fields({"type": ID, "data": SEALED}, REMOTE)}, _REMOTE, REMOTE)
+_remote_fields["source"] = by_type({"base64": Fields({"type": ID, "data": UNTOUCHED}, REMOTE)}, _REMOTE, REMOTE)
 
 
 def _blocks(text: Role, results: Shape | None) -> Choice:
@@ -51,6 +56,8 @@ def _blocks(text: Role, results: Shape | None) -> Choice:
         kind = block.get("type")
         if type(kind) is not str:
             return plain
+        if kind == "thinking":
+            return _SIGNED_THINKING if block.get("signature") else _UNSIGNED_THINKING
         return variants.get(kind) or (_REMOTE if kind.endswith(("_tool_use", "_tool_result")) else plain)
 
     blocks = Choice(pick, text)
@@ -69,10 +76,9 @@ def _blocks(text: Role, results: Shape | None) -> Choice:
         ),
         "tool_result": Fields({**_IDS, "content": inner}),
         "tool_reference": Fields(ids("type", "tool_name")),
-        "thinking": Fields({"type": ID, "thinking": SIGNED_TEXT, "signature": SIGNATURE}),
         "redacted_thinking": Fields({"type": ID, "data": SIGNATURE}),
         "compaction": Fields(
-            {"type": ID, "content": SUMMARY, "signature": ENCRYPTED, "encrypted_content": ENCRYPTED}, SEALED
+            {"type": ID, "content": SUMMARY, "signature": ENCRYPTED, "encrypted_content": ENCRYPTED}, UNTOUCHED
         ),
         **dict.fromkeys(["tool_addition", "tool_removal"], Fields({"type": ID, "tool": _TOOL_CHANGE})),
     }
@@ -83,10 +89,10 @@ BLOCK = _blocks(TEXT, _blocks(RESULT, None))
 _STATE: dict[str, Shape] = {
     "container": Fields({"id": ID}, text=ID),
     "resumption": Fields({"token": ENCRYPTED}),
-    "fallback_credit_token": SEALED,
+    "fallback_credit_token": UNTOUCHED,
 }
 _REPLY = Fields(
-    {**ids("type", "role", "model", "stop_reason"), **_STATE, "id": ITEM_ID, "content": BLOCK, "usage": SEALED}
+    {**ids("type", "role", "model", "stop_reason"), **_STATE, "id": ITEM_ID, "content": BLOCK, "usage": UNTOUCHED}
 )
 _ERROR_TYPES = {
     401: "authentication_error",
@@ -102,14 +108,14 @@ def anthropic_error(status: int, message: str) -> Json:
     return {"type": "error", "error": {"type": kind, "message": message}}
 
 
-def _speaker(message: Json) -> str:
+def _speaker(message: Json) -> Speaker:
     role = dig(message, "role")
     if role in ("system", "assistant"):
-        return str(role)
+        return Speaker.SYSTEM if role == "system" else Speaker.ASSISTANT
     for block in objects(dig(message, "content")) or [{}]:
         if block.get("type") != "tool_result":
-            return "user"
-    return "tool"
+            return Speaker.USER
+    return Speaker.TOOL
 
 
 def _strict_schemas(body: Json) -> Iterator[Json]:
@@ -138,32 +144,38 @@ class MessageEvents(Events):
                     "citation": _CITATION,
                     "stop_sequence": UNKNOWN,
                 },
-                SEALED,
+                UNTOUCHED,
             ),
         },
-        SEALED,
+        UNTOUCHED,
     )
 
     def __init__(self) -> None:
         self._tools: dict[Json, str] = {}  # open blocks of tools that the client runs
 
-    def read(self, event: dict[str, Json]) -> tuple[Sequence[Delta], Sequence[Channel], bool]:
+    def read(self, event: dict[str, Json]) -> EventParts:
         kind, index = event.get("type"), event.get("index")
         if kind == "content_block_delta":
             delta = event["delta"]
             if "text" in delta:
-                return [((index, "text"), delta, "text", TEXT, "")], (), False
+                return EventParts([Delta((index, "text"), delta, "text", TEXT)])
             if "partial_json" in delta and index in self._tools:
-                return [((index, "partial_json"), delta, "partial_json", ARGUMENTS, self._tools[index])], (), False
-            return (), (), "thinking" not in delta
+                return EventParts(
+                    [Delta((index, "partial_json"), delta, "partial_json", ARGUMENTS, self._tools[index])]
+                )
+            if "thinking" in delta:  # whether it is signed shows only at its end
+                return EventParts(
+                    [Delta((index, "thinking"), delta, "thinking", SIGNED_TEXT)], (), "signature" in delta
+                )
+            return EventParts(has_other_text=True)
         if kind == "content_block_start" and dig(event, "content_block", "type") == "tool_use":
             self._tools[index] = str(event["content_block"].get("name"))
         elif kind == "content_block_stop":
             self._tools.pop(index, None)
-            return (), [(index,)], False
+            return EventParts(closes=[(index,)])
         elif kind in ("message_stop", "error"):
             self.ended = True
-        return (), [()] if kind in ("message_delta", "message_stop") else (), True
+        return EventParts((), [()] if kind in ("message_delta", "message_stop") else (), True)
 
     def carry(self, channel: Channel, latest: dict[str, Json], text: str) -> bytes:
         return sse({**latest, "delta": {**latest["delta"], channel[1]: text}})
@@ -182,7 +194,7 @@ MESSAGES = Dialect(
             "messages": Fields({"role": ID, "content": BLOCK}),
             "tools": _TOOL,
             "tool_choice": _TOOL,
-            "mcp_servers": Fields({**ids("type", "name"), "authorization_token": SEALED}),
+            "mcp_servers": Fields({**ids("type", "name"), "authorization_token": UNTOUCHED}),
             "thread": Fields({"type": ID, "previous_message_id": REFERENCE}),
             **_STATE,
         }
@@ -200,4 +212,6 @@ MESSAGES = Dialect(
     wants_json=lambda body: dig(body, "output_config", "format") or body.get("output_format"),
     strict_schemas=_strict_schemas,
     teach=_teach,
+    model_speaks=True,
+    base_lacks_version=True,
 )

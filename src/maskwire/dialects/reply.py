@@ -1,15 +1,27 @@
 """Restoring a reply body, or one event of a stream."""
 
 from collections.abc import Callable, Collection
+from typing import NamedTuple
 
+from maskwire.conversation.replies import Written
 from maskwire.dialects.codec import Json, objects, raw_number
 from maskwire.dialects.dialect import NOTE
-from maskwire.dialects.shapes import ARGUMENTS, TEXT, Role, Shape
-from maskwire.dialects.walker import Site, Walk, write
-from maskwire.masking.restoring import Restorer
+from maskwire.dialects.shapes import ARGUMENTS, REASONING, REMOTE, SIGNED_TEXT, TEXT, Role, Shape
+from maskwire.dialects.walker import FoundLink, Site, Walk, write
+from maskwire.errors import ProviderError
+from maskwire.masking import placeholders as grammar
+from maskwire.masking.restoring import READER, Destination, Restorer
 
 MAX_DEPTH = 400
 _OFFSETS = ("start_index", "end_index", "index")
+# With tool calls, these are what the provider wrote and a client may send back.
+_PROVIDERS_WORDS = (TEXT, REASONING, REMOTE, SIGNED_TEXT)
+_JSON_READER = Destination(in_json=True)
+
+
+class RestoredBody(NamedTuple):
+    body: Json
+    is_changed: bool
 
 
 class Reply:
@@ -20,43 +32,55 @@ class Reply:
 
     def __init__(self, restorer: Restorer | None, wants_json: bool, denied: Callable[[str], Collection[str]]) -> None:
         self.restorer, self._wants_json, self._denied = restorer, wants_json, denied
-        self.links: list[tuple[str, str]] = []
-        # As the provider wrote them, for /mask/restore.
-        self.texts: list[str] = []
-        self.calls: list[str] = []
-        self.streamed: list[tuple[Role, str]] = []
+        self.links: list[FoundLink] = []
+        self.written: dict[Written, Role] = {}
 
-    def manner(self, role: Role, tool: str) -> tuple[bool, Collection[str] | None]:
-        """Whether text in this role is JSON and, for a tool call, the types that it must not get."""
+    def destination(self, role: Role, tool: str) -> Destination | None:
+        """None for text that is not restored."""
         if role.is_call:
-            return role is ARGUMENTS, self._denied(tool)
-        return self._wants_json and role is TEXT, None
+            return Destination(role is ARGUMENTS, is_call=True, denied=self._denied(tool))
+        if not role.restored:
+            return None
+        return _JSON_READER if self._wants_json and role is TEXT else READER
 
-    def restore(self, body: Json, shape: Shape, tool: str = "") -> tuple[Json, bool]:
-        """The body restored, and whether that changed it."""
+    def note_written(self, text: str, role: Role, tool: str, is_key: bool = False) -> None:
+        if text and (role.is_call or role in _PROVIDERS_WORDS):
+            written = Written(text, self.destination(role, tool), role is ARGUMENTS, role.numbers and not is_key)
+            self.written[written] = REMOTE if is_key else role
+
+    def restore(self, body: Json, shape: Shape, tool: str = "") -> RestoredBody:
         root, walk = [body], Walk(MAX_DEPTH)
         walk.visit(root, 0, body, shape, "", 0)
         self.links += walk.links
         changes: list[tuple[Site, Json]] = []
         for site in walk.sites:
-            role, text = site.role, site.text
-            if role is TEXT:
-                self.texts.append(text)
-            elif role.is_call and not site.is_key:
-                self.calls.append(text)
+            text = site.text
+            self.note_written(text, site.role, site.tool or tool, site.is_key)
             if site.key == "instructions" and text.endswith(NOTE):  # echoed back to a client that never sent it
                 text = text.removesuffix(NOTE).removesuffix("\n\n")
-            restored: Json = text if text or not site.text else None
-            if self.restorer and role.restored and "_" in text:
-                in_json, call = self.manner(role, site.tool or tool)
-                number = self.restorer.number(text, call) if role.numbers and not site.is_key else None
-                restored = raw_number(number) if number else self.restorer.restore(text, in_json=in_json, call=call)
+            restored = self._restored(site, text, tool) if text or not site.text else None
             if restored != site.text:
                 changes.append((site, restored))
                 if site.key in ("text", "content") and isinstance(site.holder, dict):
                     self.move_citations(site.holder.get("annotations"), text)
         write(changes)
-        return root[0], bool(changes)
+        return RestoredBody(root[0], bool(changes))
+
+    def _restored(self, site: Site, text: str, tool: str) -> Json:
+        if not self.restorer or not grammar.may_hold_placeholder(text):
+            return text
+        destination = self.destination(site.role, site.tool or tool)
+        if not destination:
+            return text
+        number = self.restorer.number(text, destination) if site.role.numbers and not site.is_key else None
+        return raw_number(number) if number else self.restorer.restore(text, destination)
+
+    def refuse_unread(self, data: bytes) -> None:
+        """Stop a part of a reply that cannot be read, if the client would get a placeholder instead of its value."""
+        if self.restorer and grammar.json_may_hold_placeholder(data):
+            found = map(grammar.canonical, grammar.PLACEHOLDER.finditer(data.decode(errors="replace")))
+            if any(map(self.restorer.rights.value_of, found)):
+                raise ProviderError("the provider's reply holds a placeholder in a form that cannot be restored")
 
     def move_citations(self, annotations: Json, masked: str) -> bool:
         """Make the offsets of annotations point into the restored text."""
@@ -68,13 +92,7 @@ class Reply:
                         holder[key], moved = self.restorer.shift(masked, holder[key]), True
         return moved
 
-    def joined_words(self) -> list[tuple[str, str, int]]:
-        if not self.restorer or not self.restorer.restored:
-            return []
-        written = [*self.texts, *self.calls, *(text for _, text in self.streamed)]
-        return list(self.restorer.joined_words("\n".join(written)))
-
     def last_text(self) -> str:
-        spoken = [text for role, text in self.streamed if role is TEXT]
-        calls = [text for role, text in self.streamed if role.is_call]
-        return "\n".join(spoken or calls or self.texts or self.calls)
+        """What the model said, or else the calls that it made, as it wrote them."""
+        spoken = [written.text for written, role in self.written.items() if role is TEXT]
+        return "\n".join(spoken or [written.text for written, role in self.written.items() if role.is_call])

@@ -1,144 +1,168 @@
-"""A request body, laid out as passages in the order in which the model reads them."""
+"""A request body, laid out as sections in the order in which the model reads them."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import cast
 
+from maskwire.conversation.outline import Link, LinkKind, Outline, Owner, Section, Speaker
+from maskwire.conversation.plan import Change
 from maskwire.dialects import attachments, schemas
-from maskwire.dialects.codec import Json, dig
+from maskwire.dialects.codec import Json, dig, dumps
 from maskwire.dialects.dialect import Dialect
-from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, SIGNED_TEXT, SPEAKER, SUMMARY, TEXT
-from maskwire.dialects.walker import Site, Walk, write
+from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, SPEAKER, TEXT
+from maskwire.dialects.walker import FoundLink, Site, Walk, write
 from maskwire.errors import RefusedError
+from maskwire.masking.edits import apply_edits
+from maskwire.masking.passages import Content, Handling
 
 _SCOPES = {
-    "system": {"system"},
-    "tools": {"tools"},
-    "user": {"messages"},
-    "assistant": {"messages"},
-    "tool": {"messages", "tools"},
+    Speaker.SYSTEM: {"system"},
+    Speaker.TOOLS: {"tools"},
+    Speaker.USER: {"messages"},
+    Speaker.ASSISTANT: {"messages"},
+    Speaker.TOOL: {"messages", "tools"},
 }
+_NUMBERS = (Content.NUMBER, Content.PROTOCOL_NUMBER)
+_NAMES_OF_KEYS = ("required", "$ref")
+
+
+def out_of_scope(scope: Collection[str]) -> tuple[Speaker, ...]:
+    return tuple(speaker for speaker, scopes in _SCOPES.items() if scopes.isdisjoint(scope))
 
 
 class Request:
-    """`outside` are sites beyond the body: the path, the query and the headers."""
+    """`outside` are the sites beyond the body, the path first. `caller` is its owner but for the end user."""
 
     def __init__(
         self,
         body: Json,
         dialect: Dialect,
         outside: Sequence[Site],
-        scope: Collection[str],
+        caller: Owner,
+        skipped: Collection[Speaker],
         pass_media: bool,
         max_depth: int,
     ) -> None:
-        self._root, self.dialect = [body], dialect
-        self._skipped = {speaker for speaker, scopes in _SCOPES.items() if scopes.isdisjoint(scope)}
-        self._pass_media = pass_media
+        self._root, self.dialect, self._caller = [body], dialect, caller
+        self._outside, self._skipped, self._pass_media = outside, skipped, pass_media
         self._walk = Walk(max_depth)
-        self.links = self._walk.links
-        self.sites: list[Site] = []
+        self._sections: list[Section] = []
         self._unreadable: list[Site] = []
-        self._question = ""
-        # What tells this conversation from others when nothing names it: indexes of sites, and the person.
-        self.opening = range(0)
-        self.person = [str(dig(body, *path)) for path in dialect.person]
-        self.sites_before_first_reply = 0
-        self.declares_tools = False
-        # The id of stored state that the path names.
-        self.stored_at = ""
-        self._resends = not any(dig(body, *path) for path in dialect.continues)
+        self._last_words = ""
+        self._declares_tools = False
         if type(body) is dict:
-            self._lay_out(body, outside)
+            self._lay_out(body)
         else:
             self._walk.visit(self._root, 0, body, dialect.request, "", 0)
-            self._take("", outside)
-        self.opening = self.opening or range(min(len(self.sites) - len(outside), 8))
+            self._end_rest()
 
     @property
     def body(self) -> Json:
         return self._root[0]
 
-    def _lay_out(self, body: dict[str, Json], outside: Sequence[Site]) -> None:
+    def outline(self, name: str, teach_model: bool) -> Outline:
+        body, dialect, owner = self.body, self.dialect, self._caller
+        person = [dig(body, *path) for path in dialect.person]
+        if named := [str(part) for part in person if part is not None and part != ""]:
+            owner = Owner(owner.digests, owner.caller, owner.provider, owner.digests.of("end user", *named))
+        continued = [found for path in dialect.continues if (found := dig(body, *path))]
+        takes_note = teach_model and type(body) is dict and dialect.teach is not None
+        return Outline(
+            owner,
+            self._sections,
+            name,
+            continues=dumps(continued).decode() if continued else "",
+            takes_note=takes_note,
+            needs_note=takes_note and bool(self._declares_tools or dialect.reasons(body)),
+            format1_person=[str(part) for part in person],
+        )
+
+    def _lay_out(self, body: dict[str, Json]) -> None:
         dialect, walk = self.dialect, self._walk
-        for speaker, keys in (("tools", dialect.tools), ("system", dialect.system)):
-            for key in keys:
-                if body.get(key):
-                    self.declares_tools |= speaker == "tools"
-                    walk.field(body, key, dialect.request)
-                    self._take(speaker)
+        for speaker, keys in ((Speaker.TOOLS, dialect.tools), (Speaker.SYSTEM, dialect.system)):
+            for key in filter(body.get, keys):
+                walk.field(body, key, dialect.request)
+                self._end_section(speaker)
         history = body.get(dialect.history)
         shape = dialect.request.fields.get(dialect.history, TEXT)
         holder, places = (
             (history, enumerate(history)) if type(history) is list else (body, [(dialect.history, history)])
         )
-        replied = False
+        assistant, replied = Speaker.ASSISTANT, False
         for place, item in places:
             speaker = dialect.speaker(item)
-            if speaker == "assistant" and not replied:
+            if speaker is assistant and not replied:
                 replied = True
-                self._lay_out_rest(body, outside)
-            self.declares_tools |= speaker == "tools"
+                self._lay_out_rest(body)
             walk.visit(holder, place, item, shape, "", 2)
-            if walk.sites:
-                self._take(speaker)
+            self._end_section(speaker)
         if not replied:
-            self._lay_out_rest(body, outside)
+            self._lay_out_rest(body)
 
-    def _lay_out_rest(self, body: dict[str, Json], outside: Sequence[Site]) -> None:
+    def _lay_out_rest(self, body: dict[str, Json]) -> None:
         # Numbered right after the opening, as on the first turn, so that a rebuilt table comes out the same.
-        self.sites_before_first_reply = len(self.sites)
         dialect = self.dialect
         for key in body:
             if key != dialect.history and key not in dialect.tools and key not in dialect.system:
                 self._walk.field(body, key, dialect.request)
-        self._take("", outside)
+        self._end_rest()
 
-    def _take(self, speaker: str, more: Sequence[Site] = ()) -> None:
-        """Take over the sites that the walk has collected."""
-        found, self._walk.sites = self._walk.sites, []
-        era, signed = self._walk.signed_blocks, self._walk.before_signature
-        if signed:
-            self._walk.before_signature = 0
-            for site in found[:signed]:
-                site.under_signature = site.role is REMOTE and speaker not in self._skipped
-        first = len(self.sites)
-        for site in found:
+    def _end_rest(self) -> None:
+        pattern = self.dialect.path_link
+        if self._outside and pattern and (named := pattern.search(self._outside[0].text)):
+            kind = LinkKind.CONTAINER if named["container"] else LinkKind.STORED
+            self._walk.links.append(FoundLink(kind, named["container"] or named["stored"]))
+        self._end_section(Speaker.NOBODY, self._outside)
+
+    def _end_section(self, speaker: Speaker, more: Sequence[Site] = ()) -> None:
+        """Take over the sites and the links that the walk has collected."""
+        walk = self._walk
+        sites, walk.sites = walk.sites, []
+        links = self._take_links(sites) if walk.links else ()
+        if speaker in self._skipped:
+            sites = [site for site in sites if not _is_attachment(site)]
+            for site in sites:
+                site.handling = Handling.OUT_OF_SCOPE
+        else:
+            sites = self._checked(sites, speaker)
+        if speaker is Speaker.TOOLS:
+            self._declares_tools = True
+            for site in sites:
+                if site.label in _NAMES_OF_KEYS:
+                    site.content = Content.PROTOCOL
+        sites += more
+        if sites or links:
+            self._sections.append(Section(speaker, sites, links))
+
+    def _take_links(self, sites: list[Site]) -> list[Link]:
+        walk = self._walk
+        for site in sites[: walk.before_signature]:
+            if site.role is REMOTE:
+                site.handling = Handling.BEFORE_SIGNATURE
+        found, walk.links, walk.before_signature = walk.links, [], 0
+        return [Link(kind, self._caller.link_key(text)) for kind, text in found if kind is not LinkKind.ITEM]
+
+    def _checked(self, sites: list[Site], speaker: Speaker) -> list[Site]:
+        """The sites with their cues set, and with each attachment decoded or set aside."""
+        kept: list[Site] = []
+        for site in sites:
             role = site.role
             if role is TEXT:
-                if speaker == "user":
-                    site.question = self._question
-                elif speaker == "assistant":
-                    self._question = site.text
-            elif role is MEDIA or (
-                role.is_field
-                and site.text.startswith("data:")
-                and not site.is_key
-                and not role.is_call
-                and attachments.DATA_URL.match(site.text)
-                and role.restored
-            ):
-                if speaker in self._skipped or not (readable := self._attachment(site)):
-                    continue
-                site = readable
-            elif role is PROMPT and site.is_number:
+                if speaker is Speaker.USER:
+                    site.cue = self._last_words
+                elif speaker is Speaker.ASSISTANT:
+                    self._last_words = site.text
+            elif (role is MEDIA or site.text.startswith("data:")) and _is_attachment(site):
+                kept += filter(None, [self._attachment(site)])
+                continue
+            elif role is PROMPT and site.content in _NUMBERS:
                 raise RefusedError(
                     "token ids cannot be checked for private data: send text. "
                     "In LangChain, pass check_embedding_ctx_length=False"
                 )
-            elif not role.restored:
-                site.unrestored, site.sealed = True, role in (SIGNED_TEXT, SUMMARY)
-            if speaker:
-                site.in_history = self._resends or speaker in ("tools", "system")
-                if speaker == "tools" and site.label in ("required", "$ref"):  # these name keys
-                    site.is_protocol = True
-                if speaker in self._skipped:
-                    site.sealed = True
-            if era:
-                site.era = era
-            self.sites.append(site)
-        if speaker == "user":
-            self._question = ""
-            self.opening = self.opening or range(first, len(self.sites))
-        self.sites += more
+            kept.append(site)
+        if self._last_words and speaker is Speaker.USER:
+            self._last_words = ""
+        return kept
 
     def _attachment(self, site: Site) -> Site | None:
         if attachments.is_remote(site):
@@ -149,11 +173,11 @@ class Request:
             self._unreadable.append(site)
         return None
 
-    def rewrite(self, masked: Iterable[tuple[int, str]], teach: bool) -> int:
+    def rewrite(self, masked: Iterable[Change], add_note: bool) -> int:
         """Write the masked texts into the body. Returns how many attachments were withheld."""
         changes, withheld = [], list(self._unreadable)
-        for index, text in masked:
-            site = self.sites[index]
+        for passage, edits in masked:
+            site, text = cast(Site, passage), apply_edits(passage.text, edits)
             if site.role is MEDIA:  # a URL that holds a finding could not be fetched once masked
                 withheld.append(site)
             elif site.role is SPEAKER:
@@ -166,6 +190,14 @@ class Request:
         if type(self.body) is dict:
             for schema in self.dialect.strict_schemas(self.body):
                 schemas.widen(schema)
-            if teach and self.dialect.teach:
+            if add_note and self.dialect.teach:
                 self.dialect.teach(self.body)
         return len(withheld)
+
+
+def _is_attachment(site: Site) -> bool:
+    role = site.role
+    if role is MEDIA:
+        return True
+    is_plain_field = role.is_field and role.restored and not role.is_call and not site.is_key
+    return is_plain_field and bool(attachments.DATA_URL.match(site.text))

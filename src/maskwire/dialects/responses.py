@@ -1,13 +1,26 @@
 """OpenAI's Responses, with stored responses, conversations and compaction."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
+from maskwire.conversation.outline import Speaker
 from maskwire.dialects.codec import Json, dig, objects
-from maskwire.dialects.dialect import NOTE, Channel, Delta, Dialect, Events, leading, openai_error, sse, with_note
+from maskwire.dialects.dialect import (
+    NOTE,
+    Channel,
+    Delta,
+    Dialect,
+    EventParts,
+    Events,
+    leading,
+    openai_error,
+    sse,
+    with_note,
+)
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     CALL_DATA,
+    CONTAINER,
     DATA,
     ENCRYPTED,
     ID,
@@ -18,9 +31,9 @@ from maskwire.dialects.shapes import (
     REMOTE,
     RESULT,
     SCRIPT,
-    SEALED,
     TEXT,
     UNKNOWN,
+    UNTOUCHED,
     Choice,
     Fields,
     Role,
@@ -41,22 +54,22 @@ def _parts(text: Role) -> Choice:
     parts["encrypted_content"] = Fields({"type": ID, "encrypted_content": ENCRYPTED})
     citation = Fields(ids("type", "file_id", "container_id"))
     return by_type(
-        parts, Fields({"type": ID, "text": text, "refusal": text, "annotations": citation, "logprobs": SEALED}), text
+        parts, Fields({"type": ID, "text": text, "refusal": text, "annotations": citation, "logprobs": UNTOUCHED}), text
     )
 
 
 _tool_fields: dict[str, Shape] = {
     **ids("type", "name", "server_label", "connector_id", "vector_store_ids"),
     "container": Fields(
-        {**ids("type", "file_ids"), "network_policy": Fields({"domain_secrets": Fields({"value": SEALED})})}, text=ID
+        {**ids("type", "file_ids"), "network_policy": Fields({"domain_secrets": Fields({"value": UNTOUCHED})})}, text=ID
     ),
 }
 _tool_fields["environment"] = _tool_fields["container"]
-_MCP_TOOL = Fields({**_tool_fields, "authorization": SEALED, "headers": SEALED})
+_MCP_TOOL = Fields({**_tool_fields, "authorization": UNTOUCHED, "headers": UNTOUCHED})
 TOOL = by_type({"mcp": _MCP_TOOL}, Fields(_tool_fields))
 _tool_fields["tools"] = TOOL  # a namespace
 
-_REMOTE = Fields({**_NAMED, "server_label": ID, "fingerprint": SEALED, "encrypted_content": ENCRYPTED}, REMOTE)
+_REMOTE = Fields({**_NAMED, "server_label": ID, "fingerprint": UNTOUCHED, "encrypted_content": ENCRYPTED}, REMOTE)
 _ACTION = Fields({"type": ID}, CALL_DATA)
 _LOCAL = Fields(
     {**_IDS, "action": _ACTION, "actions": _ACTION, "operation": _ACTION, "arguments": ARGUMENTS}, tool="type"
@@ -108,7 +121,7 @@ _ITEMS = by_type(
             _REMOTE,
         ),
         **dict.fromkeys(["mcp_call", "mcp_list_tools", "mcp_approval_request"], _REMOTE),
-        "image_generation_call": Fields({**_IDS, "result": SEALED}, REMOTE),
+        "image_generation_call": Fields({**_IDS, "result": UNTOUCHED}, REMOTE),
         "reasoning": Choice(
             lambda item: _REASONING if item.get("encrypted_content") or item.get("content") else _STORED_REASONING
         ),
@@ -131,7 +144,7 @@ _SHARED: dict[str, Shape] = {
     "tool_choice": TOOL,
     "text": Fields({"format": Fields(ids("type", "name"))}),
     "prompt": Fields({**ids("id", "version"), "variables": Choice(_variables)}),
-    "conversation": Fields({"id": REFERENCE}, text=REFERENCE),
+    "conversation": Fields({"id": CONTAINER}, text=CONTAINER),
     "metadata": DATA,
 }
 _RESPONSE = Fields(
@@ -141,20 +154,22 @@ _RESPONSE = Fields(
         "id": REFERENCE,
         "output": ITEM,
         "data": ITEM,
-        "usage": SEALED,
+        "usage": UNTOUCHED,
     }
 )
 # One stored item can be fetched on its own.
 REPLY = Choice(lambda reply: ITEM.pick(reply) if "type" in reply else _RESPONSE)
 
 
-def _speaker(item: Json) -> str:
+def _speaker(item: Json) -> Speaker:
     role, kind = dig(item, "role"), str(dig(item, "type"))
     if kind == "additional_tools":
-        return "tools"
+        return Speaker.TOOLS
+    if role in ("system", "developer"):
+        return Speaker.SYSTEM
     if role or isinstance(item, str):
-        return "system" if role in ("system", "developer") else "assistant" if role == "assistant" else "user"
-    return "tool" if kind.endswith(("_output", "_response")) else "assistant"
+        return Speaker.ASSISTANT if role == "assistant" else Speaker.USER
+    return Speaker.TOOL if kind.endswith(("_output", "_response")) else Speaker.ASSISTANT
 
 
 def _strict_schemas(body: Json) -> Iterator[Json]:
@@ -204,7 +219,7 @@ class ResponseEvents(Events):
         self.shape = Choice(self._shape_of)
 
     def _role(self, stem: str, index: Json) -> Role:
-        return SEALED if stem not in _STREAMS or _runs_remotely(self._items.get(index)) else _STREAMS[stem][0]
+        return UNTOUCHED if stem not in _STREAMS or _runs_remotely(self._items.get(index)) else _STREAMS[stem][0]
 
     def _tool(self, index: Json) -> str:
         return str(dig(self._items.get(index), "name") or dig(self._items.get(index), "type"))
@@ -213,9 +228,9 @@ class ResponseEvents(Events):
         """Whole texts are repeated in `.done` events, in finished parts and items, and in the response."""
         role = self._role(str(event.get("type")).rpartition(".")[0], event.get("output_index"))
         copies = dict.fromkeys(["text", "refusal", "arguments", "input", "command", "diff"], role)
-        return Fields({**copies, "item": ITEM, "part": _SAID, "response": _RESPONSE, "annotation": DATA}, SEALED)
+        return Fields({**copies, "item": ITEM, "part": _SAID, "response": _RESPONSE, "annotation": DATA}, UNTOUCHED)
 
-    def read(self, event: dict[str, Json]) -> tuple[Sequence[Delta], Sequence[Channel], bool]:
+    def read(self, event: dict[str, Json]) -> EventParts:
         kind, index = event.get("type", ""), event.get("output_index")
         self._current = event
         stem, _, stage = kind.rpartition(".")
@@ -223,21 +238,21 @@ class ResponseEvents(Events):
             role, numbered = _STREAMS[stem]
             channel = (index, stem, event.get(numbered))
             if stage == "done":
-                return (), [channel], True
+                return EventParts((), [channel], True)
             if stage == "delta" and not role.is_call:
-                return [(channel, event, "delta", role, "")], (), False
+                return EventParts([Delta(channel, event, "delta", role)])
             if stage == "delta" and self._role(stem, index) is role:
-                return [(channel, event, "delta", role, self._tool(index))], (), False
+                return EventParts([Delta(channel, event, "delta", role, self._tool(index))])
         elif kind == "response.output_item.added":
             self._items[index] = event.get("item")
         elif kind == "response.output_item.done":
-            return (), [(index,)], True
+            return EventParts((), [(index,)], True)
         elif kind == "response.created":
             self._response = event.get("response")
         elif kind in _ENDINGS:
             self.ended = True
-            return (), [()], True
-        return (), (), stage != "delta"
+            return EventParts((), [()], True)
+        return EventParts(has_other_text=stage != "delta")
 
     def citations(self, event: dict[str, Json]) -> Iterable[tuple[Channel, Json]]:
         return [
@@ -278,6 +293,9 @@ RESPONSES = Dialect(
     wants_json=lambda body: dig(body, "text", "format", "type") in ("json_object", "json_schema"),
     strict_schemas=_strict_schemas,
     teach=_teach,
+    model_speaks=True,
     resumes_after="starting_after",
-    path_link=re.compile(r"/(?:responses|conversations)/(?!compact\b|input_tokens\b)([^/]+)"),
+    path_link=re.compile(
+        r"/responses/(?!compact\b|input_tokens\b)(?P<stored>[^/]+)|/conversations/(?P<container>[^/]+)"
+    ),
 )

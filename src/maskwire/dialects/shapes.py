@@ -5,9 +5,10 @@ A list has the shape of its items. Whatever a shape does not mention is UNKNOWN,
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
+from maskwire.conversation.outline import LinkKind
 from maskwire.dialects.codec import Json
+from maskwire.masking.passages import Content, Handling
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -15,6 +16,8 @@ class Role:
     """What a string is. An object or a list in its place passes the role `within` on to its contents."""
 
     name: str
+    content: Content = Content.DATA
+    handling: Handling = Handling.MASK
     scanned: bool = True
     restored: bool = True
     # A value's key is read as its label, and words of the protocol are left alone.
@@ -23,31 +26,39 @@ class Role:
     numbers: bool = False
     # Input for a tool that the client runs.
     is_call: bool = False
-    # Ties the request to state that the provider keeps or has sealed.
-    link: Literal["", "reference", "opaque", "signature", "item"] = ""
+    # Ties the request to state that the provider keeps or has signed or encrypted.
+    link: LinkKind | None = None
     within: "Role | None" = None
 
 
 UNKNOWN = Role("unknown", is_field=True)
 DATA = Role("data", is_field=True, numbers=True)
 ID = Role("id", scanned=False, restored=False, within=UNKNOWN)
-SEALED = Role("sealed", scanned=False, restored=False)
-SIGNED_TEXT = Role("signed text", restored=False, within=UNKNOWN)
-SUMMARY = Role("summary", restored=False, link="signature", within=UNKNOWN)  # the provider's, in place of history
-TEXT = Role("text", within=DATA)
+UNTOUCHED = Role("untouched", scanned=False, restored=False)
+SIGNED_TEXT = Role("signed text", handling=Handling.SIGNED, restored=False, within=UNKNOWN)
+# The provider's summary, in place of the history.
+SUMMARY = Role("summary", handling=Handling.SIGNED, restored=False, link=LinkKind.SIGNATURE, within=UNKNOWN)
+TEXT = Role("text", Content.PROSE, within=DATA)
 SPEAKER = Role("speaker", is_field=True, within=UNKNOWN)  # a name in which the API allows no angle brackets
 REASONING = Role("reasoning", within=UNKNOWN)
-RESULT = Role("tool result", within=DATA)
+RESULT = Role("tool result", Content.OUTPUT, within=DATA)
 PROMPT = Role("prompt", numbers=True, within=UNKNOWN)  # numbers here are token ids
 CALL_DATA = Role("call data", is_field=True, numbers=True, is_call=True)
-ARGUMENTS = Role("arguments", is_call=True, within=CALL_DATA)  # JSON in a string
+ARGUMENTS = Role("arguments", Content.ARGUMENTS, is_call=True, within=CALL_DATA)
 SCRIPT = Role("script", is_call=True, within=CALL_DATA)
-REMOTE = Role("provider's own", restored=False, is_field=True)
+REMOTE = Role("provider's own", handling=Handling.PROVIDERS_OWN, restored=False, is_field=True)
 MEDIA = Role("media", restored=False, within=UNKNOWN)
-REFERENCE = Role("reference", scanned=False, restored=False, link="reference", within=UNKNOWN)
-ENCRYPTED = Role("encrypted", scanned=False, restored=False, link="opaque", within=UNKNOWN)
-SIGNATURE = Role("signature", scanned=False, restored=False, link="signature", within=UNKNOWN)
-ITEM_ID = Role("item id", scanned=False, restored=False, link="item", within=UNKNOWN)
+
+
+def _link(kind: LinkKind) -> Role:
+    return Role(kind.name.lower(), scanned=False, restored=False, link=kind, within=UNKNOWN)
+
+
+REFERENCE = _link(LinkKind.STORED)
+CONTAINER = _link(LinkKind.CONTAINER)
+ENCRYPTED = _link(LinkKind.ENCRYPTED)
+SIGNATURE = _link(LinkKind.SIGNATURE)
+ITEM_ID = _link(LinkKind.ITEM)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

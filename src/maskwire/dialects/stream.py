@@ -1,11 +1,12 @@
 """Restoring a stream: bytes in, bytes out, however they are cut."""
 
+from collections.abc import Sequence
 from math import inf
 
 from maskwire.dialects.codec import Json, dumps, loads
-from maskwire.dialects.dialect import Channel, Events
+from maskwire.dialects.dialect import Channel, Delta, Events
 from maskwire.dialects.reply import Reply
-from maskwire.dialects.shapes import Role
+from maskwire.dialects.shapes import UNKNOWN, Role
 from maskwire.errors import MaskwireError, ProviderError
 from maskwire.masking.restoring import StreamRestorer
 
@@ -72,7 +73,8 @@ class Stream:
 
     def hand_over_texts(self) -> None:
         """Give the reply the whole text of each channel, as the provider wrote it."""
-        self._reply.streamed = [(text.role, "".join(text.pieces)) for text in self._texts.values() if text.pieces]
+        for text in self._texts.values():
+            self._reply.note_written("".join(text.pieces), text.role, text.tool)
 
     def _split(self, chunk: bytes, out: list[bytes]) -> None:
         if self._after_carriage_return and chunk.startswith(b"\n"):
@@ -112,6 +114,7 @@ class Stream:
             others = [line for line in lines if not line.startswith(b"data:")]
             self._event([*others, b"data: " + b" ".join(data)], len(others), b"data: ", out)
         else:
+            self._reply.refuse_unread(b"\n".join(lines))
             out.append(b"\n".join([*lines, b""]) + b"\n" if lines else b"\n")
 
     def _event(self, lines: list[bytes], place: int, prefix: bytes, out: list[bytes]) -> None:
@@ -126,14 +129,18 @@ class Stream:
         elif data.strip() == b"[DONE]":
             self._done = True
             out.append(self._close((), {}))
+        elif type(event) is list and (restored := self._reply.restore(event, UNKNOWN)).is_changed:
+            lines[place] = prefix + dumps(restored.body)
+        else:
+            self._reply.refuse_unread(data)
         out.append(b"\n".join(lines) + (b"\n\n" if prefix else b"\n"))
 
     def _restore(self, event: dict[str, Json], out: list[bytes]) -> bool:
-        deltas, closed, has_more = self._events.read(event)
+        parts = self._events.read(event)
         changed = False
-        for channel, holder, key, role, tool in deltas:
-            text = self._texts.get(channel) or self._open(channel, role, tool)
-            piece = holder.get(key)
+        for delta in parts.deltas:
+            text = self._texts.get(delta.channel) or self._open(delta)
+            piece = delta.holder.get(delta.key)
             if not piece:
                 continue
             self._kept += len(piece) + 64
@@ -143,33 +150,36 @@ class Stream:
                 text.latest = event
                 restored = text.restorer.feed(piece)
                 if restored is not piece and restored != piece:
-                    holder[key], changed = restored, True
-        if closed:
-            here = {channel: (holder, key) for channel, holder, key, *_ in deltas if type(holder.get(key)) is str}
+                    delta.holder[delta.key], changed = restored, True
+        if parts.closes:
+            here = {delta.channel: delta for delta in parts.deltas if type(delta.holder.get(delta.key)) is str}
             changed |= bool(here)
-            out += [self._close(prefix, here) for prefix in closed]
-        if has_more:
-            tool = next((text.tool for channel, text in self._texts.items() if channel in closed), "")
-            changed |= self._reply.restore(event, self._events.shape, tool)[1]
-            for channel, annotations in self._events.citations(event):
-                if annotations and channel in self._texts:
-                    changed |= self._reply.move_citations(annotations, "".join(self._texts[channel].pieces))
+            out += [self._close(prefix, here) for prefix in parts.closes]
+        if parts.has_other_text:
+            changed |= self._restore_other_text(event, parts.closes)
         return changed
 
-    def _open(self, channel: Channel, role: Role, tool: str) -> _Text:
-        restorer = self._reply.restorer
-        piecewise = StreamRestorer(restorer, *self._reply.manner(role, tool)) if restorer else None
-        text = self._texts[channel] = _Text(role, tool, piecewise)
+    def _restore_other_text(self, event: dict[str, Json], closed: Sequence[Channel]) -> bool:
+        tool = next((text.tool for channel, text in self._texts.items() if channel in closed), "")
+        changed = self._reply.restore(event, self._events.shape, tool).is_changed
+        for channel, annotations in self._events.citations(event):
+            if annotations and channel in self._texts:
+                changed |= self._reply.move_citations(annotations, "".join(self._texts[channel].pieces))
+        return changed
+
+    def _open(self, delta: Delta) -> _Text:
+        restorer, destination = self._reply.restorer, self._reply.destination(delta.role, delta.tool)
+        piecewise = StreamRestorer(restorer, destination) if restorer and destination else None
+        text = self._texts[delta.channel] = _Text(delta.role, delta.tool, piecewise)
         return text
 
-    def _close(self, prefix: Channel, here: dict[Channel, tuple[dict[str, Json], str]]) -> bytes:
+    def _close(self, prefix: Channel, here: dict[Channel, Delta]) -> bytes:
         """Release held tails: into the closing event if it has a delta of theirs, or else just before it."""
         carriers = []
         for channel, text in self._texts.items():
             if text.restorer and text.restorer.held and channel[: len(prefix)] == prefix:
-                if channel in here:
-                    holder, key = here[channel]
-                    holder[key] += text.restorer.flush()
+                if delta := here.get(channel):
+                    delta.holder[delta.key] += text.restorer.flush()
                 else:
                     carriers.append(self._events.carry(channel, text.latest, text.restorer.flush()))
         return b"".join(carriers)
@@ -177,6 +187,6 @@ class Stream:
 
 def _parse(data: bytes) -> Json:
     try:
-        return loads(data)
+        return loads(data, "replace")
     except ValueError:
         return None

@@ -1,11 +1,12 @@
 """The one walk over a body, for requests and replies alike."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+from maskwire.conversation.outline import LinkKind
 from maskwire.dialects.codec import Json, whole_number
-from maskwire.dialects.shapes import ID, MEDIA, PROTOCOL_WORDS, SEALED, UNKNOWN, Choice, Fields, Role, Shape
+from maskwire.dialects.shapes import ID, MEDIA, PROTOCOL_WORDS, UNKNOWN, UNTOUCHED, Choice, Fields, Role, Shape
 from maskwire.errors import RefusedError
-from maskwire.masking.plan import Passage
+from maskwire.masking.passages import Content, Passage
 
 SHORTEST_PRIVATE_NUMBER = 4
 
@@ -20,6 +21,12 @@ class Site(Passage):
 
     def __init__(self, holder: Any, key: str | int, text: str, role: Role) -> None:
         self.holder, self.key, self.text, self.role = holder, key, text, role
+        self.content, self.handling = role.content, role.handling
+
+
+class FoundLink(NamedTuple):
+    kind: LinkKind
+    text: str
 
 
 def write(changes: list[tuple[Site, Json]]) -> None:
@@ -40,8 +47,7 @@ class Walk:
 
     def __init__(self, max_depth: int) -> None:
         self.sites: list[Site] = []
-        self.links: list[tuple[str, str]] = []
-        self.signed_blocks = 0
+        self.links: list[FoundLink] = []
         self.before_signature = 0  # how many of the sites precede a signed block
         self._max_depth = max_depth
         self._part: tuple[dict[str, Json], str] | None = None
@@ -57,28 +63,30 @@ class Walk:
         kind = type(node)
         if kind is str:
             self._string(holder, key, node, shape if isinstance(shape, Role) else shape.text, label)
-        elif shape is SEALED:
+        elif shape is UNTOUCHED:
             return
-        elif kind is dict:
-            if depth >= self._max_depth:
-                self._too_deep()
-            if type(shape) is Role:
-                role = shape.within or shape
-                for name, child in node.items():
-                    self.visit(node, name, child, self._unlisted(node, name, role), name, depth + 1)
-            else:
-                self._object(node, shape.pick(node) if type(shape) is Choice else shape, depth + 1)  # type: ignore[arg-type]
+        elif kind is not dict and kind is not list:
+            role = shape if isinstance(shape, Role) else shape.text
+            if role.numbers:
+                self._number(holder, key, whole_number(node), role, label, depth)
+        elif depth >= self._max_depth:
+            raise RefusedError(f"the body is nested more than {self._max_depth} levels deep (MASKWIRE_MAX_DEPTH)")
         elif kind is list:
-            if depth >= self._max_depth:
-                self._too_deep()
             for index, child in enumerate(node):
                 self.visit(node, index, child, shape, label, depth + 1)
-        elif (role := shape if isinstance(shape, Role) else shape.text).numbers and (spelling := whole_number(node)):
-            if role.is_field and (len(spelling) < SHORTEST_PRIVATE_NUMBER or label == "seed"):
-                return
-            site = Site(holder, key, spelling, role)
-            site.is_number, site.label, site.is_protocol = True, label, depth <= 1
-            self.sites.append(site)
+        elif type(shape) is Role:
+            role = shape.within or shape
+            for name, child in node.items():
+                self.visit(node, name, child, self._unlisted(node, name, role), name, depth + 1)
+        else:
+            self._object(node, shape.pick(node) if type(shape) is Choice else shape, depth + 1)  # type: ignore[arg-type]
+
+    def _number(self, holder: Any, key: str | int, spelling: str, role: Role, label: str, depth: int) -> None:
+        if not spelling or (role.is_field and (len(spelling) < SHORTEST_PRIVATE_NUMBER or label == "seed")):
+            return
+        site = Site(holder, key, spelling, role)
+        site.label, site.content = label, Content.PROTOCOL_NUMBER if depth <= 1 else Content.NUMBER
+        self.sites.append(site)
 
     def _object(self, node: dict[str, Json], shape: Fields, depth: int) -> None:
         if shape.stand_in:
@@ -100,7 +108,7 @@ class Walk:
         """A key that no dialect lists may itself be a value."""
         if key not in PROTOCOL_WORDS and role.scanned:
             site = Site(holder, key, key, role)
-            site.is_key, site.is_protocol = True, role is UNKNOWN
+            site.is_key, site.content = True, Content.PROTOCOL if role is UNKNOWN else Content.DATA
             if role.is_call:
                 site.tool = self._tool
             self.sites.append(site)
@@ -110,9 +118,9 @@ class Walk:
         if not text:
             return
         if role.link:
-            self.links.append((role.link, text))
-            if role.link == "signature":
-                self.signed_blocks, self.before_signature = self.signed_blocks + 1, len(self.sites)
+            self.links.append(FoundLink(role.link, text))
+            if role.link is LinkKind.SIGNATURE:
+                self.before_signature = len(self.sites)
         if not role.scanned or (role.is_field and text in PROTOCOL_WORDS):
             return
         site = Site(holder, key, text, role)
@@ -123,6 +131,3 @@ class Walk:
         elif role is MEDIA:
             site.part = self._part
         self.sites.append(site)
-
-    def _too_deep(self) -> None:
-        raise RefusedError(f"the body is nested more than {self._max_depth} levels deep (MASKWIRE_MAX_DEPTH)")

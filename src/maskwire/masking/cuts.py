@@ -5,13 +5,27 @@ therefore be put back at any depth of quoting, and the model does the quoting it
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
 
 from maskwire.detect.spans import Span
-from maskwire.masking.table import NUMBER, TEXT, Want
+from maskwire.masking.edits import Edit, apply_edits
+from maskwire.masking.values import Form, Value
 
-# (start, end, want, the quote to put around the placeholder)
-Cut = tuple[int, int, Want, str]
+
+class Cut(msgspec.Struct, frozen=True, gc=False):
+    """A stretch of text that one placeholder replaces."""
+
+    start: int
+    end: int
+    value: Value
+    # For a JSON number, the quote that makes its placeholder a string.
+    quote: str = ""
+
+    def edit(self, replacement: str) -> Edit:
+        return Edit(self.start, self.end, replacement, self.quote and self.quote + replacement + self.quote)
+
 
 _NEEDS_SPLIT = re.compile(r"[\x00-\x1f\"'`\\\ud800-\udfff]")
 # An escaped letter, digit or non-ASCII character is part of the value; any other escape is punctuation.
@@ -81,7 +95,7 @@ class _Numbers:
         else:  # JSON in prose, or in a string of other JSON
             key = _AFTER_KEY.search(text, window, start)
             quote = key[1] if key and len(key[1]) <= 8 and (len(key[1]) > 1 or not self._in_string) else ""
-        return (start, number.end(), (kind, number[0], NUMBER), quote) if quote else None
+        return Cut(start, number.end(), Value(kind, number[0], Form.NUMBER), quote) if quote else None
 
 
 def cut(text: str, spans: Iterable[Span]) -> list[Cut]:
@@ -97,23 +111,16 @@ def cut(text: str, spans: Iterable[Span]) -> list[Cut]:
         value = text[start:end]
         if numbers and value[0].isdigit() and value[-1].isdigit():
             number = numbers.cut(start, kind, done)
-            if number and number[1] >= end:
+            if number and number.end >= end:
                 cuts.append(number)
-                done = number[1]
+                done = number.end
                 continue
         if _NEEDS_SPLIT.search(value) or (has_escapes and "\\" in text[max(start - 5, 0) : start]):
-            cuts += [(a, b, (kind, text[a:b], TEXT), "") for a, b in _fragments(text, start, end)]
+            cuts += [Cut(a, b, Value(kind, text[a:b])) for a, b in _fragments(text, start, end)]
         else:
-            cuts.append((start, end, (kind, value, TEXT), ""))
+            cuts.append(Cut(start, end, Value(kind, value)))
     return cuts
 
 
-def splice(text: str, cuts: Sequence[Cut], replacement: Callable[[Want], str]) -> str:
-    parts = []
-    position = 0
-    for start, end, want, quote in cuts:
-        parts.append(text[position:start])
-        parts.append(f"{quote}{replacement(want)}{quote}" if quote else replacement(want))
-        position = end
-    parts.append(text[position:])
-    return "".join(parts)
+def redacted(text: str, cuts: Sequence[Cut]) -> str:
+    return apply_edits(text, [piece.edit(f"[REDACTED:{piece.value.type}]") for piece in cuts])

@@ -1,7 +1,12 @@
-"""The one grammar of placeholders, shared by requests and replies."""
+"""The one grammar of placeholders, shared by requests and replies.
+
+Models alter a placeholder when they translate, format or quote it, so the grammar admits other letter case, a few
+spaces, full-width characters and the escapes of Markdown, HTML, URLs and JSON.
+"""
 
 import html
 import re
+import unicodedata
 from functools import cache
 from urllib.parse import quote
 
@@ -14,26 +19,59 @@ TYPE_NAME = r"[A-Z][A-Z0-9_]{0,39}"
 PLAIN = rf"<{TYPE_NAME}_[0-9]+>"
 LONGEST = 160
 
-# Markdown escapes the underscore; HTML, URLs and JSON escape the brackets.
-_NAME = r"(?P<name>[A-Z](?:[A-Z0-9_]|\\{1,2}_){0,39}?\\{0,2}_[1-9][0-9]{0,8})"
-_OPEN = r"(?:<|(?P<html>&lt;)|(?P<url>%3[Cc])|(?P<json>\\{1,4})u003[cC])"
-_CLOSE = r"(?:>|(?(html)&gt;|(?(url)%3[Ee]|(?(json)(?P=json)u003[eE]|>))))"
+_LETTERS, _DIGITS = "A-Za-zＡ-Ｚａ-ｚ", "0-9０-９"
+_SPACE = "[ \u00a0\u3000]{0,2}"
+_UNDERSCORE = r"\\{0,2}[_＿]"
+_TYPE = rf"[{_LETTERS}](?:[{_LETTERS}{_DIGITS}]|{_UNDERSCORE}){{0,39}}?"
+_NUMBER = rf"[1-9１-９][{_DIGITS}]{{0,8}}"
+_NAME = rf"{_SPACE}(?P<name>{_TYPE}{_SPACE}{_UNDERSCORE}{_SPACE}{_NUMBER}){_SPACE}"
+_JSON_OPEN, _JSON_CLOSE = "u(?:003[cC]|[fF]{2}1[cC])", "u(?:003[eE]|[fF]{2}1[eE])"
+_OPEN = rf"(?:[<＜]|(?P<html>&lt;)|(?P<url>%3[Cc])|(?P<json>\\{{1,4}}){_JSON_OPEN})"
+_CLOSE = rf"(?:[>＞]|(?(html)&gt;|(?(url)%3[Ee]|(?(json)(?P=json){_JSON_CLOSE}|>))))"
 PLACEHOLDER = re.compile(_OPEN + _NAME + _CLOSE)
 # A JSON number is masked as a string, so its quotes belong to the placeholder.
 QUOTED_PLACEHOLDER = re.compile(rf'(?P<left>\\{{0,7}}")?{PLACEHOLDER.pattern}(?P<right>\\{{0,7}}"(?!:))?')
 
-_HALF_BRACKET = r"(?:&(?:[lg]t?)?|%3?|\\{1,4}(?:u(?:0(?:03?)?)?)?)"
-_OPENED = r"(?:<|&lt;|%3[Cc]|\\{1,4}u003[cC])"
-_UNFINISHED = rf"(?:{_HALF_BRACKET}|{_OPENED}(?:[A-Z][A-Z0-9_\\]{{0,130}}(?:(?<=[0-9]){_HALF_BRACKET})?)?)"
+_HALF_BRACKET = r"(?:&(?:[lg]t?)?|%3?|\\{1,4}(?:u(?:0(?:03?)?|[fF](?:[fF]1?)?)?)?)"
+_OPENED = rf"(?:[<＜]|&lt;|%3[Cc]|\\{{1,4}}{_JSON_OPEN}){_SPACE}"
+_HALF_NAME = (
+    rf"[{_LETTERS}][{_LETTERS}{_DIGITS}_＿\\]{{0,125}}{_SPACE}(?:{_UNDERSCORE}|\\{{1,2}})?{_SPACE}[{_DIGITS}]{{0,9}}"
+)
+_UNFINISHED = rf"(?:{_HALF_BRACKET}|{_OPENED}(?:{_HALF_NAME}(?:(?<=[{_DIGITS}]){_SPACE}{_HALF_BRACKET}?)?)?)"
+# The end of a streamed piece that could still become a placeholder.
 TAIL = re.compile(rf"{_UNFINISHED}\Z")
 QUOTED_TAIL = re.compile(
     rf'(?:(?:\\{{0,7}}")?(?:{_UNFINISHED}|{PLACEHOLDER.pattern}\\{{0,7}}"?)|\\{{0,7}}"|\\{{1,7}})\Z'
 )
-IN_BYTES = re.compile(rb"_[0-9]{1,9}(?:>|&gt;|%3[Ee]|\\)")
+
+# How every placeholder ends, in UTF-8: a quick test, for Hyperscan and for `re` alike.
+_SPACE_BYTES = r"(?: |\xc2\xa0|\xe3\x80\x80){0,2}"
+_ENDING = (
+    rf"(?:_|\xef\xbc\xbf){_SPACE_BYTES}(?:[0-9]|\xef\xbc[\x90-\x99]){{1,9}}{_SPACE_BYTES}"
+    rf"(?:>|\xef\xbc\x9e|&gt;|%3[Ee]|\\{{1,4}}{_JSON_CLOSE})"
+)
+_ENDING_IN_JSON = re.compile(_ENDING.encode() + rb"|_[0-9]{1,9}\\|\\u[fF]{2}3[fF]")
+
+
+def may_hold_placeholder(text: str) -> bool:
+    return "_" in text or "＿" in text
+
+
+def json_may_hold_placeholder(data: bytes) -> bool:
+    return bool(_ENDING_IN_JSON.search(data))
 
 
 def canonical(match: re.Match[str]) -> str:
-    return "<" + match["name"].replace("\\", "") + ">"
+    name = match["name"]
+    if not (name.isascii() and name.isidentifier()):
+        name = re.sub(r"[\\ ]", "", unicodedata.normalize("NFKC", name))
+    return f"<{name.upper()}>"
+
+
+def canonical_spelling(spelling: str) -> str:
+    """The plain form of a placeholder. Any other text is returned as it is."""
+    match = PLACEHOLDER.fullmatch(spelling)
+    return canonical(match) if match else spelling
 
 
 def checked_type(setting: str) -> str:
@@ -44,6 +82,10 @@ def checked_type(setting: str) -> str:
 
 def type_of(placeholder: str) -> str:
     return placeholder[1 : placeholder.rindex("_")]
+
+
+def number_of(placeholder: str) -> int:
+    return int(placeholder[placeholder.rindex("_") + 1 : -1])
 
 
 def escape_like(match: re.Match[str], value: str) -> str:
@@ -57,12 +99,11 @@ def escape_like(match: re.Match[str], value: str) -> str:
 
 @cache
 def _scanner() -> Scanner:
-    finder = Around(PLACEHOLDER.pattern, back=LONGEST, ahead=1)
-    return Scanner([Rule("literal", "", r"_[0-9]{1,9}(?:>|&gt;|%3[Ee]|\\{1,4}u003[eE])", finder, (), ())])
+    return Scanner([Rule("literal", "", _ENDING, Around(PLACEHOLDER.pattern, back=LONGEST, ahead=1), (), ())])
 
 
 def find_literals(text: str) -> list[Span]:
     """Text that already looks like a placeholder."""
-    found = _scanner().scan(text) if "_" in text else []
+    found = _scanner().scan(text) if may_hold_placeholder(text) else []
     matches = filter(None, (PLACEHOLDER.match(text, span.start) for span in found))
     return [Span(*match.span(), type_of(canonical(match)), "literal") for match in matches] if found else []

@@ -3,60 +3,78 @@
 import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
-from hashlib import sha256
 from sys import getsizeof
+from typing import NamedTuple
 
 from maskwire.detect.decoding import View, unescape
 from maskwire.detect.detector import Detector
-from maskwire.detect.literals import SLICE, SURROGATE, KnownValues
+from maskwire.detect.literals import SURROGATE, KnownValues
 from maskwire.detect.spans import DISTINCTIVE_NAME, Span, merge
-from maskwire.masking.cuts import Cut, cut, splice
+from maskwire.masking.cuts import Cut, cut, redacted
 from maskwire.masking.placeholders import find_literals
-from maskwire.masking.table import Want
+from maskwire.masking.watchlist import Searcher
 
 LONGEST_LABELLED = 4096
 _MAY_BE_ESCAPED = re.compile(r"[\\%&]|[^\x00-\x7f]")
 
 
-def marker(want: Want) -> str:
-    return f"[REDACTED:{want[0]}]"
+class Spelling(NamedTuple):
+    """Another way in which the finding at `start` may be written."""
+
+    text: str
+    type: str
+    start: int
 
 
-def _not_within(spans: list[Span], covers: list[Span]) -> list[Span]:
+def _not_within(spans: Sequence[Span], covers: list[Span]) -> list[Span]:
     """The spans that lie inside none of `covers`, which are in order."""
     ends = [cover.end for cover in covers]
     return [span for span in spans if (at := bisect_left(ends, span.end)) == len(ends) or span.start < covers[at].start]
 
 
+def _search(text: str, unexplained: str, views: Sequence[View], known: Iterable[Searcher]) -> list[Span]:
+    found: list[Span] = []
+    for values in known:
+        found += values.find(text, unexplained)
+        for view in views:
+            found += (Span(*view.locate(span.start, span.end), span.type, span.rule) for span in values.find(view.text))
+    return found
+
+
 class Reading:
     """The findings of one text. It knows nothing of any conversation, so all of them can share it."""
 
-    __slots__ = ("cuts", "digest", "literals", "spans", "text", "views")
+    __slots__ = ("cuts", "literals", "spans", "text", "views")
 
     def __init__(self, text: str, spans: list[Span], views: Sequence[View], literals: list[Span]) -> None:
         self.text, self.spans, self.views, self.literals = text, spans, views, literals
         self.cuts: list[Cut] = cut(text, spans) if spans else []
-        self.digest = b""
 
-    def values(self) -> list[tuple[str, str]]:
-        """Each value with its type: as it was cut, whole, and decoded."""
-        values = [(want[1], want[0]) for _, _, want, _ in self.cuts]
-        return values + self.other_spellings()
-
-    def other_spellings(self) -> list[tuple[str, str]]:
+    def other_spellings(self) -> list[Spelling]:
+        """The findings whole and decoded, where that is not how they were cut, and the parts of names."""
         text, cuts = self.text, self.cuts
-        names = (text[span.start : span.end] for span in self.spans if span.rule == DISTINCTIVE_NAME)
-        parts = [(part, "PERSON") for name in names for part in name.split() if len(part) > 2 and part.isalpha()]
-        if not self.views and [piece[:2] for piece in cuts] == [span[:2] for span in self.spans]:
-            return parts
-        whole = {text[start:end]: kind for start, end, kind, _ in self.spans}
-        decoded = {unescape(value): kind for value, kind in whole.items() if _MAY_BE_ESCAPED.search(value)}
-        pieces = {want[1] for _, _, want, _ in cuts}
-        return [
-            entry
-            for entry in [*(whole | decoded).items(), *parts]
-            if entry[0] not in pieces and not SURROGATE.search(entry[0])
+        spellings = [
+            Spelling(part, "PERSON", span.start)
+            for span in self.spans
+            if span.rule == DISTINCTIVE_NAME
+            for part in text[span.start : span.end].split()
+            if len(part) > 2 and part.isalpha()
         ]
+        if not self.views and [(piece.start, piece.end) for piece in cuts] == [span[:2] for span in self.spans]:
+            return spellings
+        for start, end, kind, _ in self.spans:
+            spellings.append(Spelling(whole := text[start:end], kind, start))
+            if _MAY_BE_ESCAPED.search(whole):
+                spellings.append(Spelling(unescape(whole), kind, start))
+        pieces = {piece.value.text for piece in cuts}
+        return [other for other in spellings if other.text not in pieces and not SURROGATE.search(other.text)]
+
+    def unexplained(self) -> str:
+        """What is left of the text without the rules' findings."""
+        if not self.cuts:
+            return self.text
+        starts, ends = [piece.start for piece in self.cuts], [piece.end for piece in self.cuts]
+        return " ".join([self.text[end:start] for end, start in zip([0, *ends], [*starts, None], strict=True)])
 
 
 class Reader:
@@ -93,12 +111,7 @@ class Reader:
         spans, views = self._find(text, label)
         if literals := find_literals(text):
             spans = self._outside_placeholders(spans, literals)
-        reading = Reading(text, spans, views, literals)
-        digest = sha256(f"{label}\0".encode("utf-8", "surrogatepass"))
-        for start in range(0, len(text), SLICE):
-            digest.update(text[start : start + SLICE].encode("utf-8", "surrogatepass"))
-        reading.digest = digest.digest()[:12]
-        return reading
+        return Reading(text, spans, views, literals)
 
     def _find(self, text: str, label: str) -> tuple[list[Span], list[View]]:
         spans, views = self._detector.scan(text)
@@ -117,22 +130,15 @@ class Reader:
         """A keyword such as `email`, or a long number, is no finding inside one of our own placeholders."""
         return _not_within(spans, [literal for literal in literals if literal.type in self._types])
 
-    def echoes(self, reading: Reading, known: Iterable[KnownValues]) -> list[Span]:
+    def repeats(self, reading: Reading, known: Iterable[Searcher]) -> list[Span]:
         """Known values that no rule found in this text."""
-        text, spans = reading.text, reading.spans
-        unexplained = splice(text, reading.cuts, lambda _: " ") if spans else text
-        found = self._echoes(text, unexplained, spans, reading.views, known)
-        return found and merge(self._outside_placeholders(self._detector.not_allowed(text, found), reading.literals))
+        found = _search(reading.text, reading.unexplained(), reading.views, known)
+        return found and self.beyond_rules(reading, found)
 
-    def _echoes(
-        self, text: str, unexplained: str, spans: list[Span], views: Sequence[View], known: Iterable[KnownValues]
-    ) -> list[Span]:
-        found: list[Span] = []
-        for values in known:
-            found += values.find(text, unexplained)
-            for view in views:
-                found += (Span(*view.locate(span.start, span.end), *span[2:]) for span in values.find(view.text))
-        return _not_within(found, spans) if found and spans else found
+    def beyond_rules(self, reading: Reading, spans: Sequence[Span]) -> list[Span]:
+        """Those of `spans` that add to the rules' findings, and are not allowed to pass."""
+        added = self._detector.not_allowed(reading.text, _not_within(spans, reading.spans))
+        return merge(self._outside_placeholders(added, reading.literals))
 
     def detect(self, text: str, label: str = "") -> list[Span]:
         """The findings of a text on its own, bare repeats of them included. Nothing is remembered."""
@@ -141,10 +147,11 @@ class Reader:
         labelled = [span for span in spans if span.type not in ("IP", "EMAIL") and span.rule != "phone-international"]
         if not labelled:
             return spans
-        known = KnownValues()
-        known.add(Reading(text, labelled, views, []).values())
-        echoes = self._echoes(text, text, spans, views, [known])
-        return merge([*spans, *self._detector.not_allowed(text, echoes)]) if echoes else spans
+        known, reading = KnownValues(), Reading(text, labelled, views, [])
+        known.add([(piece.value.text, piece.value.type) for piece in reading.cuts])
+        known.add([(spelling.text, spelling.type) for spelling in reading.other_spellings()])
+        repeats = _not_within(_search(text, text, views, [known]), spans)
+        return merge([*spans, *self._detector.not_allowed(text, repeats)]) if repeats else spans
 
     def redact(self, text: str, label: str = "") -> str:
-        return splice(text, cut(text, self.detect(text, label)), marker)
+        return redacted(text, cut(text, self.detect(text, label)))

@@ -5,8 +5,8 @@ from collections import Counter
 from maskwire.detect.literals import SURROGATE
 from maskwire.detect.rules.tables import last_header
 from maskwire.detect.spans import Span
-from maskwire.masking.cuts import cut, splice
-from maskwire.masking.reading import Reader, marker
+from maskwire.masking.cuts import cut, redacted
+from maskwire.masking.reading import Reader
 
 # Text already written is scanned again with what follows: a label may end one block and its value begin the next.
 CONTEXT = 4096
@@ -50,7 +50,7 @@ class Redactor:
             ]
         self._counts.update([span.type for span in spans])
         self._keep_context(context + text, {span.rule for span in spans})
-        return splice(text, cut(text, spans), marker).encode(errors="surrogateescape")
+        return redacted(text, cut(text, spans)).encode(errors="surrogateescape")
 
     def _keep_context(self, text: str, rules: set[str]) -> None:
         if not self._context:

@@ -43,14 +43,30 @@ async def read_body(headers: dict[bytes, bytes], receive: Receive, limit: int) -
             return b"".join(chunks)
 
 
+def _from_zstd(body: bytes, limit: int) -> bytes:
+    decompressor = zstandard.ZstdDecompressor()
+    inflated = decompressor.stream_reader(body, read_across_frames=True).read(limit + 1)
+    # The reader takes a body that was cut short for a shorter one. This tells, but only the reader has a limit.
+    while body and len(inflated) <= limit:
+        frame = decompressor.decompressobj()
+        frame.decompress(body)
+        if not frame.eof:
+            raise EOFError
+        body = frame.unused_data
+    return inflated
+
+
 def _inflate(body: bytes, encoding: bytes, limit: int) -> bytes:
     try:
         if encoding in (b"gzip", b"x-gzip"):
             body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(limit + 1)
         elif encoding == b"zstd":
-            body = zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True).read(limit + 1)
+            body = _from_zstd(body, limit)
         elif encoding == b"deflate":
-            body = zlib.decompressobj().decompress(body, limit + 1)
+            inflater = zlib.decompressobj()
+            body = inflater.decompress(body, limit + 1)
+            if not inflater.eof and len(body) <= limit:
+                raise EOFError
         else:
             raise RefusedError("the Content-Encoding cannot be read: send gzip, zstd, deflate or none")
     except (OSError, EOFError, zlib.error, zstandard.ZstdError):

@@ -7,6 +7,7 @@ from urllib.parse import quote, quote_plus, unquote_plus
 from maskwire.dialects.shapes import UNKNOWN
 from maskwire.dialects.walker import Site
 from maskwire.errors import RefusedError
+from maskwire.masking.passages import Content
 from maskwire.proxy.asgi import Headers
 
 HOP_BY_HOP = frozenset(
@@ -84,7 +85,7 @@ class Envelope:
     def _scan(self, holder: list[str], index: int, label: str) -> None:
         if holder[index]:
             site = Site(holder, index, holder[index], UNKNOWN)
-            site.label, site.is_protocol = label, True
+            site.label, site.content = label, Content.PROTOCOL
             self.sites.append(site)
 
     def take_count(self, name: str) -> int | None:

@@ -16,6 +16,7 @@ from maskwire.proxy.guards import is_loopback
 from maskwire.settings import Settings
 
 _CONNECT_TIMEOUT = {"timeout": {"connect": 20.0}}  # silence after that is the watchdog's business
+LONGEST_HEADER = 1 << 17
 TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 _parsed = lru_cache(maxsize=256)(httpx.URL)
 
@@ -26,8 +27,16 @@ def _network_transport(base: str) -> httpx.AsyncBaseTransport:
     proxy = None if is_loopback(host) or proxy_bypass(host) else proxies.get(url.scheme) or proxies.get("all")
     # The transport is used without httpx's client, which would keep cookies between callers.
     return AiohttpTransport(
-        proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None,
-        limits=httpx.Limits(max_connections=None, keepalive_expiry=4),
+        proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None, client=_new_session
+    )
+
+
+def _new_session() -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4, ssl=httpx.create_ssl_context()),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        max_line_size=LONGEST_HEADER,
+        max_field_size=LONGEST_HEADER,
     )
 
 
@@ -46,9 +55,9 @@ class Upstream:
         )
         self._transport = transport
 
-    def url(self, path: str, query: str, is_anthropic: bool) -> str:
+    def url(self, path: str, query: str, base_lacks_version: bool) -> str:
         # An OpenAI client's base URL includes /v1, and an Anthropic client's does not.
-        if (path == "/v1" or path.startswith("/v1/")) and (self.base.endswith("/v1") or not is_anthropic):
+        if (path == "/v1" or path.startswith("/v1/")) and (self.base.endswith("/v1") or not base_lacks_version):
             path = path[3:]
         base = self.base.removesuffix("/v1") if path.startswith("/api/") else self.base
         query = "&".join(filter(None, (self._query, query)))

@@ -16,11 +16,13 @@ class Watchdog:
     def __init__(self, receive: Receive, timeout: float) -> None:
         self._receive, self._timeout = receive, timeout
         self._loop = asyncio.get_running_loop()
-        self.clock = self._loop.time
-        # Whoever makes progress sets this, which is far cheaper than a timer for each chunk.
-        self.last_progress = self.clock()
+        self.note_progress()
         self._verdict: Exception | None = None
         self._listener: asyncio.Future[None] | None = None
+
+    def note_progress(self) -> None:
+        """Far cheaper than a timer for each chunk."""
+        self._last_progress = self._loop.time()
 
     def __enter__(self) -> "Watchdog":
         self._task = asyncio.current_task()
@@ -39,7 +41,7 @@ class Watchdog:
 
     def _check(self) -> None:
         self._listener = self._listener or self._loop.create_task(self._listen())
-        left = self.last_progress + self._timeout - self.clock()
+        left = self._last_progress + self._timeout - self._loop.time()
         if left > 0:
             self._timer = self._loop.call_later(max(left, GRACE_SECONDS), self._check)
         else:

@@ -1,63 +1,91 @@
-"""What a store must offer: append-only logs of opaque records.
-
-Numbering needs no lock and no retry. A request appends what it wants, gets back every record up to its
-own, and replays them; all replicas replay the same log, so all arrive at the same numbers.
-"""
+"""What a store must offer: append-only logs of opaque records, and an index from keys to logs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 from maskwire.errors import SettingsError
 
 # A record begins with this many random bytes, by which a reader can tell that a log is still the one it knew.
 TAG = 12
-FORMAT = 1
+FORMAT = 2
+OLDER_FORMATS = ("1",)
 
-# The first letter of a log's name. Each kind is capped and expired on its own; switches are kept for good.
+# The first letter of a log's name. Each kind is capped and expired on its own; switches never expire.
 CONVERSATION, SECRETS, SWITCHES = "c", "s", "w"
 
 
-class Step(NamedTuple):
-    """One visit to a log. The caller knows its first `seen` records, the last of which began with `tag`."""
+class Position(NamedTuple):
+    """How much of a log the caller knows: its first `seen` records, the last of which began with `tag`."""
 
     log: str
     seen: int = 0
     tag: bytes = b""
-    # Appended, unless the log has diverged. With `replace`, these become the log, if it still ends at `seen`.
-    records: Sequence[bytes] = ()
-    replace: bool = False
-    # Names by which later steps can find this log.
-    links: Sequence[str] = ()
-    reply: bytes | None = None
-    # Visit, from its start, the log that the first known of these links names, if that is another.
-    follow: Sequence[str] = ()
-    # Whether the visit counts as use.
-    touch: bool = True
 
 
 class Page(NamedTuple):
-    """The records of `log` from `start` on. `start` is 0, not the step's `seen`, if the log has diverged."""
+    """The records of a log from `start` on. `start` is 0, not `seen`, if the log is no longer the one known."""
 
-    log: str
     start: int
     records: Sequence[bytes]
+
+
+class Mode(IntEnum):
+    """What a write asks of its log, which must in any case still hold what the caller has seen."""
+
+    APPEND = 0
+    APPEND_NEXT = 1  # nothing else was added meanwhile
+    REPLACE = 2  # the same, and the records then become the whole log
+
+
+class Write(NamedTuple):
+    at: Position
+    records: Sequence[bytes]
+    mode: Mode = Mode.APPEND
+    # From now on these keys lead to this log. Spare keys do so only while no other log has them.
+    keys: Sequence[str] = ()
+    spare_keys: Sequence[str] = ()
+    reply: bytes | None = None
+
+
+class Read(NamedTuple):
+    pages: Sequence[Page]
+    # For each key that is known, its log.
+    leads_to: Mapping[str, str]
+
+
+class Written(NamedTuple):
+    is_done: bool
+    # Each log from the write's position on, so with the new records if they were written.
+    pages: Sequence[Page]
 
 
 class Limits(NamedTuple):
     logs: int
     idle_seconds: float
 
+    @property
+    def use_precision(self) -> float:
+        """A read counts as use, but is worth a write only if the last use is longer ago than this."""
+        return min(self.idle_seconds / 20, 60)
+
 
 class Backend(ABC):
-    """`stamp` holds the format version and a fingerprint of the key. Failures are raised as StoreError."""
+    """Failures are raised as StoreError. An idle log, or the least recently used of too many, is dropped."""
 
-    def __init__(self, limits: Limits, stamp: str) -> None:
-        self._limits, self._stamp = limits, stamp
+    def __init__(self, limits: Limits, fingerprint: str) -> None:
+        self._limits = limits
+        # A store is stamped with its format and a fingerprint of its key. An older stamp is renewed.
+        self._stamp = f"{FORMAT}:{fingerprint}"
+        self._older_stamps = [f"{older}:{fingerprint}" for older in OLDER_FORMATS]
 
     @abstractmethod
-    async def exchange(self, steps: Sequence[Step]) -> list[Page]:
-        """Take all steps atomically, in one round trip. Idle logs and those over the cap are dropped."""
+    async def read(self, positions: Sequence[Position], keys: Sequence[str] = (), is_use: bool = True) -> Read: ...
+
+    @abstractmethod
+    async def write(self, writes: Sequence[Write]) -> Written:
+        """Make all of the writes, or none if one of them cannot be made."""
 
     @abstractmethod
     async def reply(self, log: str) -> bytes | None: ...
@@ -68,7 +96,7 @@ class Backend(ABC):
 
     @abstractmethod
     async def delete(self, log: str) -> bool:
-        """Drop a log with its reply and links. False if there was none."""
+        """Drop a log with its reply and keys. False if there was none."""
 
     @abstractmethod
     async def sweep(self) -> None:
@@ -78,6 +106,15 @@ class Backend(ABC):
         pass
 
     def _wrong_stamp(self, found: str) -> SettingsError:
-        if found.partition(":")[0] != str(FORMAT):
+        if found.partition(":")[0] not in (str(FORMAT), *OLDER_FORMATS):
             return SettingsError("store: it was written by a newer maskwire; nothing was changed")
         return SettingsError("store_key: this is not the key that the store was written with; nothing was changed")
+
+
+def allows(page: Page, write: Write) -> bool:
+    """Whether a write can be made, given what its log holds from the write's position on."""
+    return page.start == write.at.seen and (write.mode is Mode.APPEND or not page.records)
+
+
+def page_after(page: Page, write: Write) -> Page:
+    return Page(0, write.records) if write.mode is Mode.REPLACE else Page(page.start, [*page.records, *write.records])

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from maskwire.errors import StoreError
 from maskwire.masking.digests import Digests
-from maskwire.stores.backend import FORMAT, TAG
+from maskwire.stores.backend import TAG
 
 
 class Cipher:
@@ -22,13 +22,12 @@ class Cipher:
         self._aead = AESGCM(derive(b"records"))
         self.digests = Digests(derive(b"lookups"))
         self.fingerprint = self.digests.of("fingerprint")
-        self.stamp = f"{FORMAT}:{self.fingerprint}"
 
-    def seal(self, owner: str, content: bytes) -> bytes:
+    def encrypt(self, owner: str, content: bytes) -> bytes:
         nonce = os.urandom(TAG)
         return nonce + self._aead.encrypt(nonce, content, owner.encode())
 
-    def open(self, owner: str, record: bytes) -> bytes:
+    def decrypt(self, owner: str, record: bytes) -> bytes:
         try:
             return self._aead.decrypt(record[:TAG], record[TAG:], owner.encode())
         except (InvalidTag, ValueError):

@@ -6,70 +6,93 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from maskwire.stores.backend import CONVERSATION, SWITCHES, Backend, Limits, Page, Step
+from maskwire.stores.backend import (
+    CONVERSATION,
+    SWITCHES,
+    Backend,
+    Limits,
+    Mode,
+    Page,
+    Position,
+    Read,
+    Write,
+    Written,
+    allows,
+    page_after,
+)
 
 
 @dataclass(slots=True)
 class _Log:
     used: float
     records: list[bytes] = field(default_factory=list)
-    links: list[str] = field(default_factory=list)
+    keys: set[str] = field(default_factory=set)
     reply: bytes | None = None
 
 
 class MemoryBackend(Backend):
-    def __init__(self, limits: Limits, stamp: str) -> None:
-        super().__init__(limits, stamp)
+    def __init__(self, limits: Limits, fingerprint: str) -> None:
+        super().__init__(limits, fingerprint)
         self._kinds: dict[str, OrderedDict[str, _Log]] = defaultdict(OrderedDict)  # least recently used first
-        self._links: dict[str, str] = {}
+        self._index: dict[str, OrderedDict[str, None]] = {}  # a key leads to the last of its logs
 
-    async def exchange(self, steps: Sequence[Step]) -> list[Page]:
-        now = time.time()
-        return [self._take(step, now) for step in steps]
+    async def read(self, positions: Sequence[Position], keys: Sequence[str] = (), is_use: bool = True) -> Read:
+        pages = [self._page(position) for position in positions]
+        for position in positions if is_use else ():
+            self._use(position.log)
+        return Read(pages, {key: next(reversed(self._index[key])) for key in keys if key in self._index})
 
-    def _take(self, step: Step, now: float) -> Page:
-        name, start = step.log, step.seen
-        for link in step.follow:
-            if link in self._links:
-                name = self._links[link]
-                start = start if name == step.log else 0
-                break
-        logs = self._kinds[name[0]]
-        log = logs.get(name)
-        if log and self._is_idle(name, log, now):
-            self._drop(name)
+    async def write(self, writes: Sequence[Write]) -> Written:
+        pages = [self._page(write.at) for write in writes]
+        if not all(map(allows, pages, writes)):
+            return Written(False, pages)
+        for write in writes:
+            self._write(write)
+        return Written(True, list(map(page_after, pages, writes)))
+
+    def _page(self, at: Position) -> Page:
+        log = self._kinds[at.log[0]].get(at.log)
+        if log and self._is_idle(at.log, log):
+            self._drop(at.log)
             log = None
         records = log.records if log else []
-        if start and not (start <= len(records) and records[start - 1].startswith(step.tag)):
-            return Page(name, 0, records[:])
-        if step.replace:
-            if log and start == len(records):
-                log.records = list(step.records)
-                return Page(name, 0, step.records)
-        elif step.records:
-            if not log:
-                log = logs[name] = _Log(now, records)
-                if len(logs) > self._limits.logs:
-                    self._drop(next(iter(logs)))
-            records += step.records
-        if log and step.touch:
-            log.used = now
-            logs.move_to_end(name)
-            if step.reply is not None:
-                log.reply = step.reply
-            for link in step.links:
-                self._links[link] = name
-                log.links.append(link)
-        return Page(name, start, records[start:])
+        is_known = not at.seen or (at.seen <= len(records) and records[at.seen - 1].startswith(at.tag))
+        return Page(at.seen, records[at.seen :]) if is_known else Page(0, records[:])
 
-    def _is_idle(self, name: str, log: _Log, now: float) -> bool:
-        return now - log.used > self._limits.idle_seconds and name[0] != SWITCHES
+    def _write(self, write: Write) -> None:
+        name = write.at.log
+        logs = self._kinds[name[0]]
+        log = logs.get(name) or logs.setdefault(name, _Log(0))
+        self._use(name)
+        if len(logs) > self._limits.logs:
+            self._drop(next(iter(logs)))
+        if write.mode is Mode.REPLACE:
+            log.records = []
+        log.records += write.records
+        log.reply = write.reply or log.reply
+        for keys, leads in ((write.spare_keys, False), (write.keys, True)):
+            for key in keys:
+                holders = self._index.setdefault(key, OrderedDict())
+                if leads or name not in holders:
+                    holders[name] = None
+                    holders.move_to_end(name, last=leads)
+            log.keys.update(keys)
+
+    def _use(self, name: str) -> None:
+        logs = self._kinds[name[0]]
+        if log := logs.get(name):
+            log.used = time.time()
+            logs.move_to_end(name)
+
+    def _is_idle(self, name: str, log: _Log) -> bool:
+        return time.time() - log.used > self._limits.idle_seconds and name[0] != SWITCHES
 
     def _drop(self, name: str) -> bool:
         log = self._kinds[name[0]].pop(name, None)
-        for link in log.links if log else ():
-            if self._links.get(link) == name:
-                del self._links[link]
+        for key in log.keys if log else ():
+            del self._index[key][name]
+            if not self._index[key]:
+                del self._index[key]
         return log is not None
 
     async def reply(self, log: str) -> bytes | None:
@@ -84,7 +107,6 @@ class MemoryBackend(Backend):
         return self._drop(log)
 
     async def sweep(self) -> None:
-        now = time.time()
         for logs in self._kinds.values():
-            while logs and self._is_idle(*(oldest := next(iter(logs.items()))), now):
+            while logs and self._is_idle(*(oldest := next(iter(logs.items())))):
                 self._drop(oldest[0])

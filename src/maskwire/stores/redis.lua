@@ -1,6 +1,7 @@
 -- Every operation of the Redis store, so that each is atomic and takes one round trip.
 -- KEYS[1] is the stamp. All keys share its hash tag, and so its slot on Redis Cluster.
 local prefix = string.sub(KEYS[1], 1, -6)
+local APPEND, REPLACE = 0, 2
 local position = 0
 
 local function argument()
@@ -8,81 +9,118 @@ local function argument()
   return ARGV[position]
 end
 
-local function list()
+local function list(read_item)
   local items = {}
-  for index = 1, tonumber(argument()) do items[index] = argument() end
+  for index = 1, tonumber(argument()) do items[index] = (read_item or argument)() end
   return items
 end
 
-local operation, stamp, cap, idle = argument(), argument(), tonumber(argument()), tonumber(argument())
+local operation, stamp, older_stamps = argument(), argument(), list()
+local cap, idle = tonumber(argument()), tonumber(argument())
 local found = redis.call('GET', KEYS[1])
-if not found then redis.call('SET', KEYS[1], stamp) elseif found ~= stamp then return found end
+if found ~= stamp then
+  local is_ours = not found
+  for _, older in ipairs(older_stamps) do is_ours = is_ours or found == older end
+  if not is_ours then return found end
+  redis.call('SET', KEYS[1], stamp)
+end
 
 local clock = redis.call('TIME')
 local now = clock[1] + clock[2] / 1e6
-local links = prefix .. 'links'
+-- Format 1 kept its whole index in this hash, with one log for each key.
+local format1_index = prefix .. 'links'
 
 local function score(time) return string.format('%.6f', time) end
 local function uses(name) return prefix .. 'used:' .. string.sub(name, 1, 1) end
+local function expires(name) return string.sub(name, 1, 1) ~= 'w' end
+local function records_of(name) return prefix .. 'log:' .. name end
+local function reply_of(name) return prefix .. 'reply:' .. name end
+local function keys_of(name) return prefix .. 'links:' .. name end
+local function logs_with(key) return prefix .. 'key:' .. key end
 
 local function drop(name)
-  for _, link in ipairs(redis.call('SMEMBERS', prefix .. 'links:' .. name)) do
-    if redis.call('HGET', links, link) == name then redis.call('HDEL', links, link) end
+  for _, key in ipairs(redis.call('SMEMBERS', keys_of(name))) do
+    redis.call('ZREM', logs_with(key), name)
+    if redis.call('HGET', format1_index, key) == name then redis.call('HDEL', format1_index, key) end
   end
-  redis.call('DEL', prefix .. 'log:' .. name, prefix .. 'reply:' .. name, prefix .. 'links:' .. name)
+  redis.call('DEL', records_of(name), reply_of(name), keys_of(name))
   return redis.call('ZREM', uses(name), name)
 end
 
-local function take()
-  local name, start, tag = argument(), tonumber(argument()), argument()
-  local replace, touch, reply = argument() == '1', argument() == '1', argument()
-  local records, new_links, follow = list(), list(), list()
-  for _, link in ipairs(follow) do
-    local linked = redis.call('HGET', links, link)
-    if linked then
-      if linked ~= name then name, start = linked, 0 end
-      break
-    end
-  end
-  local log, mortal = prefix .. 'log:' .. name, string.sub(name, 1, 1) ~= 'w'
-  local used = redis.call('ZSCORE', uses(name), name)
-  if used and mortal and now - tonumber(used) > idle then
-    drop(name)
-    used = false
-  end
-  if start > 0 and string.sub(redis.call('LINDEX', log, start - 1) or '', 1, #tag) ~= tag then
-    return {name, 0, redis.call('LRANGE', log, 0, -1)}
-  end
-  if replace then
-    if not used or redis.call('LLEN', log) ~= start then return {name, start, redis.call('LRANGE', log, start, -1)} end
-    redis.call('DEL', log)
-    start = 0
-  end
-  if not used and #records == 0 then return {name, 0, {}} end
-  for _, record in ipairs(records) do redis.call('RPUSH', log, record) end
-  if reply ~= '' then redis.call('SET', prefix .. 'reply:' .. name, reply) end
-  for _, link in ipairs(new_links) do
-    redis.call('HSET', links, link, name)
-    redis.call('SADD', prefix .. 'links:' .. name, link)
-  end
-  if not used or (touch and mortal) then redis.call('ZADD', uses(name), score(now), name) end
-  if mortal and (touch or #records > 0) then
+local function use(name)
+  redis.call('ZADD', uses(name), score(now), name)
+  if expires(name) then
     -- Redis itself expires the values, in case no proxy is left to sweep.
-    redis.call('PEXPIRE', log, math.ceil(idle * 1000))
-    redis.call('PEXPIRE', prefix .. 'reply:' .. name, math.ceil(idle * 1000))
+    redis.call('PEXPIRE', records_of(name), math.ceil(idle * 1000))
+    redis.call('PEXPIRE', reply_of(name), math.ceil(idle * 1000))
   end
-  if not used then
-    for _, oldest in ipairs(redis.call('ZRANGE', uses(name), 0, -cap - 1)) do drop(oldest) end
-  end
-  return {name, start, redis.call('LRANGE', log, start, -1)}
 end
 
-if operation == 'exchange' then
-  local pages = {}
-  while position < #ARGV do pages[#pages + 1] = take() end
-  return pages
+local function read_position()
+  return {log = argument(), seen = tonumber(argument()), tag = argument()}
+end
+
+local function page(at)
+  local used = redis.call('ZSCORE', uses(at.log), at.log)
+  if used and expires(at.log) and now - tonumber(used) > idle then drop(at.log) end
+  local last_seen = at.seen > 0 and redis.call('LINDEX', records_of(at.log), at.seen - 1) or ''
+  local start = string.sub(last_seen, 1, #at.tag) == at.tag and at.seen or 0
+  return {start, redis.call('LRANGE', records_of(at.log), start, -1)}
+end
+
+local function read()
+  local is_use, pages, logs = argument() == '1', {}, {}
+  for index, at in ipairs(list(read_position)) do
+    pages[index] = page(at)
+    if is_use and expires(at.log) and redis.call('EXISTS', records_of(at.log)) == 1 then use(at.log) end
+  end
+  for index, key in ipairs(list()) do
+    logs[index] = redis.call('ZRANGE', logs_with(key), -1, -1)[1] or redis.call('HGET', format1_index, key) or ''
+  end
+  return {pages, logs}
+end
+
+local function read_write()
+  local write = {at = read_position()}
+  write.mode, write.reply = tonumber(argument()), argument()
+  write.records, write.keys, write.spare_keys = list(), list(), list()
+  return write
+end
+
+local function make(write)
+  local name = write.at.log
+  if write.mode == REPLACE then redis.call('DEL', records_of(name)) end
+  for _, record in ipairs(write.records) do redis.call('RPUSH', records_of(name), record) end
+  if write.reply ~= '' then redis.call('SET', reply_of(name), write.reply) end
+  for _, key in ipairs(write.keys) do
+    redis.call('ZADD', logs_with(key), score(now), name)
+    redis.call('SADD', keys_of(name), key)
+  end
+  for _, key in ipairs(write.spare_keys) do
+    redis.call('ZADD', logs_with(key), 'NX', 0, name)
+    redis.call('SADD', keys_of(name), key)
+  end
+  use(name)
+  for _, oldest in ipairs(redis.call('ZRANGE', uses(name), 0, -cap - 1)) do drop(oldest) end
+end
+
+-- Returns the pages as they were before the writes.
+local function write_all()
+  local writes, pages, is_allowed = list(read_write), {}, true
+  for index, write in ipairs(writes) do
+    pages[index] = page(write.at)
+    is_allowed = is_allowed and pages[index][1] == write.at.seen and (write.mode == APPEND or #pages[index][2] == 0)
+  end
+  for _, write in ipairs(is_allowed and writes or {}) do make(write) end
+  return {is_allowed and 1 or 0, pages}
+end
+
+if operation == 'read' then
+  return read()
+elseif operation == 'write' then
+  return write_all()
 elseif operation == 'reply' then
-  return {redis.call('GET', prefix .. 'reply:' .. argument())}
+  return {redis.call('GET', reply_of(argument()))}
 elseif operation == 'conversations' then
   return redis.call('ZREVRANGEBYSCORE', uses('c'), '+inf', score(now - idle), 'WITHSCORES', 'LIMIT', 0, argument())
 elseif operation == 'delete' then

@@ -12,7 +12,7 @@ from redis.backoff import NoBackoff
 from redis.exceptions import NoScriptError, RedisClusterException, RedisError
 
 from maskwire.errors import SettingsError, StoreError
-from maskwire.stores.backend import Backend, Limits, Page, Step
+from maskwire.stores.backend import Backend, Limits, Page, Position, Read, Write, Written, page_after
 
 STAMP_KEY = "{maskwire}:stamp"
 SCRIPT = files(__package__).joinpath("redis.lua").read_text()
@@ -21,11 +21,17 @@ TIMEOUT_SECONDS = 3
 CONNECTIONS = 32
 
 
+def _counted(items: Sequence[str] | Sequence[bytes]) -> tuple[int | str | bytes, ...]:
+    """A list as the script reads it."""
+    return len(items), *items
+
+
 class RedisBackend(Backend):
-    def __init__(self, limits: Limits, stamp: str, url: str) -> None:
-        super().__init__(limits, stamp)
+    def __init__(self, limits: Limits, fingerprint: str, url: str) -> None:
+        super().__init__(limits, fingerprint)
         self._url = url
-        # One retry replaces a connection that a restart left dead. Appending a record twice changes nothing.
+        # One retry replaces a connection that a restart left dead. A write that is repeated finds its own record
+        # in the way or, for a reply, a secret or a switch, says the same thing twice.
         self._options: dict[str, Any] = {
             "retry": Retry(NoBackoff(), 1),
             "socket_connect_timeout": TIMEOUT_SECONDS,
@@ -48,7 +54,7 @@ class RedisBackend(Backend):
             self._probed = True
 
     async def _call(self, operation: str, *arguments: str | bytes | int) -> Any:
-        values = (1, STAMP_KEY, operation, self._stamp, self._limits.logs, self._limits.idle_seconds, *arguments)
+        values = (1, STAMP_KEY, operation, self._stamp, *_counted(self._older_stamps), *self._limits, *arguments)
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 if not self._probed:
@@ -63,15 +69,20 @@ class RedisBackend(Backend):
             raise self._wrong_stamp(result.decode(errors="replace"))
         return result
 
-    async def exchange(self, steps: Sequence[Step]) -> list[Page]:
-        arguments: list[str | bytes | int] = []
-        for step in steps:
-            arguments += step.log, step.seen, step.tag, int(step.replace), int(step.touch), step.reply or b""
-            for items in (step.records, step.links, step.follow):
-                arguments += len(items), *items
-        return [
-            Page(name.decode(), start, records) for name, start, records in await self._call("exchange", *arguments)
-        ]
+    async def read(self, positions: Sequence[Position], keys: Sequence[str] = (), is_use: bool = True) -> Read:
+        places: list[Any] = [part for at in positions for part in (at.log, at.seen, at.tag)]
+        pages, logs = await self._call("read", int(is_use), len(positions), *places, *_counted(keys))
+        index = {key: log.decode() for key, log in zip(keys, logs, strict=True) if log}
+        return Read([Page(*page) for page in pages], index)
+
+    async def write(self, writes: Sequence[Write]) -> Written:
+        arguments: list[str | bytes | int] = [len(writes)]
+        for write in writes:
+            arguments += *write.at, int(write.mode), write.reply or b""
+            arguments += *_counted(write.records), *_counted(write.keys), *_counted(write.spare_keys)
+        is_done, found = await self._call("write", *arguments)
+        pages = [Page(*page) for page in found]
+        return Written(bool(is_done), list(map(page_after, pages, writes)) if is_done else pages)
 
     async def reply(self, log: str) -> bytes | None:
         return (await self._call("reply", log))[0] or None

@@ -1,149 +1,155 @@
 """Logs in a SQLite file, which several processes may share."""
 
-import asyncio
-import os
-import sqlite3
+import json
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from sqlite3 import Connection
 
-from maskwire.errors import StoreError
-from maskwire.stores.backend import CONVERSATION, SECRETS, SWITCHES, Backend, Limits, Page, Step
+from maskwire.stores.backend import (
+    CONVERSATION,
+    SECRETS,
+    SWITCHES,
+    Backend,
+    Limits,
+    Mode,
+    Page,
+    Position,
+    Read,
+    Write,
+    Written,
+    allows,
+    page_after,
+)
+from maskwire.stores.sqlite_file import SqliteFile
 
-SCHEMA = [
-    "CREATE TABLE IF NOT EXISTS meta (stamp TEXT NOT NULL)",
-    "CREATE TABLE IF NOT EXISTS logs (name TEXT PRIMARY KEY, kind TEXT NOT NULL, used REAL NOT NULL) WITHOUT ROWID",
-    "CREATE INDEX IF NOT EXISTS logs_by_use ON logs (kind, used)",
-    """CREATE TABLE IF NOT EXISTS records (
-        log TEXT NOT NULL REFERENCES logs ON DELETE CASCADE, number INTEGER NOT NULL, record BLOB NOT NULL,
-        PRIMARY KEY (log, number))""",
-    "CREATE TABLE IF NOT EXISTS replies (log TEXT PRIMARY KEY REFERENCES logs ON DELETE CASCADE, reply BLOB NOT NULL)",
-    """CREATE TABLE IF NOT EXISTS links (
-        link TEXT PRIMARY KEY, log TEXT NOT NULL REFERENCES logs ON DELETE CASCADE) WITHOUT ROWID""",
-    "CREATE INDEX IF NOT EXISTS links_by_log ON links (log)",
+_OWNED = "log TEXT NOT NULL REFERENCES logs ON DELETE CASCADE"
+_FORMAT_1 = [
+    "CREATE TABLE logs (name TEXT PRIMARY KEY, kind TEXT NOT NULL, used REAL NOT NULL) WITHOUT ROWID",
+    "CREATE INDEX logs_by_use ON logs (kind, used)",
+    f"CREATE TABLE records ({_OWNED}, number INTEGER NOT NULL, record BLOB NOT NULL, PRIMARY KEY (log, number))",
+    f"CREATE TABLE replies ({_OWNED} PRIMARY KEY, reply BLOB NOT NULL)",
+    f"CREATE TABLE links (link TEXT PRIMARY KEY, {_OWNED}) WITHOUT ROWID",
 ]
-T = TypeVar("T")
+_TO_FORMAT_2 = [
+    # Several logs may have a key. It leads to the one with the highest rank.
+    f"""CREATE TABLE keys (
+        key TEXT NOT NULL, rank INTEGER NOT NULL, {_OWNED}, PRIMARY KEY (key, rank, log)) WITHOUT ROWID""",
+    "CREATE INDEX keys_by_log ON keys (log)",
+    "INSERT INTO keys SELECT link, 1, log FROM links",
+    "DROP TABLE links",
+    # Counting the logs for each new one would take longer than writing it.
+    "CREATE TABLE counts (kind TEXT PRIMARY KEY, logs INTEGER NOT NULL) WITHOUT ROWID",
+    "INSERT INTO counts SELECT kind, count(*) FROM logs GROUP BY kind",
+    """CREATE TRIGGER log_added AFTER INSERT ON logs BEGIN
+        INSERT INTO counts VALUES (new.kind, 1) ON CONFLICT (kind) DO UPDATE SET logs = logs + 1; END""",
+    """CREATE TRIGGER log_dropped AFTER DELETE ON logs BEGIN
+        UPDATE counts SET logs = logs - 1 WHERE kind = old.kind; END""",
+]
+_LOOK_UP = "SELECT value, (SELECT log FROM keys WHERE key = value ORDER BY rank DESC LIMIT 1) FROM json_each(?)"
+_DROP_EXCESS = """DELETE FROM logs WHERE name IN (SELECT name FROM logs WHERE kind = :kind ORDER BY used
+    LIMIT max((SELECT logs FROM counts WHERE kind = :kind) - :most, 0))"""
+_SPARE_RANK = 0
+SMALL_BYTES, SMALL_KEYS = 1 << 18, 1000
 
 
 class SqliteBackend(Backend):
-    def __init__(self, limits: Limits, stamp: str, path: Path) -> None:
-        super().__init__(limits, stamp)
-        self._path = path
-        self._connection: sqlite3.Connection | None = None
-        # One thread, so that a slow disk or another process's lock never stalls the event loop.
-        self._thread = ThreadPoolExecutor(1, "sqlite")
+    def __init__(self, limits: Limits, fingerprint: str, path: Path) -> None:
+        super().__init__(limits, fingerprint)
+        self._file = SqliteFile(path, self._prepare)
 
-    def _connect(self) -> sqlite3.Connection:
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not self._path.exists():  # closing any descriptor of an open database would drop its locks
-            os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
-        database = sqlite3.connect(self._path, timeout=5, isolation_level=None)
-        try:
-            for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):
-                database.execute(f"PRAGMA {pragma}")
-            with database:
-                database.execute("BEGIN IMMEDIATE")
-                for statement in SCHEMA:
-                    database.execute(statement)
-                database.execute("INSERT INTO meta SELECT ? WHERE NOT EXISTS (SELECT 1 FROM meta)", [self._stamp])
-                (stamp,) = database.execute("SELECT stamp FROM meta").fetchone()
-                if stamp != self._stamp:
-                    raise self._wrong_stamp(stamp)
-        except BaseException:
-            database.close()
-            raise
-        return database
+    def _prepare(self, database: Connection) -> None:
+        database.execute("CREATE TABLE IF NOT EXISTS meta (stamp TEXT NOT NULL)")
+        (stamp,) = database.execute("SELECT stamp FROM meta").fetchone() or (None,)
+        if stamp == self._stamp:
+            return
+        if stamp and stamp not in self._older_stamps:
+            raise self._wrong_stamp(stamp)
+        for statement in (*(() if stamp else _FORMAT_1), *_TO_FORMAT_2, "DELETE FROM meta"):
+            database.execute(statement)
+        database.execute("INSERT INTO meta VALUES (?)", [self._stamp])
 
-    def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        try:
-            self._connection = self._connection or self._connect()
-            with self._connection as database:
-                database.execute("BEGIN IMMEDIATE")
-                return work(database)
-        except (sqlite3.Error, OSError) as error:
-            self._disconnect()
-            raise StoreError(f"the SQLite store is unavailable ({error})") from None
+    async def read(self, positions: Sequence[Position], keys: Sequence[str] = (), is_use: bool = True) -> Read:
+        stale: list[str] = []
 
-    def _disconnect(self) -> None:
-        if self._connection:
-            self._connection.close()
-        self._connection = None
+        def read(database: Connection) -> Read:
+            pages = [self._page(database, position, stale) for position in positions]
+            found = database.execute(_LOOK_UP, [json.dumps(keys)]) if keys else ()
+            return Read(pages, {key: log for key, log in found if log})
 
-    async def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, self._transact, work)
+        found = await self._file.run(read, writes=False, is_small=len(keys) < SMALL_KEYS)
+        if stale and is_use:
+            await self._file.run(partial(self._use, stale), writes=True, is_small=True)
+        return found
 
-    async def exchange(self, steps: Sequence[Step]) -> list[Page]:
-        return await self._run(lambda database: [self._take(database, step, time.time()) for step in steps])
+    def _use(self, logs: list[str], database: Connection) -> None:
+        database.executemany("UPDATE logs SET used = ? WHERE name = ?", [(time.time(), log) for log in logs])
 
-    def _take(self, database: sqlite3.Connection, step: Step, now: float) -> Page:
-        run = database.execute
-        name, start = step.log, step.seen
-        for link in step.follow:
-            if linked := run("SELECT log FROM links WHERE link = ?", [link]).fetchone():
-                name, start = linked[0], start if linked[0] == name else 0
-                break
+    def _page(self, database: Connection, at: Position, stale: list[str]) -> Page:
+        """Adds the log to `stale` if its time of use is worth renewing."""
+        row = database.execute("SELECT used FROM logs WHERE name = ?", [at.log]).fetchone()
+        idle = time.time() - row[0] if row and at.log[0] != SWITCHES else 0
+        if not row or idle > self._limits.idle_seconds:
+            return Page(0, [])
+        if idle > self._limits.use_precision:
+            stale.append(at.log)
+        query = "SELECT record FROM records WHERE log = ? AND number >= ? ORDER BY number"
+        records = [row[0] for row in database.execute(query, [at.log, at.seen - 1])]
+        if not at.seen or (records and records.pop(0).startswith(at.tag)):
+            return Page(at.seen, records)
+        return Page(0, [row[0] for row in database.execute(query, [at.log, 0])])
 
-        def records_from(number: int) -> list[bytes]:
-            return [
-                row[0]
-                for row in run(
-                    "SELECT record FROM records WHERE log = ? AND number >= ? ORDER BY number", [name, number]
-                )
-            ]
+    async def write(self, writes: Sequence[Write]) -> Written:
+        def write_all(database: Connection) -> Written:
+            pages = [self._page(database, write.at, []) for write in writes]
+            if not all(map(allows, pages, writes)):
+                return Written(False, pages)
+            for write, page in zip(writes, pages, strict=True):
+                self._write(database, write, page.start + len(page.records))
+            return Written(True, list(map(page_after, pages, writes)))
 
-        log = run("SELECT used FROM logs WHERE name = ?", [name]).fetchone()
-        if log and name[0] != SWITCHES and now - log[0] > self._limits.idle_seconds:
-            run("DELETE FROM logs WHERE name = ?", [name])
-            log = None
-        records = records_from(start - 1) if log else []
-        if start and not (records and records.pop(0).startswith(step.tag)):
-            return Page(name, 0, records_from(0))
-        if step.replace:
-            if records or not log:
-                return Page(name, start, records)
+        size = sum(len(record) for write in writes for record in (*write.records, write.reply or b""))
+        is_small = size < SMALL_BYTES and sum(len(write.keys) + len(write.spare_keys) for write in writes) < SMALL_KEYS
+        return await self._file.run(write_all, writes=True, is_small=is_small)
+
+    def _write(self, database: Connection, write: Write, length: int) -> None:
+        run, name = database.execute, write.at.log
+        if length:
+            run("UPDATE logs SET used = ? WHERE name = ?", [time.time(), name])
+        else:
+            run("DELETE FROM logs WHERE name = ?", [name])  # it may be there still, but idle
+            run("INSERT INTO logs VALUES (?, ?, ?)", [name, name[0], time.time()])
+            run(_DROP_EXCESS, {"kind": name[0], "most": self._limits.logs})
+        if write.mode is Mode.REPLACE:
             run("DELETE FROM records WHERE log = ?", [name])
-            start = 0
-        if not log and not step.records:
-            return Page(name, 0, [])
-        if not log:
-            run("INSERT INTO logs VALUES (?, ?, ?)", [name, name[0], now])
-            (count,) = run("SELECT count(*) FROM logs WHERE kind = ?", [name[0]]).fetchone()
-            if count > self._limits.logs:
-                run(
-                    "DELETE FROM logs WHERE name IN (SELECT name FROM logs WHERE kind = ? ORDER BY used LIMIT ?)",
-                    [name[0], count - self._limits.logs],
-                )
-        elif step.touch and name[0] != SWITCHES and (step.records or step.reply is not None or now - log[0] > 0.05):
-            run("UPDATE logs SET used = ? WHERE name = ?", [now, name])
-        for record in step.records:
-            run("INSERT INTO records VALUES (?, ?, ?)", [name, start + len(records), record])
-            records.append(record)
-        if step.reply is not None:
-            run("INSERT OR REPLACE INTO replies VALUES (?, ?)", [name, step.reply])
-        for link in step.links:
-            run("INSERT OR REPLACE INTO links VALUES (?, ?)", [link, name])
-        return Page(name, start, records)
+            length = 0
+        for number, record in enumerate(write.records, length):
+            run("INSERT INTO records VALUES (?, ?, ?)", [name, number, record])
+        if write.reply:
+            run("INSERT OR REPLACE INTO replies VALUES (?, ?)", [name, write.reply])
+        for keys, rank in ((write.keys, time.time_ns()), (write.spare_keys, _SPARE_RANK)):
+            if keys:
+                database.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)", [(key, rank, name) for key in keys])
 
     async def reply(self, log: str) -> bytes | None:
-        row = await self._run(
-            lambda database: database.execute("SELECT reply FROM replies WHERE log = ?", [log]).fetchone()
-        )
+        query = "SELECT reply FROM replies WHERE log = ?"
+        row = await self._file.run(lambda database: database.execute(query, [log]).fetchone(), writes=False)
         return row[0] if row else None
 
     async def conversations(self, limit: int) -> list[tuple[str, float]]:
         query = "SELECT name, used FROM logs WHERE kind = ? AND used >= ? ORDER BY used DESC LIMIT ?"
         values = [CONVERSATION, time.time() - self._limits.idle_seconds, limit]
-        return await self._run(lambda database: database.execute(query, values).fetchall())
+        return await self._file.run(lambda database: database.execute(query, values).fetchall(), writes=False)
 
     async def delete(self, log: str) -> bool:
-        return await self._run(lambda database: database.execute("DELETE FROM logs WHERE name = ?", [log]).rowcount > 0)
+        query = "DELETE FROM logs WHERE name = ?"
+        return await self._file.run(lambda database: database.execute(query, [log]).rowcount > 0, writes=True)
 
     async def sweep(self) -> None:
+        query = "DELETE FROM logs WHERE kind IN (?, ?) AND used < ?"
         values = [CONVERSATION, SECRETS, time.time() - self._limits.idle_seconds]
-        await self._run(lambda database: database.execute("DELETE FROM logs WHERE kind IN (?, ?) AND used < ?", values))
+        await self._file.run(lambda database: database.execute(query, values), writes=True)
 
     async def close(self) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._thread, self._disconnect)
-        self._thread.shutdown()
+        await self._file.close()

@@ -1,0 +1,223 @@
+"""Deciding how a request is sent, and what its conversation must record first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+from maskwire.conversation.draft import Draft, IndexKeys
+from maskwire.conversation.inheritance import Inheritance, placeholders_of
+from maskwire.conversation.lineage import Forked, Lineage, Lost, Replayed
+from maskwire.conversation.links import Origin
+from maskwire.conversation.new_sections import NewSections
+from maskwire.conversation.outline import LinkKind, Outline, Section, Speaker
+from maskwire.conversation.records import RequestRecord, Sent, Tip
+from maskwire.conversation.search import Relatives
+from maskwire.masking.edits import Edit
+from maskwire.masking.finding import Finder, Findings, count_findings
+from maskwire.masking.passages import Handling, Passage
+from maskwire.masking.placeholders import canonical_spelling, find_literals
+from maskwire.masking.policy import Policy
+from maskwire.masking.reading import Reader
+from maskwire.masking.values import Form, Value, count_types, count_withheld
+from maskwire.masking.watchlist import Known, Watchlist
+
+
+class Change(NamedTuple):
+    passage: Passage
+    edits: list[Edit]
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """It holds only if `record` is the next request in the conversation's log."""
+
+    record: RequestRecord
+    keys: IndexKeys
+    # Distinctive secrets that are new to the conversation, to be masked in the caller's others too.
+    secrets: Sequence[Known]
+    changes: Sequence[Change]
+    has_note: bool
+    counts: dict[str, int]
+    # The placeholders whose values the request carries, itself or through its links.
+    carried: set[str]
+    is_masked: bool = True
+    # Look-alikes of placeholders that go as they are, because the request is not masked.
+    unmasked_literals: frozenset[str] = frozenset()
+
+
+class Planner:
+    """Plans one request, once."""
+
+    def __init__(
+        self,
+        outline: Outline,
+        relatives: Relatives,
+        lineage: Lineage,
+        reader: Reader,
+        policy: Policy,
+        callers_secrets: Watchlist,
+        guardian: bool,
+    ) -> None:
+        self._outline, self._lineage, self._policy = outline, lineage, policy
+        self._draft = Draft(outline, lineage.conversation)
+        self._finder = Finder(reader, policy, [lineage.conversation.watchlist, callers_secrets], guardian)
+        self._new_sections = NewSections(self._draft, relatives, self._finder, reader, policy)
+        # The last section that a signature unknown to us covers.
+        self._replayed_until = -1
+
+    def masked(self) -> Plan:
+        outline, draft = self._outline, self._draft
+        self._settle_lineage()
+        sent = self._send_sections()
+        self._new_sections.editor.check_room()
+        draft.record.known += self._new_sections.editor.known.values()
+        draft.record.withheld_topics = self._finder.topics
+        draft.record.is_locked |= self._finder.was_coaxed
+        has_note = outline.takes_note and self._has_note(sent)
+        if has_note and outline.messages and (first := draft.record.sent.get(outline.messages[0].place)):
+            draft.record.sent[outline.messages[0].place] = Sent(first.edits, first.mentions, has_note=True)
+        changes = [
+            Change(section.passages[index], edits)
+            for section, went in zip(outline.sections, sent, strict=True)
+            for index, edits in went.edits.items()
+        ]
+        held = {edit.placeholder for change in changes for edit in change.edits}
+        counts = self._count(held, changes)
+        return self._finish(changes, has_note, counts, held - {""})
+
+    def unmasked(self) -> Plan:
+        """For a request that goes as it came. Its values are counted and not stored."""
+        self._settle_lineage()
+        batch = [
+            Findings(passage, is_users=section.speaker is Speaker.USER)
+            for section in self._outline.sections
+            for passage in section.passages
+        ]
+        self._finder.fill(batch)
+        values = [piece.value for findings in batch for piece in findings.cuts]
+        literals = frozenset(canonical_spelling(value.text) for value in values if value.form is Form.LITERAL)
+        self._doubt_replayed()
+        if any(link.kind is LinkKind.CONTAINER for link in self._outline.links):
+            self._draft.numbering.doubt(sorted(literals))  # the provider keeps them, with their own meaning
+        return replace(
+            self._finish([], False, count_findings(batch), set()), is_masked=False, unmasked_literals=literals
+        )
+
+    def _settle_lineage(self) -> None:
+        draft, numbering = self._draft, self._draft.numbering
+        for outcome in self._lineage.outcomes:
+            match outcome:
+                case Forked():
+                    Inheritance(draft, outcome).take()
+                case Lost(links):
+                    numbering.note_lost_values(number_far=True)
+                    numbering.doubt_small_numbers()
+                    draft.add_link([link.key for link in links], Origin(0, is_lost=True))
+                case Replayed(links):
+                    numbering.note_lost_values(number_far=False)
+                    draft.add_link([link.key for link in links], Origin(0, is_lost=True))
+                    self._replayed_until = max(self._replayed_sections())
+        self._finder.found.add_values(draft.record.table.entries.values())
+        self._finder.found.add(draft.record.known)
+
+    def _replayed_sections(self) -> dict[int, Section]:
+        unknown = {link for outcome in self._lineage.outcomes if type(outcome) is Replayed for link in outcome.links}
+        sections = enumerate(self._outline.sections)
+        return {index: section for index, section in sections if not unknown.isdisjoint(section.links)}
+
+    def _send_sections(self) -> list[Sent]:
+        """How each section goes: as it went before, or else masked now."""
+        draft, sections = self._draft, self._outline.sections
+        sent = {index: went for index, section in enumerate(sections) if (went := draft.sent(section.place))}
+        is_replaying = self._replayed_until >= 0
+        for batch in self._batches([index for index in range(len(sections)) if index not in sent]):
+            if is_replaying and batch[0] > self._replayed_until:
+                is_replaying = False
+                self._doubt_replayed()
+            for index, went in zip(batch, self._new_sections.mask([sections[index] for index in batch]), strict=True):
+                sent[index] = went
+                if sections[index].place:
+                    draft.record.sent[sections[index].place] = went
+        if is_replaying:
+            self._doubt_replayed()
+        return [sent[index] for index in range(len(sections))]
+
+    def _batches(self, new: list[int]) -> Iterator[list[int]]:
+        """A value found after a signature must not change what was signed, so each signature ends a batch."""
+        if not self._outline.links:
+            return iter([new] if new else [])
+        signed = (any(link.kind is LinkKind.SIGNATURE for link in section.links) for section in self._outline.sections)
+        signatures_before = [0, *accumulate(signed)]
+        return (list(batch) for _, batch in groupby(new, signatures_before.__getitem__))
+
+    def _doubt_replayed(self) -> None:
+        """Nothing can prove that a replayed number is the one that the signed text meant."""
+        numbering = self._draft.numbering
+        for section in self._replayed_sections().values():
+            texts = [passage.text for passage in section.passages if passage.handling is not Handling.MASK]
+            shown = sum(passage.handling is Handling.SIGNED for passage in section.passages)
+            if shown < len(section.links):  # a signed text is not shown, so it may mention anything
+                numbering.doubt_small_numbers()
+            for text in texts:
+                mentions = [span for span in find_literals(text) if span.type in self._policy.types]
+                numbering.doubt(canonical_spelling(text[span.start : span.end]) for span in mentions)
+
+    def _has_note(self, sent: Sequence[Sent]) -> bool:
+        """The note is part of the prompt, so it is there from a conversation's first request or not at all."""
+        outline, draft = self._outline, self._draft
+        origins = [origin for origin in draft.origins() if not origin.is_lost]
+        if any(origin.has_note for origin in origins):
+            return True
+        if origins and outline.continues:
+            return False
+        if outline.needs_note:
+            return True
+        first = outline.messages[0].place if outline.messages else b""
+        if first in draft.conversation.sent or first in draft.inherited_places:
+            return bool((went := draft.sent(first)) and went.has_note)
+        for section, went in zip(outline.sections, sent, strict=True):
+            if section.speaker in (Speaker.ASSISTANT, Speaker.NOBODY):
+                break
+            meanings = map(draft.numbering.meaning, placeholders_of(went))
+            if any(value and value.form is not Form.LITERAL for value in meanings):
+                return True
+        return False
+
+    def _count(self, held: set[str], changes: Sequence[Change]) -> dict[str, int]:
+        values: set[Value | None] = set(map(self._draft.numbering.meaning, held))
+        counts = count_types(filter(None, values))
+        if "" in held:
+            edits = (edit for change in changes for edit in change.edits)
+            counts |= count_withheld([edit.spelling.strip("[]") for edit in edits if not edit.placeholder])
+        return counts
+
+    def _finish(self, changes: Sequence[Change], has_note: bool, counts: dict[str, int], carried: set[str]) -> Plan:
+        outline, draft, record = self._outline, self._draft, self._draft.record
+        linked = 0
+        for origin in draft.origins():
+            linked |= origin.carried
+        carried.update(draft.placeholders_in(linked))
+        if containers := [link.key for link in outline.links if link.kind is LinkKind.CONTAINER]:
+            origin = Origin(draft.entry_set(carried), end_user=outline.owner.end_user, has_note=has_note)
+            draft.add_link(containers, origin)
+            draft.keys.own += containers
+        if outline.history and not outline.name:
+            record.tip = Tip(outline.history, self._prompts_with_values())
+            draft.keys.own.append(outline.owner.index_key(outline.history))
+        secrets = self._new_secrets()
+        if secrets and not draft.conversation.caller:
+            record.caller = outline.owner.caller
+        if draft.conversation.end_user is None and record != RequestRecord():
+            record.end_user = outline.owner.end_user
+        return Plan(record, draft.keys, secrets, changes, has_note, counts, carried)
+
+    def _prompts_with_values(self) -> list[bytes]:
+        prompts = (section for section in self._outline.sections if not section.speaker.is_message)
+        return [section.place for section in prompts if (went := self._draft.sent(section.place)) and went.edits]
+
+    def _new_secrets(self) -> list[Known]:
+        record = self._draft.record
+        values = (value for value in record.table.entries.values() if value.type == "SECRET")
+        candidates = [*(Known(value.text, value.type) for value in values if value.form is Form.TEXT), *record.known]
+        return [known for known in candidates if known.is_distinctive_secret]

@@ -1,0 +1,102 @@
+"""What a conversation records of a reply: its links, and its words as the model wrote them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from maskwire.conversation.draft import IndexKeys
+from maskwire.conversation.links import Origin, set_of
+from maskwire.conversation.outline import Outline
+from maskwire.conversation.plan import Plan
+from maskwire.conversation.records import ReplyRecord, Wording
+from maskwire.conversation.state import Conversation
+from maskwire.conversation.wordings import Piece, pieces_of
+from maskwire.errors import RefusedError
+from maskwire.masking.edits import Edit
+from maskwire.masking.placeholders import canonical_spelling, find_literals, type_of
+from maskwire.masking.restoring import Destination, Restored, Restorer
+from maskwire.masking.watchlist import Known
+
+
+class Written(NamedTuple):
+    """A text of a reply, as the provider wrote it."""
+
+    text: str
+    # None if it reaches the client as it is.
+    destination: Destination | None
+    is_arguments: bool = False
+    # Whether it is a whole JSON string that may stand for a number.
+    may_be_number: bool = False
+
+
+class ReplyNotes(NamedTuple):
+    record: ReplyRecord
+    keys: IndexKeys
+
+
+class ReplyRecorder:
+    def __init__(self, outline: Outline, conversation: Conversation, plan: Plan, restorer: Restorer | None) -> None:
+        self._owner, self._history = outline.owner, outline.history
+        self._recorded = {link.key for link in outline.links}
+        self._conversation, self._restorer = conversation, restorer
+        self._carried, self._has_note = plan.carried, plan.has_note
+        # Links to such a request stay unknown: the provider has its own meaning for some small numbers.
+        self._records_links = not plan.unmasked_literals
+
+    def notes(self, links: Iterable[str], written: Sequence[Written]) -> ReplyNotes:
+        """`links` are the ids, signatures and encrypted blocks that the reply holds."""
+        notes = ReplyNotes(ReplyRecord(self._history), IndexKeys())
+        keys = [key for key in dict.fromkeys(map(self._owner.link_key, links)) if key not in self._recorded]
+        if keys and self._records_links:
+            self._note_links(keys, notes)
+        self._note_wordings(written, notes)
+        if self._restorer and self._restorer.restored:
+            notes.record.known = list(self._joined_words(self._restorer, written))
+        if self._restorer and self._recorded:
+            # The provider may keep a placeholder that the model made up, so its number is never given out.
+            notes.record.reserved = sorted(self._restorer.unknown - self._conversation.table.entries.keys())
+        return notes
+
+    def _note_links(self, keys: list[str], notes: ReplyNotes) -> None:
+        links = self._conversation.links
+        carried = set_of(map(links.positions().__getitem__, self._carried))
+        notes.record.links = [links.record(keys, Origin(carried, self._history, self._owner.end_user, self._has_note))]
+        notes.keys.own.extend(keys)
+        self._recorded.update(keys)
+
+    def _note_wordings(self, written: Sequence[Written], notes: ReplyNotes) -> None:
+        wordings, longest = notes.record.wordings, Piece("")
+        for text in written:
+            for restored in self._pieces_as_the_client_got_them(text):
+                piece = Piece(restored.text)
+                wordings[piece.digest] = Wording(piece.trimmed(restored.edits), by_model=True)
+                longest = max(longest, piece, key=lambda piece: len(piece.text))
+        # One key is enough to lead back here, unless a piece has values to bring along on its own.
+        findable = [digest for digest, wording in wordings.items() if wording.edits]
+        notes.keys.own.extend(map(self._owner.index_key, findable or ([longest.digest] if wordings else [])))
+
+    def _pieces_as_the_client_got_them(self, written: Written) -> Iterator[Restored]:
+        restorer, destination = self._restorer, written.destination
+        for piece in pieces_of(written.text, written.is_arguments):
+            if not restorer or not destination:
+                yield Restored(piece.text, _mentions(piece.text))
+                continue
+            inner = Destination(False, destination.is_call, destination.denied) if piece.token else destination
+            try:
+                if (piece.token or written.may_be_number) and (number := restorer.number(piece.text, inner)):
+                    yield Restored(number, [Edit(0, len(number), piece.text)])
+                else:
+                    yield restorer.trace(piece.text, inner)
+            except RefusedError:  # a call that was stopped never reached the client
+                return
+
+    def _joined_words(self, restorer: Restorer, written: Sequence[Written]) -> Iterator[Known]:
+        """A value that the model joined to a word would not be recognised in a file that the client reads back."""
+        searchers = self._conversation.watchlist.searchers()
+        for word in restorer.joined_words("\n".join(text.text for text in written if text.destination)):
+            if len({span for values in searchers for span in values.find(word.text)}) < len(word.placeholders):
+                yield Known(word.text, type_of(word.placeholders[0]), word.placeholders[0])
+
+
+def _mentions(text: str) -> list[Edit]:
+    spellings = ((span, text[span.start : span.end]) for span in find_literals(text))
+    return [Edit(span.start, span.end, canonical_spelling(spelling), spelling) for span, spelling in spellings]

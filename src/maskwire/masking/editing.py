@@ -1,0 +1,78 @@
+"""Turning findings into edits, by giving each its placeholder."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from maskwire.errors import RefusedError
+from maskwire.masking.cuts import Cut
+from maskwire.masking.edits import Edit
+from maskwire.masking.finding import Findings
+from maskwire.masking.numbering import Numbering, is_far
+from maskwire.masking.placeholders import canonical_spelling
+from maskwire.masking.policy import Policy
+from maskwire.masking.values import Form, Value, itself
+from maskwire.masking.watchlist import Known, hashed
+
+
+class Edited(NamedTuple):
+    edits: list[Edit]
+    # Real placeholders that stand in the text already.
+    mentions: list[str]
+
+
+class Editor:
+    def __init__(self, numbering: Numbering, policy: Policy) -> None:
+        self._numbering, self._policy = numbering, policy
+        # What must be watched for beyond the values in the table.
+        self.known: dict[str, Known] = {}
+
+    def edit(self, findings: Findings) -> Edited:
+        edited = Edited([], [])
+        placeholder_for, hashing, text = self._numbering.placeholder_for, self._policy.hashing, Form.TEXT
+        for piece in findings.cuts:
+            if piece.value.form is text and not hashing:  # nearly all, so it is kept short
+                edited.edits.append(Edit(piece.start, piece.end, placeholder_for(piece.value)))
+            elif piece.value.form is Form.MENTION:
+                edited.mentions.append(canonical_spelling(piece.value.text))
+                self._numbering.reserve(edited.mentions[-1])
+            else:
+                edited.edits.append(self._edit(piece))
+        for spelling in findings.spellings if edited.edits else ():
+            nearest = bisect_left(edited.edits, spelling.start, key=lambda edit: edit.start)
+            source = edited.edits[min(nearest, len(edited.edits) - 1)].placeholder
+            self._watch_for(Known(spelling.text, spelling.type, source))
+        return edited
+
+    def _edit(self, piece: Cut) -> Edit:
+        value = piece.value
+        if value.form is Form.WITHHELD:
+            return Edit(piece.start, piece.end, "", f"[{value.type}]")
+        if value.form is Form.LITERAL and self._may_keep_its_number(value):
+            self._numbering.adopt(placeholder := canonical_spelling(value.text), itself(value.type))
+            return Edit(piece.start, piece.end, placeholder, value.text)
+        stored = self._policy.stored(value)
+        is_new = not self._numbering.has_placeholder(stored)
+        placeholder = self._numbering.placeholder_for(stored)
+        if is_new and stored.form is Form.DIGEST:
+            self._watch_for(Known(value.text, value.type, placeholder))
+        return piece.edit(placeholder)
+
+    def _may_keep_its_number(self, literal: Value) -> bool:
+        numbering, placeholder = self._numbering, canonical_spelling(literal.text)
+        if numbering.is_doubtful(placeholder) or numbering.has_placeholder(literal):
+            return False
+        if meaning := numbering.meaning(placeholder):
+            return meaning.is_itself
+        return not numbering.numbers_far or is_far(placeholder) or literal.type not in self._policy.types
+
+    def _watch_for(self, known: Known) -> None:
+        if stored := hashed(known, self._policy.hashing) if self._policy.hashing else known:
+            self.known.setdefault(stored.text, stored)
+
+    def check_room(self) -> None:
+        added, most = len(self._numbering.additions.entries), self._policy.most_values
+        if added and len(self._numbering.table.entries) + added > most:
+            raise RefusedError(
+                f"this conversation's table is full ({most} values): "
+                "start a new conversation or raise MASKWIRE_MAX_VALUES"
+            )

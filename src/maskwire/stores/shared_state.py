@@ -1,0 +1,58 @@
+"""The two kinds of log that belong to no conversation: a caller's secrets, and the switches."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from maskwire.masking.watchlist import Known, Watchlist
+
+
+class LearnedSecrets(msgspec.Struct, gc=False):
+    """This is a stored format."""
+
+    known: list[Known] = []
+    # The conversation that they came from, so that forgetting it removes them.
+    conversation: str = msgspec.field(name="partner", default="")
+
+
+class Secrets:
+    """A caller's distinctive secrets, from all of its conversations."""
+
+    def __init__(self) -> None:
+        self.watchlist = Watchlist()
+        self.records: list[LearnedSecrets] = []
+
+    def apply(self, record: LearnedSecrets) -> None:
+        self.watchlist.add(record.known)
+        self.records.append(record)
+
+
+class Switch(NamedTuple):
+    feature: str
+    # Empty for all conversations.
+    conversation: str
+    # None returns a conversation to the position for all.
+    is_on: bool | None
+
+
+class SwitchRecord(msgspec.Struct, gc=False):
+    """This is a stored format."""
+
+    switch: Switch | None = None
+
+
+class Switches:
+    """Runtime switches. Setting one for everything clears what was set for single conversations."""
+
+    def __init__(self) -> None:
+        self.positions: dict[str, dict[str, bool]] = {"masking": {}, "guardian": {}}
+
+    def apply(self, record: SwitchRecord) -> None:
+        if record.switch:
+            feature, conversation, on = record.switch
+            positions = {**(self.positions[feature] if conversation else {}), conversation: on}
+            self.positions[feature] = {name: position for name, position in positions.items() if position is not None}
+
+    def is_on(self, feature: str, conversation: str = "", default: bool = True) -> bool:
+        positions = self.positions[feature]
+        return positions.get(conversation, positions.get("", default))
