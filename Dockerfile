@@ -17,6 +17,8 @@ COPY --from=build /opt/models/maskwire /opt/models/maskwire
 RUN useradd --uid 10001 --no-create-home maskwire && install -d -m 1777 /data
 ENV PATH=/opt/maskwire/bin:$PATH HF_HOME=/opt/models XDG_STATE_HOME=/data \
     MASKWIRE_HOST=0.0.0.0 MASKWIRE_RESTORE_DIR=/data/restored
+# The tables and their key.
+VOLUME /data
 USER 10001
 EXPOSE 8484
 HEALTHCHECK --interval=15s --timeout=3s --start-period=10s CMD \
