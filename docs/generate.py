@@ -5,8 +5,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from maskwire.commands.options import default_of
+from maskwire.detect.labels.kinds import Kind
+from maskwire.detect.labels.vocabulary import by_language
 from maskwire.detect.rules import RULES
-from maskwire.detect.spans import DEFAULT_TYPES
+from maskwire.detect.spans import DEFAULT_ENTITIES
 from maskwire.settings import MaskingSettings, Settings, spelled
 
 NOTICE = "<!-- Written by docs/generate.py: run `make docs`. -->"
@@ -42,6 +44,18 @@ def settings_page():
     return "\n".join(parts)
 
 
+def label_rows():
+    english = {kind: by_language("labels", kind.key).get("en", ()) for kind in Kind if kind.placeholder_type}
+    return [
+        [
+            f"`{kind.key}`",
+            f"`{spelled(kind.placeholder_type)}`",
+            ", ".join(labels[:8]) or "Identifiers such as `api_key`",
+        ]
+        for kind, labels in english.items()
+    ]
+
+
 def types_page():
     general, regional, issuers = [], defaultdict(list), []
     for rule in RULES:
@@ -50,7 +64,7 @@ def types_page():
         elif rule.region:
             regional[rule.region, rule.type].append(rule.summary)
         else:
-            name = f"`{spelled(rule.type)}`" + " (on request)" * (rule.type not in DEFAULT_TYPES)
+            name = f"`{spelled(rule.type)}`" + " (on request)" * (rule.type not in DEFAULT_ENTITIES)
             general.append([name, f"`{rule.id}`", rule.summary])
     packs = [
         [f"`{region}`", f"`{spelled(kind)}`", "; ".join(found)] for (region, kind), found in sorted(regional.items())
@@ -61,8 +75,11 @@ def types_page():
             "# Types, regions and issuers\n",
             "`maskwire test --explain` prints these rule names. [Names and addresses](names.md) have their own page.\n",
             table(["Type", "Rule", "Finds"], sorted(general, key=lambda row: row[0])),
+            "## Labels\n",
+            "A value under a label is named by the label's kind and the layout, as in `password in table`.\n",
+            table(["Kind", "Type", "Some of its English labels"], label_rows()),
             "## Regions\n",
-            "All are on unless `regions` lists some. A labelled number is masked even when its checksum fails.\n",
+            "All are on unless `regions` lists some. A labelled number is masked whatever its region or checksum.\n",
             table(["Region", "Type", "Finds"], packs),
             f"## Key formats ({len(issuers)})\n",
             textwrap.fill(", ".join(sorted(issuers)), 116, break_on_hyphens=False) + "\n",

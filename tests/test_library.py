@@ -156,7 +156,7 @@ def test_secret_files(tmp_path, saved):
 def test_bad_settings_are_named(settings, cause):
     with pytest.raises(MaskwireError, match=cause) as raised:
         Masker(**settings)
-    assert "private" not in str(raised.value).replace("private-ip", "")
+    assert "private" not in str(raised.value).replace("private-ip", "").replace("private-name", "")
 
 
 def test_a_full_table_refuses_new_values_and_keeps_the_old():

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 from maskwire.conversation.rights import TableRights
 from maskwire.detect.detector import Detector
 from maskwire.detect.guardian import find_disclosures
+from maskwire.detect.judges.secret_values import is_secret
+from maskwire.detect.judges.wordiness import looks_generated
+from maskwire.detect.labels.kinds import SECRET_KINDS, Kind
 from maskwire.detect.literals import Keywords, KnownValues
-from maskwire.detect.rules.secret_names import Holds, what_it_holds
-from maskwire.detect.rules.secret_values import is_secret
-from maskwire.detect.rules.wordiness import looks_generated
 from maskwire.detect.spans import Recogniser, Span, merge
+from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError, SettingsError
 from maskwire.masking.digests import Digests
 from maskwire.masking.editing import Editor
@@ -39,11 +40,11 @@ def _secrets_in(path: Path) -> Iterator[str]:
     from dotenv.parser import parse_stream
 
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = decoded(path.read_bytes(), str(path)).text
     except OSError as error:
         raise SettingsError(f"secret_files: cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise SettingsError(f"secret_files: {path} is not UTF-8") from None
+    except MaskwireError as error:
+        raise SettingsError(f"secret_files: {error}") from None
     detector = Detector(["SECRET"])
     for line in parse_stream(StringIO(text)):
         is_bare = line.value is None and not re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)*|", line.key or "")
@@ -53,8 +54,8 @@ def _secrets_in(path: Path) -> Iterator[str]:
         parts = [value[span.start : span.end] for span in detector.scan(value)[0]]
         yield from parts
         # The user has said that this file holds secrets, so a weak hint is enough.
-        if what_it_holds(name) and "\n" not in value:
-            if is_secret(value, Holds.PASSWORD) or (len(value) >= 12 and "://" not in value and "${" not in value):
+        if any(label.kind in SECRET_KINDS for label in detector.fields.meanings.of(name)) and "\n" not in value:
+            if is_secret(value, Kind.PASSWORD) or (len(value) >= 12 and "://" not in value and "${" not in value):
                 yield value
         elif not parts and looks_generated(value, 20):
             yield value
@@ -79,12 +80,13 @@ def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = ()) -> R
         values = KnownValues("secret-files")
         values.add((value, "SECRET") for path in settings.secret_files for value in _secrets_in(path))
         recognisers.append(values.find)
-    if "PERSON" in settings.entities or "ADDRESS" in settings.entities:
-        from maskwire.models import name_recogniser
+    model = None
+    if "PERSON" in settings.entities:
+        from maskwire.models import model_names
 
-        recognisers.append(name_recogniser(settings.ner_model, settings.entities))
-    detector = Detector(settings.entities, settings.regions, recognisers, settings.allow)
-    return Reader(detector, settings.types, settings.cache_mb << 20)
+        model = model_names(settings.ner_model)
+    detector = Detector(settings.entities, settings.regions, recognisers, settings.allow, settings.fields, model)
+    return Reader(detector, settings.types, settings.cache_mb << 20, model)
 
 
 def make_policy(settings: MaskingSettings, digests: Digests) -> Policy:
@@ -112,7 +114,7 @@ class _LocalTable:
 
     def mask(self, text: str) -> _Masked:
         findings = Findings(Passage(text), is_users=True)
-        self._reader.read(text)  # the slow part needs no lock
+        self._reader.read(findings.passage)  # the slow part needs no lock
         with self._lock:
             Finder(self._reader, self._policy, [self._watchlist], self._guardian).fill([findings])
             numbering = Numbering(self._table)

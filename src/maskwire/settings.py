@@ -1,6 +1,7 @@
 """Every setting, declared once. Flags, variables, the config file and the reference page derive from here."""
 
 import base64
+import json
 import os
 import re
 import tomllib
@@ -24,7 +25,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from maskwire.detect.rules import REGIONS
-from maskwire.detect.spans import DEFAULT_TYPES, OPTIONAL_TYPES, type_name
+from maskwire.detect.spans import DEFAULT_ENTITIES, OPTIONAL_ENTITIES, type_name, type_of_entity
 from maskwire.errors import SettingsError
 from maskwire.masking.placeholders import checked_type
 
@@ -38,7 +39,7 @@ PRESETS = {
 }
 MAKE_A_KEY = "make one with: maskwire key"
 PREFIX = "MASKWIRE_"
-DETECTION = ("entities", "regions", "keywords", "allow", "rules", "secret_files", "ner_model")
+DETECTION = ("entities", "regions", "keywords", "allow", "rules", "fields", "secret_files", "ner_model")
 # The commands read the first two. Kubernetes sets the rest for a service that is named maskwire.
 _OTHER_VARIABLES = re.compile(r"config|url|service_.*|port_\d.*")
 
@@ -50,6 +51,17 @@ def spelled(kind: str) -> str:
 
 def _split(value: object) -> object:
     return [item.strip() for item in re.split(r"[,\n]", value) if item.strip()] if isinstance(value, str) else value
+
+
+def _pairs(value: object) -> object:
+    entries = _split(value)
+    if not isinstance(value, str) or not isinstance(entries, list):
+        return value
+    if value.lstrip().startswith("{"):
+        return json.loads(value)
+    if not all(":" in entry for entry in entries):
+        raise ValueError("expected LABEL:TYPE, such as badge:id-card")
+    return dict(map(str.strip, entry.rsplit(":", 1)) for entry in entries)  # type: ignore[arg-type]
 
 
 def _lower(value: object) -> object:
@@ -100,13 +112,16 @@ class MaskingSettings(BaseModel):
     )
     one_way: ListOf[Type] = Field((), description="Types that are never restored, such as `secret`")
     entities: ListOf[Type] = Field(
-        DEFAULT_TYPES,
-        description=f"Types to find. `default` stands for these; also {', '.join(map(spelled, OPTIONAL_TYPES))}",
+        DEFAULT_ENTITIES,
+        description=f"Types to find. `default` stands for these; also {', '.join(map(spelled, OPTIONAL_ENTITIES))}",
     )
     regions: ListOf[AnyCase[str]] = Field((), description="National rule packs, such as `us,cn`. Empty means all")
     keywords: ListOf[Phrase] = Field((), repr=False, description="Phrases to mask always, in any letter case")
     allow: ListOf[Phrase] = Field((), repr=False, description="Values never to mask, in any letter case")
     rules: tuple[RuleSettings, ...] = Field((), description="Your own rules: `type`, an RE2 `pattern`, `group`, `name`")
+    fields: Annotated[dict[Phrase, Type], NoDecode, BeforeValidator(_pairs)] = Field(
+        {}, description="Your own labels and the type of what stands under them: `badge number:id-card`, or a table"
+    )
     secret_files: ListOf[UserPath] = Field((), description=".env files whose secret values are masked everywhere")
     guardian: bool = Field(False, description="Withhold what users disclose about themselves and their family")
     ner_model: str = Field("dslim/bert-base-NER", description="The model for `person`: a Hugging Face name or a folder")
@@ -117,7 +132,7 @@ class MaskingSettings(BaseModel):
     @classmethod
     def _expand_default(cls, entities: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(
-            dict.fromkeys(kind for name in entities for kind in (DEFAULT_TYPES if name == "DEFAULT" else [name]))
+            dict.fromkeys(kind for name in entities for kind in (DEFAULT_ENTITIES if name == "DEFAULT" else [name]))
         )
 
     @field_validator("regions")
@@ -130,7 +145,7 @@ class MaskingSettings(BaseModel):
 
     @model_validator(mode="after")
     def _known_types(self) -> Self:
-        self._require_types("entities", self.entities)
+        self._require_types("entities", tuple(map(type_of_entity, self.entities)))
         self._require_types("one_way", self.one_way)
         if not self.active_types and isinstance(self, BaseSettings):  # a Masker may bring detectors of its own
             raise ValueError("entities: it is empty and there are no keywords or rules, so nothing would be masked")
@@ -139,7 +154,8 @@ class MaskingSettings(BaseModel):
     @property
     def types(self) -> tuple[str, ...]:
         """Every type that a placeholder can have."""
-        return (*DEFAULT_TYPES, *OPTIONAL_TYPES, "KEYWORD", *(rule.type for rule in self.rules))
+        built_in = map(type_of_entity, (*DEFAULT_ENTITIES, *OPTIONAL_ENTITIES))
+        return tuple(dict.fromkeys([*built_in, "KEYWORD", *(rule.type for rule in self.rules), *self.fields.values()]))
 
     @property
     def active_types(self) -> tuple[str, ...]:
@@ -148,12 +164,14 @@ class MaskingSettings(BaseModel):
             *["KEYWORD"] * bool(self.keywords),
             *["SECRET"] * bool(self.secret_files),
             *(rule.type for rule in self.rules),
+            *self.fields.values(),
         ]
         return tuple(dict.fromkeys([*self.entities, *own]))
 
     def _require_types(self, setting: str, kinds: tuple[str, ...]) -> None:
         if not set(kinds) <= set(self.types):
-            raise ValueError(f"{setting}: expected some of {', '.join(map(spelled, self.types))}")
+            known = ["PRIVATE_NAME"] * (setting == "entities") + list(self.types)
+            raise ValueError(f"{setting}: expected some of {', '.join(map(spelled, known))}")
 
 
 class Settings(MaskingSettings, BaseSettings):

@@ -112,11 +112,31 @@ def test_test_takes_text_files_and_standard_input(command, home):
     }
 
 
-@pytest.mark.parametrize("name", ["test", "redact"])
-def test_a_file_that_is_not_utf8_is_refused(command, home, name):
-    (home / "wide.txt").write_text(MAIL, encoding="utf-16")
-    result = command(name, "wide.txt")
-    assert (result.returncode, result.stdout) == (1, "") and "UTF-8" in result.stderr
+EXPORT = f"Passwort;Straße;Größe\r\n{PASSWORD};Mühlweg 4;€ 5\r\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_files_are_read_as_people_save_them(command, home, encoding):
+    (home / "export.csv").write_bytes(EXPORT.encode(encoding))
+    (home / "app.env").write_bytes(f"# für später\r\nDB_PASSWORD={PASSWORD}\r\n".encode(encoding))
+    assert command("test", "export.csv").stdout == "Passwort;Straße;Größe\n<SECRET_1>;<ADDRESS_1>;€ 5\n"
+    redacted = "Passwort;Straße;Größe\r\n[REDACTED:SECRET];[REDACTED:ADDRESS];€ 5\r\n"
+    assert command("redact", "export.csv", text=False).stdout == redacted.encode(encoding)
+    assert command("test", "--secret-files", "app.env", input=f"x{PASSWORD}x").stdout == "x<SECRET_1>x\n"
+
+
+def test_redact_fails_when_the_encoding_changes_part_way(command):
+    log = "größe ok\n".encode() * 60_000 + "Jürgen\n".encode("cp1252")
+    result = command("redact", input=log, text=False)
+    assert (result.returncode, result.stdout) == (1, log) and b"encoding" in result.stderr
+
+
+def test_explain_gives_the_reason_for_a_near_miss(command):
+    lines = command("test", "--explain", input="password: your-password-here").stdout.splitlines()
+    assert (
+        lines[1]
+        == "-:1:11  not masked as SECRET (password in assignment): it is what a manual writes in place of a secret"
+    )
 
 
 def test_redact_keeps_json_lines_valid_and_other_bytes_as_they_are(command):
@@ -146,7 +166,7 @@ def test_redact_follows_a_long_key_that_comes_line_by_line(margin):
     body = [invent("{base64:64}", line) for line in range(120)]
     lines = ["starting", "-----BEGIN PGP " + "PRIVATE KEY BLOCK-----", *body]
     redactor = Redactor(make_reader(MaskingSettings()), Counter())
-    output = b"".join(redactor.feed(f"{margin}{line}\n".encode()) for line in lines).decode()
+    output = "".join(redactor.feed(f"{margin}{line}\n") for line in lines)
     assert output.count("[REDACTED:SECRET]") == len(body)
 
 

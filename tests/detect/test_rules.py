@@ -1,35 +1,23 @@
-import re
-
 import pytest
 
 from maskwire.detect.detector import Detector
 from maskwire.detect.rules import RULES
 from maskwire.detect.rules.vendor_keys import FORMATS
 from maskwire.detect.scanner import Scanner, soften
-from maskwire.detect.spans import DEFAULT_TYPES
-from tests.support.invented import invent
+from maskwire.detect.spans import DEFAULT_ENTITIES
+from tests.support.invented import invent, marked
 
 SCANNER = Scanner(RULES)
 
 
-def marked(example):
-    """The text of an example, and the ranges that «» marks in it."""
-    text, ranges = "", []
-    for index, part in enumerate(re.split("[«»]", example)):
-        if index % 2:
-            ranges.append((len(text), len(text) + len(part)))
-        text += part
-    return text, ranges
-
-
 def found_by(rule, text):
-    return sorted({(span.start, span.end) for span in SCANNER.scan(soften(text)) if span.rule == rule.id})
+    return sorted({(span.start, span.end) for span in SCANNER.scan(soften(text)).spans if span.rule == rule.id})
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 def test_rule_holds_its_examples(rule):
     assert rule.matches and rule.rejects
-    detector = Detector({*DEFAULT_TYPES, rule.type})
+    detector = Detector({*DEFAULT_ENTITIES, rule.type})
     for seed in range(3):
         for example in rule.matches:
             text, ranges = marked(invent(example, seed))

@@ -165,7 +165,7 @@ def test_monitor_mode_sends_the_bytes_as_they_came_and_says_so(start, provider, 
 
 
 def test_a_failed_scan_sends_nothing_and_logs_no_value(proxy, provider, caplog, monkeypatch):
-    def fail(_, text):
+    def fail(_, text, heading=None):
         raise ValueError(text)
 
     monkeypatch.setattr("maskwire.detect.detector.Detector.scan", fail)

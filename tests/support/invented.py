@@ -14,6 +14,16 @@ def invent(template, seed=0):
     return samples.fill(with_digit, random.Random(f"{template}{seed}"))
 
 
+def marked(example):
+    """The text of an example, and the ranges that «» marks in it."""
+    text, ranges = "", []
+    for index, part in enumerate(re.split("[«»]", example)):
+        if index % 2:
+            ranges.append((len(text), len(text) + len(part)))
+        text += part
+    return text, ranges
+
+
 MAIL = "lea.brandt@heronworks.com"
 OTHER = "o.tamm@birchline.ee"
 PHONE = "+44 7700 900461"

@@ -8,6 +8,7 @@ import sysconfig
 from pathlib import Path
 
 import phonenumbers
+from mnemonic import Mnemonic
 from stdnum import iban, luhn
 from stdnum.br import cpf
 from stdnum.iso7064 import mod_11_2
@@ -16,6 +17,7 @@ from maskwire.detect.rules.vendor_keys import CLASSES, FORMATS
 
 ALPHABETS = {name: re.findall(f"[{members}]", string.printable) for name, members in CLASSES.items()}
 ALPHABETS["hex"] = list("0123456789abcdef")
+ALPHABETS["seed"] = [f"{word} " for word in Mnemonic("english").wordlist]
 WORDS = [
     "amber",
     "birch",
@@ -67,7 +69,7 @@ def fill(template, rng):
     """Replace each `{alnum:20}` with that many random characters of the class."""
     return re.sub(
         rf"\{{({'|'.join(ALPHABETS)}):(\d+)\}}",
-        lambda run: "".join(rng.choices(ALPHABETS[run[1]], k=int(run[2]))),
+        lambda run: "".join(rng.choices(ALPHABETS[run[1]], k=int(run[2]))).strip(),
         template,
     )
 

@@ -5,16 +5,19 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from maskwire.commands.options import add_settings, settings_from
 from maskwire.commands.remote import spell
-from maskwire.detect.spans import Span
+from maskwire.detect.spans import NearMiss, Span
+from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError
 from maskwire.library import make_reader, preview
 from maskwire.settings import DETECTION
 
+_FINDING = "{}:{line}:{column}  {type}  {rule}\n"
+_NEAR_MISS = "{}:{line}:{column}  not masked as {type} ({rule}): {reason}\n"
 _FILE_NAME = re.compile(r"[\w./~-]*\.[A-Za-z]\w{0,4}")
 
 
@@ -26,7 +29,9 @@ def configure(parser: ArgumentParser, _: str) -> None:
         help="a text, or a file if one has that name (default: standard input)",
     )
     parser.add_argument("-f", "--file", action="append", default=[], help="a file, and never taken for a text")
-    parser.add_argument("--explain", action="store_true", help="name the rule behind each finding")
+    parser.add_argument(
+        "--explain", action="store_true", help="name the rule behind each finding, and the reason for each near miss"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object for each input")
     add_settings(parser, [*DETECTION, "guardian"])
 
@@ -38,15 +43,10 @@ def _read(name: str, limit: int) -> str:
         raise MaskwireError(
             f"{name} is larger than {limit >> 20} MB (MASKWIRE_MAX_BODY_MB); `maskwire redact` takes any size"
         )
-    try:
-        if b"\0" not in data:
-            return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        pass
-    raise MaskwireError(f"{'standard input' if name == '-' else name} is not UTF-8 text")
+    return decoded(data, "standard input" if name == "-" else name).text
 
 
-def _explained(text: str, spans: list[Span]) -> Iterator[dict[str, object]]:
+def _explained(text: str, spans: Sequence[Span | NearMiss]) -> Iterator[dict[str, object]]:
     line, position, line_start = 1, 0, 0
     for span in spans:
         line += text.count("\n", position, span.start)
@@ -71,13 +71,17 @@ def test(arguments: Namespace) -> None:
     for name, text in inputs:
         masked, counts, spans = preview(reader, text, settings.guardian)
         findings = list(_explained(text, spans))
+        misses = list(_explained(text, reader.near_misses(text))) if arguments.explain else []
         if arguments.json:
-            print(json.dumps({"input": name, "masked": masked, "counts": counts, "findings": findings}))
+            print(
+                json.dumps(
+                    {"input": name, "masked": masked, "counts": counts, "findings": findings, "near_misses": misses}
+                )
+            )
             continue
         sys.stdout.buffer.write(masked.encode(errors="surrogateescape") + b"\n" * (not masked.endswith("\n")))
-        for finding in findings if arguments.explain else ():
-            sys.stdout.buffer.write(
-                "{}:{line}:{column}  {type}  {rule}\n".format(name, **finding).encode(errors="surrogateescape")
-            )
+        lines = [_FINDING.format(name, **finding) for finding in findings if arguments.explain]
+        lines += [_NEAR_MISS.format(name, **miss) for miss in misses]
+        sys.stdout.buffer.write("".join(lines).encode(errors="surrogateescape"))
         sys.stdout.flush()
         print(f"{name}: masked {spell(counts)}" if len(names) > 1 else f"masked {spell(counts)}", file=sys.stderr)

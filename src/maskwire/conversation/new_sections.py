@@ -146,7 +146,7 @@ class NewSections:
         for conversation in self._in_format1:
             old = conversation.format1
             if old and (sent := old.sent.get(self._format1_keys.get(passage, b""))):
-                reading = self._reader.read(passage.text, passage.label)
+                reading = self._reader.read(passage)
                 cuts = self._finder.with_literals(passage, reading, old.cuts_as_sent(sent, reading, self._policy))
                 given = {piece: old.placeholders.get(self._policy.stored(piece.value)) for piece in cuts}
                 numbered = {piece: placeholder for piece, placeholder in given.items() if placeholder}

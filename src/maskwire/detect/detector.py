@@ -1,66 +1,120 @@
-"""Rules, decoding, users' recognisers and the allow list, put together."""
+"""Rules, labels, surroundings, decoding, users' recognisers and the allow list, put together."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from maskwire.detect.decoding import ENCODED, ESCAPED, View, base64_text
+from maskwire.detect.fields import Fields, Heading
 from maskwire.detect.literals import Keywords
+from maskwire.detect.names.model import ModelNames
 from maskwire.detect.rule import Rule
 from maskwire.detect.rules import RULES
 from maskwire.detect.scanner import Scanner, soften
-from maskwire.detect.spans import Recogniser, Span, merge
+from maskwire.detect.spans import NearMiss, Recogniser, Span, merge, type_of_entity
+from maskwire.detect.surroundings import Surroundings
 
 DECODING_DEPTH = 2
 
 
+class Detection(NamedTuple):
+    # In order and apart.
+    spans: list[Span]
+    # The decoded stretches, in which known values may hide too.
+    views: list[View]
+
+
+class _Parts(NamedTuple):
+    scanner: Scanner
+    fields: Fields
+    surroundings: Surroundings | None
+
+
 @lru_cache(maxsize=16)
-def _scanner(types: frozenset[str], regions: frozenset[str]) -> Scanner:
+def _parts(entities: frozenset[str], regions: frozenset[str], own_labels: frozenset[tuple[str, str]]) -> _Parts:
+    types = frozenset(map(type_of_entity, entities))
+
     def wanted(rule: Rule) -> bool:
         return rule.type in types and (not rule.region or not regions or rule.region in regions)
 
-    return Scanner([*filter(wanted, RULES), ESCAPED, ENCODED])
+    fields = Fields(types, dict(own_labels))
+    surroundings = None if types.isdisjoint(("PERSON", "ADDRESS")) else Surroundings(types, "PERSON" in entities)
+    signals = [*fields.signals, *(surroundings.signals if surroundings else ())]
+    return _Parts(Scanner([*filter(wanted, RULES), ESCAPED, ENCODED], signals), fields, surroundings)
 
 
 class Detector:
+    """`own_labels` maps the user's labels to their types. `model` is given each text once, never a decoded part."""
+
     def __init__(
         self,
-        types: Collection[str],
+        entities: Collection[str],
         regions: Collection[str] = (),
         recognisers: Sequence[Recogniser] = (),
         allow: Collection[str] = (),
+        own_labels: Mapping[str, str] | None = None,
+        model: ModelNames | None = None,
     ) -> None:
-        self._scanner = _scanner(frozenset(types), frozenset(regions))
-        self._recognisers = recognisers
+        self._scanner, self.fields, self.surroundings = _parts(
+            frozenset(entities), frozenset(regions), frozenset((own_labels or {}).items())
+        )
+        self._recognisers, self._model = recognisers, model
         self._allowed = Keywords(allow) if allow else None
 
-    def scan(self, text: str) -> tuple[list[Span], list[View]]:
-        """The findings in order, and the decoded stretches, in which known values may hide too."""
+    def scan(self, text: str, heading: Heading | None = None) -> Detection:
         views: list[View] = []
-        spans = self._find(text, DECODING_DEPTH, views)
-        return (merge(spans) if len(spans) > 1 else spans), views
+        spans = self._find(text, DECODING_DEPTH, views, heading)
+        if self._model:
+            spans += self.not_allowed(text, self._model(text, merge(spans)))
+        return Detection(merge(spans) if len(spans) > 1 else spans, views)
 
-    def _find(self, text: str, depth: int, views: list[View]) -> list[Span]:
+    def near_misses(self, text: str) -> list[NearMiss]:
+        """What stood under a label and was refused. Of several readings of one place, the first is given."""
+        plain, misses = soften(text), list[NearMiss]()
+        self.fields.read(plain, self._scanner.scan(plain).signals, misses)
+        found = self.scan(text).spans
+        first = {miss.start: miss for miss in reversed(misses) if not miss.rule.endswith("sentence")}
+        places = sorted(first.values()) or sorted({miss.start: miss for miss in reversed(misses)}.values())
+        covered = {offset for span in found for offset in range(span.start, span.end)}
+        return [miss for miss in places if covered.isdisjoint(range(miss.start, miss.end))]
+
+    def _find(self, text: str, depth: int, views: list[View], heading: Heading | None = None) -> list[Span]:
         plain = soften(text)
-        spans = []
-        for span in self._scanner.scan(plain):
-            if span.type:
-                spans.append(span)
-            elif depth and span.rule == ESCAPED.id:
-                view = View(text, span.start, span.end)
-                views.append(view)
+        found, signals = self._scanner.scan(plain)
+        spans = [span for span in found if span.type]
+        values, headers = self.fields.read(plain, signals) if signals else ([], [])
+        spans += values
+        if heading:
+            spans += self.fields.under(plain, heading)
+        for span in found if depth else ():
+            if not span.type:
                 spans += (
-                    Span(*view.locate(inner.start, inner.end), inner.type, inner.rule)
-                    for inner in self._find(view.text, depth - 1, [])
-                    if view.escape_near(inner.start, inner.end)
+                    self._in_escapes(text, span, depth, views)
+                    if span.rule == ESCAPED.id
+                    else self._in_base64(plain, span, depth)
                 )
-            elif depth and (decoded := base64_text(plain[span.start : span.end])):
-                for inner in self._find(decoded, depth - 1, [])[:1]:
-                    spans.append(Span(span.start, span.end, inner.type, f"{inner.rule} in base64"))
+        if self.surroundings:
+            # A finding with no type only keeps its text from being taken for a name.
+            taken = merge([*spans, *(Span(*header, "") for header in headers)])
+            spans += (span for span in self.surroundings.find(plain, taken, signals) if span.type)
         for recognise in self._recognisers:
             spans += recognise(text)
         return self.not_allowed(text, spans) if spans and self._allowed else spans
+
+    def _in_escapes(self, text: str, stretch: Span, depth: int, views: list[View]) -> list[Span]:
+        views.append(view := View(text, stretch.start, stretch.end))
+        return [
+            Span(*view.locate(inner.start, inner.end), inner.type, inner.rule)
+            for inner in self._find(view.text, depth - 1, [])
+            if view.escape_near(inner.start, inner.end)
+        ]
+
+    def _in_base64(self, text: str, run: Span, depth: int) -> list[Span]:
+        decoded = base64_text(text[run.start : run.end])
+        inner = self._find(decoded, depth - 1, [])[:1] if decoded else ()
+        return [Span(run.start, run.end, found.type, f"{found.rule} in base64") for found in inner]
 
     def not_allowed(self, text: str, spans: Iterable[Span]) -> list[Span]:
         allowed = sorted(self._allowed(text)) if self._allowed else []

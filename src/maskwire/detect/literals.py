@@ -78,7 +78,9 @@ def is_distinctive(value: str) -> bool:
 
 def is_worth_knowing(value: str, kind: str) -> bool:
     """Whether a repeat of the value could be told from chance."""
-    return len(value) >= SHORTEST_VALUE or kind == "PERSON" or bool(_SHORT_CODE.match(value))
+    return len(value) >= (2 if kind in ("PERSON", "ADDRESS") and not value.isdigit() else SHORTEST_VALUE) or bool(
+        _SHORT_CODE.match(value)
+    )
 
 
 def _fold(text: str) -> str:

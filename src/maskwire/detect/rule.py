@@ -37,6 +37,15 @@ class Rule:
     numeric: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """Something that a scan only notes, such as a label. Its patterns run on the text, or on `as_words` of it."""
+
+    on_text: tuple[str, ...]
+    on_words: tuple[str, ...] = ()
+    numeric: bool = False
+
+
 @dataclass(eq=False)
 class Around:
     """A finder for matches of `pattern` that reach the trigger. A group named `value` narrows the finding."""

@@ -13,21 +13,45 @@ class Span(NamedTuple):
     rule: str = "custom"
 
 
+class NearMiss(NamedTuple):
+    """What stood under a label and was not masked, with the judge's reason."""
+
+    start: int
+    end: int
+    type: str
+    rule: str
+    reason: str
+
+
 Recogniser = Callable[[str], Iterable[Span]]
 
-DEFAULT_TYPES = ("EMAIL", "PHONE", "ID_CARD", "SSN", "BANK_CARD", "IBAN", "SECRET", "IP")
-OPTIONAL_TYPES = ("PRIVATE_IP", "URL", "PERSON", "ADDRESS")
-DISTINCTIVE_NAME = "distinctive-name"  # the rule of a name whose parts give the person away on their own
+DEFAULT_ENTITIES = (
+    *("EMAIL", "PHONE", "ID_CARD", "SSN", "BANK_CARD", "IBAN", "SECRET", "IP"),
+    *("PRIVATE_NAME", "ADDRESS", "BIRTH_DATE", "BANK_ACCOUNT"),
+)
+OPTIONAL_ENTITIES = ("PRIVATE_IP", "URL", "PERSON", "USERNAME", "PLATE", "LOCATION", "DEVICE", "CRYPTO_WALLET")
 WITHHELD = "WITHHELD:"  # begins the type of a disclosure that the guardian found
 CHECKSUMMED = {"ID_CARD": 4, "IBAN": 3, "BANK_CARD": 2, "SSN": 1}
 
 
-def _claim(span: Span) -> tuple[bool, bool, int, int]:
-    return (
-        span.type.startswith(WITHHELD),
-        span.type in CHECKSUMMED,
+class _Strength(NamedTuple):
+    """Which of two findings names their union, field by field."""
+
+    is_withheld: bool
+    is_checksummed: bool
+    length: int
+    checksum_rank: int
+    is_by_shape: bool
+
+
+def _strength(span: Span) -> _Strength:
+    kind = span.type
+    return _Strength(
+        kind.startswith(WITHHELD),
+        kind in CHECKSUMMED,
         span.end - span.start,
-        CHECKSUMMED.get(span.type, 0),
+        CHECKSUMMED.get(kind, 0),
+        " " not in span.rule,
     )
 
 
@@ -40,9 +64,13 @@ def merge(spans: Iterable[Span]) -> list[Span]:
             merged.append(span)
             end, strongest = span.end, span
         else:
-            end, strongest = max(end, span.end), max(strongest, span, key=_claim)
+            end, strongest = max(end, span.end), max(strongest, span, key=_strength)
             merged[-1] = Span(merged[-1].start, end, strongest.type, strongest.rule)
     return merged
+
+
+def type_of_entity(entity: str) -> str:
+    return "PERSON" if entity == "PRIVATE_NAME" else entity
 
 
 def type_name(setting: str) -> str:

@@ -8,7 +8,7 @@ from maskwire.conversation.plan import Change
 from maskwire.dialects import attachments, schemas
 from maskwire.dialects.codec import Json, dig, dumps
 from maskwire.dialects.dialect import Dialect
-from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, SPEAKER, TEXT
+from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, RESULT, SPEAKER, TEXT
 from maskwire.dialects.walker import FoundLink, Site, Walk, write
 from maskwire.errors import RefusedError
 from maskwire.masking.edits import apply_edits
@@ -47,7 +47,8 @@ class Request:
         self._walk = Walk(max_depth)
         self._sections: list[Section] = []
         self._unreadable: list[Site] = []
-        self._last_words = ""
+        self._last_turn: list[Site] = []  # the assistant's
+        self._last_speaker = Speaker.NOBODY
         self._declares_tools = False
         if type(body) is dict:
             self._lay_out(body)
@@ -142,15 +143,13 @@ class Request:
         return [Link(kind, self._caller.link_key(text)) for kind, text in found if kind is not LinkKind.ITEM]
 
     def _checked(self, sites: list[Site], speaker: Speaker) -> list[Site]:
-        """The sites with their cues set, and with each attachment decoded or set aside."""
+        """The sites with what they answer set, and with each attachment decoded or set aside."""
         kept: list[Site] = []
+        follows = self._follows(sites, speaker)
         for site in sites:
             role = site.role
-            if role is TEXT:
-                if speaker is Speaker.USER:
-                    site.cue = self._last_words
-                elif speaker is Speaker.ASSISTANT:
-                    self._last_words = site.text
+            if role is TEXT or role is RESULT:
+                site.follows = follows
             elif (role is MEDIA or site.text.startswith("data:")) and _is_attachment(site):
                 kept += filter(None, [self._attachment(site)])
                 continue
@@ -160,9 +159,15 @@ class Request:
                     "In LangChain, pass check_embedding_ctx_length=False"
                 )
             kept.append(site)
-        if self._last_words and speaker is Speaker.USER:
-            self._last_words = ""
         return kept
+
+    def _follows(self, sites: list[Site], speaker: Speaker) -> Sequence[Site]:
+        """What a section answers. The user's next message answers it too, but not the one after that."""
+        previous, self._last_speaker = self._last_speaker, speaker if speaker.is_message else self._last_speaker
+        if speaker is Speaker.ASSISTANT:
+            self._last_turn = self._last_turn + sites if previous is speaker else sites
+            return ()
+        return self._last_turn if speaker.is_message and previous is not Speaker.USER else ()
 
     def _attachment(self, site: Site) -> Site | None:
         if attachments.is_remote(site):

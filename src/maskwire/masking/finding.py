@@ -46,7 +46,7 @@ class Finder:
 
     def fill(self, batch: Sequence[Findings]) -> None:
         read = self._reader.read
-        readings = [read(findings.passage.text, findings.passage.label) for findings in batch]
+        readings = [read(findings.passage) for findings in batch]
         extras = [self._learn(findings, reading) for findings, reading in zip(batch, readings, strict=True)]
         searchers = [found for watchlist in self._watchlists for found in watchlist.searchers(self._policy.hashing)]
         for findings, reading, extra in zip(batch, readings, extras, strict=True):
@@ -64,7 +64,7 @@ class Finder:
             return []
         extra = self._reader.beyond_rules(reading, findings.brought) if findings.brought else []
         if self._guardian and findings.is_users and passage.content is Content.PROSE:
-            disclosures, coaxed = find_disclosures(passage.text, passage.cue)
+            disclosures, coaxed = find_disclosures(passage.text, passage.question)
             self.topics += [span.type.removeprefix(WITHHELD) for span in disclosures]
             self.was_coaxed |= coaxed and bool(disclosures)
             extra += disclosures

@@ -1,5 +1,6 @@
 """One text of a request, and what masking needs to know about it."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
 
@@ -26,8 +27,13 @@ class Handling(Enum):
 class Passage:
     # The key under which the text stands in parsed JSON, a query or a header.
     label = ""
-    # What the text answers: the assistant's last words.
-    cue = ""
+    # What the text answers: the passages of the assistant's last turn.
+    follows: Sequence["Passage"] = ()
 
     def __init__(self, text: str, content: Content = Content.PROSE, handling: Handling = Handling.MASK) -> None:
         self.text, self.content, self.handling = text, content, handling
+
+    @property
+    def question(self) -> str:
+        """The assistant's last words before it."""
+        return next((passage.text for passage in reversed(self.follows) if passage.content is Content.PROSE), "")

@@ -104,6 +104,6 @@ def _scanner() -> Scanner:
 
 def find_literals(text: str) -> list[Span]:
     """Text that already looks like a placeholder."""
-    found = _scanner().scan(text) if may_hold_placeholder(text) else []
+    found = _scanner().scan(text).spans if may_hold_placeholder(text) else []
     matches = filter(None, (PLACEHOLDER.match(text, span.start) for span in found))
     return [Span(*match.span(), type_of(canonical(match)), "literal") for match in matches] if found else []

@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 from maskwire.detect.decoding import View, unescape
 from maskwire.detect.detector import Detector
+from maskwire.detect.fields import Heading
 from maskwire.detect.literals import SURROGATE, KnownValues
-from maskwire.detect.spans import DISTINCTIVE_NAME, Span, merge
+from maskwire.detect.names.lexicon import telling_parts
+from maskwire.detect.names.model import ModelNames
+from maskwire.detect.spans import NearMiss, Span, merge
 from maskwire.masking.cuts import Cut, cut, redacted
+from maskwire.masking.passages import Content, Passage
 from maskwire.masking.placeholders import find_literals
 from maskwire.masking.watchlist import Searcher
 
@@ -56,9 +60,8 @@ class Reading:
         spellings = [
             Spelling(part, "PERSON", span.start)
             for span in self.spans
-            if span.rule == DISTINCTIVE_NAME
-            for part in text[span.start : span.end].split()
-            if len(part) > 2 and part.isalpha()
+            if span.type == "PERSON"
+            for part in telling_parts(text[span.start : span.end])
         ]
         if not self.views and [(piece.start, piece.end) for piece in cuts] == [span[:2] for span in self.spans]:
             return spellings
@@ -78,26 +81,42 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, detector: Detector, types: Collection[str], cache_bytes: int) -> None:
-        self._detector = detector
+    def __init__(
+        self, detector: Detector, types: Collection[str], cache_bytes: int, model: ModelNames | None = None
+    ) -> None:
+        self._detector, self._model = detector, model
         self._types = types
         # Two generations: the older is dropped whole when the younger fills half of the budget.
-        self._young: dict[str | tuple[str, str], Reading] = {}
-        self._old: dict[str | tuple[str, str], Reading] = {}
+        self._young: dict[str | tuple[Heading, str], Reading] = {}
+        self._old: dict[str | tuple[Heading, str], Reading] = {}
         self._room = self._generation = cache_bytes // 2
 
     def forget(self) -> None:
         self._young, self._old, self._room = {}, {}, self._generation
 
-    def has_read(self, text: str, label: str) -> bool:
-        return ((label, text) if label else text) in self._young
+    def heading_of(self, passage: Passage) -> Heading | None:
+        """What stands over a passage from outside: its key, a question before it, or the command that printed it."""
+        fields = self._detector.fields
+        if len(passage.text) > LONGEST_LABELLED or not (passage.label or passage.follows):
+            return None
+        if passage.label:
+            return fields.heading_of_key(passage.label)
+        if passage.content is Content.PROSE:
+            return fields.heading_of_question(passage.question)
+        calls = (earlier.text for earlier in passage.follows if earlier.content is not Content.PROSE)
+        return next(filter(None, map(fields.heading_of_command, calls)), None)
 
-    def read(self, text: str, label: str = "") -> Reading:
-        """`label` is the key under which the text stands in parsed JSON, a query or a header."""
-        key = (label, text) if label else text
+    def needs_model(self, passage: Passage) -> bool:
+        heading = self.heading_of(passage)
+        is_known = ((heading, passage.text) if heading else passage.text) in self._young
+        return self._model is not None and not is_known and self._model.is_needed_for(passage.text)
+
+    def read(self, passage: Passage) -> Reading:
+        text, heading = passage.text, self.heading_of(passage)
+        key = (heading, text) if heading else text
         reading = self._young.get(key)
         if reading is None:
-            reading = self._old.get(key) or self._scan(text, label)
+            reading = self._old.get(key) or self._scan(text, heading)
             size = getsizeof(text) + 400 * (1 + len(reading.cuts) + len(reading.literals))
             size += sum(40 * len(view.text) for view in reading.views)
             if size <= self._generation:
@@ -107,24 +126,11 @@ class Reader:
                 self._room -= size
         return reading
 
-    def _scan(self, text: str, label: str) -> Reading:
-        spans, views = self._find(text, label)
+    def _scan(self, text: str, heading: Heading | None) -> Reading:
+        spans, views = self._detector.scan(text, heading)
         if literals := find_literals(text):
             spans = self._outside_placeholders(spans, literals)
         return Reading(text, spans, views, literals)
-
-    def _find(self, text: str, label: str) -> tuple[list[Span], list[View]]:
-        spans, views = self._detector.scan(text)
-        if label and len(text) <= LONGEST_LABELLED:
-            spans = merge([*spans, *self._under_label(text, label)])
-        return spans, views
-
-    def _under_label(self, text: str, label: str) -> Iterable[Span]:
-        opening, closing = "「」" if '"' in text or "\\" in text else '""'
-        lead = f'"{label[-80:]}": {opening}'
-        for span in self._detector.scan(f"{lead}{text}{closing}")[0]:
-            if span.start >= len(lead) and span.start - len(lead) < len(text):
-                yield span._replace(start=span.start - len(lead), end=min(span.end - len(lead), len(text)))
 
     def _outside_placeholders(self, spans: list[Span], literals: list[Span]) -> list[Span]:
         """A keyword such as `email`, or a long number, is no finding inside one of our own placeholders."""
@@ -142,7 +148,7 @@ class Reader:
 
     def detect(self, text: str, label: str = "") -> list[Span]:
         """The findings of a text on its own, bare repeats of them included. Nothing is remembered."""
-        spans, views = self._find(text, label)
+        spans, views = self._detector.scan(text, self._detector.fields.heading_of_key(label) if label else None)
         # The rules for these look at no label, so they have found every repeat already.
         labelled = [span for span in spans if span.type not in ("IP", "EMAIL") and span.rule != "phone-international"]
         if not labelled:
@@ -152,6 +158,12 @@ class Reader:
         known.add([(spelling.text, spelling.type) for spelling in reading.other_spellings()])
         repeats = _not_within(_search(text, text, views, [known]), spans)
         return merge([*spans, *self._detector.not_allowed(text, repeats)]) if repeats else spans
+
+    def mentions_label(self, line: str) -> bool:
+        return bool(self._detector.fields.meanings.within(line[:LONGEST_LABELLED]))
+
+    def near_misses(self, text: str) -> list[NearMiss]:
+        return self._detector.near_misses(text)
 
     def redact(self, text: str, label: str = "") -> str:
         return redacted(text, cut(text, self.detect(text, label)))

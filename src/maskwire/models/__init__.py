@@ -3,27 +3,24 @@
 import os
 import re
 import shlex
-from collections.abc import Collection
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from maskwire.detect.spans import Recogniser
+from maskwire.detect.names.model import ModelNames
 from maskwire.errors import SettingsError
 
 if TYPE_CHECKING:
     from maskwire.models.tagger import OnnxTagger
 
-EXTRA = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "rjieba", "safetensors", "tokenizers")
+EXTRA = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")
 PREPARED = "maskwire-int8.onnx"
 
 
 def require_extra() -> None:
     if not all(map(find_spec, EXTRA)):
-        raise SettingsError(
-            "entities: person and address need the ner extra. In the maskwire checkout, run: pip install '.[ner]'"
-        )
+        raise SettingsError("entities: person needs the ner extra. In the maskwire checkout, run: pip install '.[ner]'")
 
 
 def folder_of(model: str) -> Path:
@@ -43,8 +40,6 @@ def _tagger(model: str) -> "OnnxTagger":
     return OnnxTagger(folder_of(model))
 
 
-def name_recogniser(model: str, types: Collection[str]) -> Recogniser:
+def model_names(model: str) -> ModelNames:
     require_extra()
-    from maskwire.detect.names import NameRecogniser
-
-    return NameRecogniser(_tagger(model) if "PERSON" in types else None, addresses="ADDRESS" in types)
+    return ModelNames(_tagger(model))

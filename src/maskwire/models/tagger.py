@@ -11,7 +11,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, models, normalizers
 
-from maskwire.detect.names.words import Word
+from maskwire.detect.names.model.words import Word
 from maskwire.errors import SettingsError
 from maskwire.models import PREPARED
 

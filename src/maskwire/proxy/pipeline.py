@@ -125,7 +125,7 @@ class Pipeline:
     def _needs_model(self, outline: Outline, claim: Claim) -> bool:
         new = (section for section in outline.sections if section.place not in claim.conversation.sent)
         texts = (passage for section in new for passage in section.passages)
-        return self._uses_model and not all(self.reader.has_read(passage.text, passage.label) for passage in texts)
+        return self._uses_model and any(map(self.reader.needs_model, texts))
 
     def denied_to(self, tool: str) -> Collection[str]:
         tools = self.settings.restore_tools

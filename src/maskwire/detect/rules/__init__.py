@@ -1,17 +1,17 @@
-"""Every built-in rule. Each module here lists its own in `RULES`."""
+"""The rules for values that give themselves away. Each module here lists its own in `RULES`."""
 
 from maskwire.detect.rules import (
     bank,
     credentials,
     emails,
     key_blocks,
-    labelled_secrets,
+    label_after,
+    made_up,
     national_ids,
     network,
+    on_request,
     phones,
     random_tokens,
-    spoken_secrets,
-    tables,
     vendor_keys,
 )
 
@@ -26,11 +26,13 @@ RULES = [
         vendor_keys,
         key_blocks,
         credentials,
-        labelled_secrets,
-        spoken_secrets,
         random_tokens,
-        tables,
+        label_after,
+        made_up,
+        on_request,
     )
     for rule in module.RULES
 ]
-REGIONS = sorted({rule.region for rule in RULES if rule.region})
+# These have no rule of their own, since their numbers are found by their labels alone.
+_LABELS_ONLY = "at au ca de dk ee gr hk id ie il jp nl no pl pt ro ru tr za".split()
+REGIONS = sorted({*(rule.region for rule in RULES if rule.region), *_LABELS_ONLY})

@@ -6,9 +6,8 @@ from functools import cache
 
 from stdnum import iban, luhn, numdb
 
-from maskwire.detect.rule import NO_DIGIT_AFTER, Around, Range, Rule
+from maskwire.detect.rule import NO_DIGIT_AFTER, Range, Rule
 from maskwire.detect.rules.numbers import (
-    ALONE_AFTER,
     ALONE_BEFORE,
     ALONE_OR_BEFORE_WORD,
     digits_of,
@@ -63,20 +62,13 @@ def _find_card(text: str, at: int) -> Iterable[Range]:
     return ()
 
 
-_CARD_WORDS = r"card|visa|amex|maestro|unionpay|\bcc|\bpan\b|carte|tarjeta|karte|cartão|卡|账号|帐号|账户|帐户"
-_CARD_LABEL = (
-    rf"(?i)(?:{_CARD_WORDS})(?:[ _.-]{{0,2}}(?:number|num|no|nr|nummer|is|was|号码?|是|为)){{0,3}}[^\w\n]{{0,8}}"
-    r"(?P<value>\d{12,19}|\d{4}(?:[ -]\d{4,6}){2,3}(?:[ -]\d{3}(?!/))?)" + ALONE_AFTER
-)
-
-
 @cache
 def _iban_length(country: str) -> int:
     layout = numdb.get("iban").info(country)[0][1].get("bban", "")
     return 4 + sum(map(int, re.findall(r"\d+", layout))) if layout else 0
 
 
-_IBAN_START = re.compile(r"(?:(?<![0-9A-Za-z])|(?<=IBAN))[A-Za-z]{2}\d\d", re.ASCII)
+_IBAN_START = re.compile(r"(?:(?<![0-9A-Za-z])|(?<=IBAN))(?:[A-Za-z]{2}|[A-Z]{2} )\d\d", re.ASCII)
 _IBAN_LABEL = re.compile(r"(?i)iban\W{0,6}(?:(?:is|number|no|ist|est)\W{1,4}){0,2}\Z")
 
 
@@ -87,9 +79,10 @@ def _find_iban(text: str, at: int) -> Iterable[Range]:
             continue
         start = first.start()
         match = re.compile(rf"(?:[ -]?[0-9A-Za-z]){{{length}}}(?![0-9A-Za-z])").match(text, start)
-        if match and iban.is_valid(match[0], check_country=False):
+        is_labelled = _IBAN_LABEL.search(text, max(start - 24, 0), start)  # then it is private even if mistyped
+        if match and (is_labelled or iban.is_valid(match[0], check_country=False)):
             return (match.span(),)
-        if _IBAN_LABEL.search(text, max(start - 24, 0), start):  # mistyped, and still private
+        if is_labelled:
             match = re.compile(r"[0-9A-Za-z]{12,34}|\w{4}(?: [0-9A-Z]{4}){2,7}(?: \d{1,3})?").match(text, start)
             return (match.span(),) if match else ()
     return ()
@@ -114,19 +107,10 @@ RULES = [
         rejects=("4111111111111112", "0.4111111111111111", '"trace_id": 4111111111111111', "1767283709239"),
     ),
     Rule(
-        "bank-card-labelled",
-        "BANK_CARD",
-        rf"(?i)(?:{_CARD_WORDS})[^0-9\n]{{0,28}}\d{{4}}[ -]?\d{{4}}[ -]?\d\d",
-        Around(_CARD_LABEL, back=56, ahead=24),
-        numeric=True,
-        summary="After a word such as card or 卡号, whatever the checksum",
-        matches=("card number is «4111 1111 1111 1112»", "卡号：«6222020000000000001»", 'cardNo="«501800000009»"'),
-        rejects=("card_created: 1767283709239", "card 1234"),
-    ),
-    Rule(
         "iban",
         "IBAN",
-        r"(?:\b|IBAN)(?:[A-Z]{2}\d\d[ -]?[0-9A-Z]{4}[ -]?[0-9A-Z]{3}|[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}) ?\d{4})",
+        r"(?:\b|IBAN)(?:[A-Z]{2}\d\d[ -]?[0-9A-Z]{4}[ -]?[0-9A-Z]{3}|[A-Z]{2} ?\d\d [A-Z] \d{5} \d"
+        r"|[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}) ?\d{4})",
         _find_iban,
         summary="Country, length and mod 97; after the word IBAN, whatever the checksum",
         matches=("to «DE89 3704 0044 0532 0130 00» NOW", "«gb82west12345698765432»", "IBAN: «DE89370400440532013001»"),

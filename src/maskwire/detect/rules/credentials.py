@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from maskwire.detect.judges.secret_values import is_expression, is_secret, is_stand_in
+from maskwire.detect.judges.wordiness import looks_generated
+from maskwire.detect.labels.kinds import Kind
+from maskwire.detect.layouts.literals import read_literal
 from maskwire.detect.rule import Around, Finder, Range, Rule
-from maskwire.detect.rules.secret_literals import read_literal
-from maskwire.detect.rules.secret_names import Holds
-from maskwire.detect.rules.secret_values import is_expression, is_secret, is_stand_in
-from maskwire.detect.rules.wordiness import looks_generated
 
 _USER_INFO = re.compile(
     r"(?P<user>[^\s:/\"'<>]{0,120}):(?P<password>(?:(?![\"'>][,;:)}<]|</)\S){1,400}?) ?@"
@@ -43,7 +43,7 @@ def _is_credential(match: re.Match[str]) -> bool:
         return (
             not is_stand_in(value)
             and not is_expression(value)
-            and (looks_generated(value, 8) or is_secret(value, Holds.TOKEN))
+            and (looks_generated(value, 8) or is_secret(value, Kind.TOKEN))
         )
     return looks_generated(value, 16) and not is_stand_in(value) and not is_expression(value)
 
@@ -82,12 +82,17 @@ def _argument_after(pattern: str) -> Finder:
         ) > end:
             end = closed  # "user:pass word"
         value = text[start:end].replace(" ", "")
-        return ((start, end),) if is_secret(value, Holds.PASSWORD) and (quoted or not is_expression(value)) else ()
+        return ((start, end),) if is_secret(value, Kind.PASSWORD) and (quoted or not is_expression(value)) else ()
 
     return find
 
 
+_JWT = r"ey[AJ][\w-]{6,}+={0,2}\.(?:ey[\w-]{6,}+={0,2}(?:\.[\w-]++)?|[\w-]*+(?:\.[\w-]{8,}+){3})"
+_ISSUERS_PREFIX = r"(?:(?:[a-z][a-z0-9]{1,11}_){1,3}|[ps]k\.)"
 _OPTIONS = r"(?:[ \t]++(?:\\\n\s*+)?[^\s|;&]++){0,12}?[ \t]++(?:\\\n\s*+)?"
+_GRANTS_ACCESS = (
+    r"(?:(?:password[-_])?reset(?:[-_]password)?|magic(?:[-_]link)?|verify(?:[-_]email)?|confirm|activate|invite)"
+)
 _STRING = r"\\*[\"'][^\"'\n]{1,80}[\"']"
 
 RULES = [
@@ -179,7 +184,7 @@ RULES = [
         r"(?i)identified (?:by|with)|(?:auth ?= ?|(?:login|auth|credentials?|authenticate"
         r"|getconnection)\()[(\[]?\\*[\"'a-z]",
         _argument_after(
-            r"(?i)(?:identified (?:with \w+ )?by +(?=')|(?:auth ?= ?[(\[]"
+            r"(?i)(?:identified (?:with \w+ )?by +(?=[\"'`]|[^\s;]+;|[^\s\d]*\d\S* (?-i:[A-Z]{4}))|(?:auth ?= ?[(\[]"
             rf"|(?:login|auth|credentials?|authenticate)\()(?:{_STRING}|(?<=login\()\w+), ?"
             r"|[.:]auth\((?=\\*[\"'][^\"'\n]*\d[^\"'\n]*[\"']\))"
             rf"|getconnection\((?:\w+|{_STRING}), ?{_STRING}, ?)(?=\\*[\"'])"
@@ -206,6 +211,34 @@ RULES = [
         rejects=('echo "app:$PASSWORD" | chpasswd',),
     ),
     Rule(
+        "router-secret",
+        "SECRET",
+        r"(?:password|secret|key) (?:[0-9]|ENC|cipher|simple) \S|(?:auth|priv) (?:sha|md5|aes|3?des)",
+        Around(
+            r"(?:(?:password|secret|key) (?:[05789]|ENC|cipher|simple)|auth (?:sha|md5)(?:-\d+)?"
+            r"|priv (?:aes|3?des)(?:[- ]\d{3})?)"
+            r" (?P<value>(?=\S*\d)[!-~]{6,})",
+            lambda match: not is_stand_in(match["value"]),
+            ahead=120,
+        ),
+        summary="Passwords and SNMP keys in a network device's configuration",
+        matches=("username ops password 7 «08{hex:16}»", "user mon auth sha «0x{hex:40}» priv aes-128 «0x{hex:32}»"),
+        rejects=("password 8 characters long",),
+    ),
+    Rule(
+        "secret-link",
+        "SECRET",
+        rf"/{_GRANTS_ACCESS}[/#][A-Za-z0-9]",
+        Around(
+            rf"/{_GRANTS_ACCESS}[/#](?P<value>(?:\w{{1,8}}/)?[\w.=-]{{20,}}(?<!\.))",
+            lambda match: looks_generated(match["value"], 20),
+            ahead=200,
+        ),
+        summary="The token in a link that resets a password, signs in or invites",
+        matches=("https://heronworks.com/reset-password/«{hex:40}»",),
+        rejects=("https://heronworks.com/reset-password/how-to-choose-a-new-one",),
+    ),
+    Rule(
         "pgpass",
         "SECRET",
         r":(?:543\d|6432):[\w*-]+:[\w*-]+:",
@@ -228,8 +261,8 @@ RULES = [
         "SECRET",
         r"(?:^|[^A-Za-z0-9])ey[AJ][A-Za-z0-9_-]{6}",
         Around(
-            r"(?<![A-Za-z0-9])ey[AJ][\w-]{6,}+={0,2}\.(?:ey[\w-]{6,}+={0,2}(?:\.[\w-]++)?|[\w-]*+(?:\.[\w-]{8,}+){3})",
-            back=12,
+            rf"(?<![A-Za-z0-9]){_ISSUERS_PREFIX}?{_JWT}|(?<![\w-]){_ISSUERS_PREFIX}eyJ[\w+/-]{{40,}}=*",
+            back=48,
             ahead=4096,
         ),
         summary="JSON Web Tokens, signed, encrypted or cut off",

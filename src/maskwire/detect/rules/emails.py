@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from maskwire.detect.rule import Around, Range, Rule
 
-_LETTER = r"A-Za-z0-9\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u052f\u05d0-\u06ff\u0900-\u0e7f\u1e00-\u1eff"
+_LETTER = (
+    r"A-Za-z0-9\u0300-\u036f\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u052f\u05d0-\u06ff\u0900-\u0e7f\u1e00-\u1eff"
+)
 _HAN = r"\u4e00-\u9fff"
 # The local part is read backwards from the `@`.
 _LOCAL = re.compile(rf"[{_LETTER}_+-]++(?:(?:\.+|')[{_LETTER}_+-]++)*+|[{_HAN}]{{1,4}}")
@@ -21,7 +23,7 @@ _NOT_TLDS = frozenset(
     png data shape weight bias values jpg jpeg gif svg webp avif ico bmp tiff pdf txt json yaml yml toml xml html
     htm css scss js mjs cjs jsx ts tsx py pyc rb go java class jar kt cpp hpp dll exe gz tgz tar zip whl lock log
     conf cfg ini tmp bak csv md patch diff wasm map sock socket service timer target mount slice scope path device
-    swap automount plt got local localhost localdomain invalid eml vcf pem key crt pub db sql docx xlsx mp mov woff
+    swap automount plt got localhost localdomain invalid eml vcf pem key crt pub db sql docx xlsx mp mov woff
     ttf rst mdx
     """.split()
 )
@@ -76,6 +78,8 @@ def _end_of_unusual_domain(text: str, sign: int, domain: re.Match[str], spaced: 
     tld, end = labels[-1], sign + 1 + len(".".join(labels))
     if tld.lower() in _COMMON_TLDS:
         return end
+    if tld == "local" and "." not in text[max(sign - 32, 0) : sign].rpartition(" ")[2]:
+        return 0  # a shell's prompt
     if tld.lower() in _NOT_TLDS or not (tld.islower() or tld.isupper() or not tld.isascii()):
         return 0
     if all(label.lstrip("v").isdigit() for label in labels[:2]) or text[end : end + 1] in ("(", "["):
@@ -113,6 +117,19 @@ RULES = [
             "@app.route and thanks @lea.brandt",
             "aes128-gcm@openssh.com",
         ),
+    ),
+    Rule(
+        "email-dictated",
+        "EMAIL",
+        r" dot (?:com|net|org|me|io|co|edu|gov|de|fr)\b",
+        Around(
+            r"\b\w+(?: (?:dot|underscore|dash) \w+){0,3} at \w+(?: dot \w+){1,3}",
+            lambda match: match[0].count(" dot ") > 1 or "mail" in match[0],
+            back=90,
+        ),
+        summary="Addresses as they are spoken",
+        matches=("it is «lea dot brandt at heronworks dot com», thanks",),
+        rejects=("have a look at python dot org",),
     ),
     Rule(
         "email-spelled-out",

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.rule import Range, Rule
-from maskwire.detect.rules.secret_values import is_stand_in
 
 _BASE64 = r"(?:[A-Za-z0-9+/=]|\\+/)"
 # What editors, diffs, comments and string concatenation put between two lines of a key.
@@ -83,11 +83,51 @@ def _find_secret_data(text: str, at: int) -> Iterable[Range]:
 
 _BEGIN, _FINISH = "-----BEGIN " + "PRIVATE KEY-----", "-----END " + "PRIVATE KEY-----"
 
+_STATIC_KEY_LINE = re.compile(rf"{_MARGIN}([0-9a-f]{{32}})\b")
+
+
+def _find_static_key(text: str, at: int) -> Iterable[Range]:
+    while line := _STATIC_KEY_LINE.match(text, at):
+        yield line.span(1)
+        at = line.end()
+
+
+_JWK_MEMBER = re.compile(r"[\"'](?:d|p|q|dp|dq|qi|k)\\*[\"']: ?\\*[\"']([\w+/=-]{16,})")
+_LONGEST_JWK = 6000
+
+
+def _find_private_members(text: str, at: int) -> Iterable[Range]:
+    start = text.rfind("{", max(at - _LONGEST_JWK, 0), at)
+    end = text.find("}", at, at + _LONGEST_JWK)
+    return [
+        member.span(1)
+        for member in _JWK_MEMBER.finditer(text, start if start >= 0 else at, end if end > 0 else at + _LONGEST_JWK)
+    ]
+
+
 RULES = [
+    Rule(
+        "openvpn-key",
+        "SECRET",
+        r"BEGIN OpenVPN Static key V1-----",
+        _find_static_key,
+        summary="OpenVPN's static keys",
+        matches=("-----BEGIN OpenVPN Static key V1-----\n«{hex:32}»\n«{hex:32}»\n-----END",),
+        rejects=("-----BEGIN OpenVPN Static key V1-----\n...",),
+    ),
+    Rule(
+        "jwk",
+        "SECRET",
+        r"kty\\*[\"']: ?\\*[\"'](?:RSA|EC|OKP|oct)",
+        _find_private_members,
+        summary="The private members of a JSON Web Key",
+        matches=('{"kty": "EC", "x": "public", "d": "«{alnum:43}»"}',),
+        rejects=('{"kty": "RSA", "e": "AQAB"}',),
+    ),
     Rule(
         "private-key",
         "SECRET",
-        r"BEGIN [A-Z0-9 ]{0,24}(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?----[-\s]|Private-Lines: \d+\s",
+        r"BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?----[-\s]|Private-Lines: \d+\s",
         _find_after_begin,
         summary="PEM, OpenSSH, PGP and PuTTY private keys, line by line, also when cut off",
         matches=(

@@ -18,8 +18,14 @@ _MACHINE_LABEL = re.compile(
     r"(?:s|号|[ _-]?(?:no|number))?[\\\"'\]]{0,4} ?[:=#：]? {0,2}[\\\"'\[(]{0,4}\Z",
     re.IGNORECASE,
 )
+_BEFORE_SIZE = re.compile(
+    r"[-dlbcps](?:[-r][-w][-xsStT]){3}[.+@]?(?: +\S+){1,3} +\Z|\A(?:/dev/\S+|tmpfs|overlay)(?: +\d+)* +\Z|\Atotal \Z"
+)
+_PATH_FOLLOWS = re.compile(r"[ \t\x0c]+(?:[./~]|total\b|[\w-]+[./][A-Za-z])|[\t\x0c]+[a-z_][\w-]*(?:[\r\n\x0b]|\Z)")
 _HEX_GROUP = re.compile(r"(?<!\S)(?=\S*[A-Fa-f])(?=\S*[0-9])[0-9A-Fa-f]{4,5}(?!\S)")
 _HEX_BYTES = re.compile(r"(?: [0-9a-f]{2}){3} \Z")
+PHONE_GROUPS = r"\(?[0-9]{1,15}+(?:(?:[ .-]?\(|\)[ .-]?|[ ./~のー-]| [/-] )[0-9]{1,12}+){0,8}"
+PHONE_EXTENSION = r"(?: ?(?:x|ext\.? ?|转|轉|分機|内線)[0-9]{1,6})?"
 DATE = re.compile(
     r"(?:19|20)\d\d([-/.])(?:0?[1-9]|1[0-2])\1[0-3]?\d(?!\d)(?![-/.]\d)|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)\d\d(?!\d)"
 )
@@ -32,6 +38,12 @@ def digits_of(text: str) -> str:
 def has_machine_label(text: str, start: int) -> bool:
     """Whether the number at `start` is introduced as an id, a size, a time or the like."""
     return bool(_MACHINE_LABEL.search(text[max(start - 24, 0) : start]))
+
+
+def is_file_size(text: str, start: int, end: int) -> bool:
+    """Whether the number stands where `ls -l`, `find -ls`, `du`, `df` or `wc` prints a size."""
+    line = text[max(start - 100, 0) : start].rpartition("\n")[2].rpartition("\x0b")[2]
+    return bool(_BEFORE_SIZE.search(line) or (not line.strip() and _PATH_FOLLOWS.match(text, end)))
 
 
 def in_hex_dump(text: str, start: int, end: int) -> bool:

@@ -1,4 +1,4 @@
-"""Phone numbers: international, national by region, and any number that a nearby word calls a phone."""
+"""Phone numbers: those whose form gives them away: international, and national by region."""
 
 import re
 from collections.abc import Iterable
@@ -13,9 +13,12 @@ from maskwire.detect.rules.numbers import (
     ALONE_BEFORE,
     ALONE_OR_BEFORE_WORD,
     DATE,
+    PHONE_EXTENSION,
+    PHONE_GROUPS,
     among_numbers,
     digits_of,
     has_machine_label,
+    is_file_size,
 )
 
 
@@ -36,9 +39,7 @@ def _plan(code: str) -> _Plan:
 
 
 _CALLING_CODES = frozenset(map(str, COUNTRY_CODE_TO_REGION_CODE))
-_GROUPS = r"\(?[0-9]{1,15}+(?:(?:[ .-]?\(|\)[ .-]?|[ ./-])[0-9]{1,12}+){0,8}"
-_EXTENSION = r"(?: ?(?:x|ext\.? ?|转)[0-9]{1,6})?"
-_INTERNATIONAL = re.compile(rf"(?:\+ ?|00 ?)({_GROUPS})({_EXTENSION})")
+_INTERNATIONAL = re.compile(rf"(?:\+ ?|00 ?)({PHONE_GROUPS})({PHONE_EXTENSION})")
 _LAST_GROUP = re.compile(r"[^0-9]+[0-9]+\Z")
 _DECIMAL = re.compile(r"[0-9]+\.[0-9]+")
 
@@ -133,7 +134,7 @@ def _national_rule(form: _National) -> Rule:
         f"phone-{form.region}",
         "PHONE",
         rf"{NO_DIGIT_BEFORE}(?:{form.shape}){NO_DIGIT_AFTER}",
-        Around(rf"{ALONE_BEFORE}({form.shape}){_EXTENSION}{ALONE_AFTER}", check, back=22, ahead=16),
+        Around(rf"{ALONE_BEFORE}({form.shape}){PHONE_EXTENSION}{ALONE_AFTER}", check, back=22, ahead=16),
         region=form.region,
         numeric=True,
         summary="National form",
@@ -149,61 +150,16 @@ def _is_chinese_mobile(match: re.Match[str]) -> bool:
     # In a path, an expression or a row of figures, eleven digits are far more often something else.
     before, after = text[max(start - 3, 0) : start].rstrip(" "), text[match.end() : match.end() + 8]
     in_code = before.endswith(("/", "*", "-", "%", "<", "_")) and before.isascii()
-    return not in_code and not re.match(r" ?(?:[*%]|bytes|[nm]s\b|B\b)", after)
+    return (
+        not in_code
+        and not re.match(r" ?(?:[*%]|bytes|[nm]s\b|B\b)", after)
+        and not is_file_size(text, start, match.end())
+    )
 
 
-_PHONE_NOUNS = (
-    r"phones?|tel|telefone?|telefono|teléfono|téléphone|tél|telefoon|mobile?|móvil|celular|cell|fax|whatsapp|msisdn"
-    r"|landline|hotline|sms|handy|телефон|тел|电话|電話|手机|手機|座机|传真|联系方式|联系号码|致电|拨打|携帯|전화"
-    r"|휴대폰"
-)
-_PHONE_VERBS = r"call|ring|rang|dial|text|reach|contact|messag|answer|voicemail|number"
-_NUMBER_START = r"\(?\d(?:[ ().-]{0,2}\d){5}"
-_SPOKEN = re.compile(
-    rf"(?:(?P<noun>(?:(?<![a-z])(?:{_PHONE_NOUNS}|desk|office(?=:)|ph(?=[:.]))|phone|(?-i:Mobile|Fax|Tel))"
-    r"(?:[ _-]?(?:numbers?|num|no\.?|nr\.?|nummer|#)|[0-9](?=\W*[:=]))?(?![a-z]))"
-    r"(?:[^\w\n(+]{0,8}(?:\r?\n\W{0,4})?|\([\"']|[ :]*(?:\([a-z]+\)"
-    r"|(?:(?!order|serial|model|imei)[a-z']+,? ){0,7}(?:is|now|was|at|on|to|are|ist|est|es))[ :]+"
-    r"|[\u3040-\u9fff\uac00-\ud7ff ]{1,6}[:： ]*)"
-    r"|\b(?:(?:call|ring|dial|text|reach|contact|phone?|message?)(?:s|es|ed|led|ing|ling)?|rang|answer(?:s|ing)?"
-    r"|voicemail)"
-    r"(?:(?: [a-z']+){0,4} (?:at|on|to|from|via)(?: (?:my|our|his|her)(?: [a-z]+)?)?| me| us| back)?:? "
-    r"|\b(?:my|his|her|our|your|their|contact|home|work|office|direct|new)(?: [a-z]+)? number(?: is|'s|:)? "
-    r"|(?-i:(?<![^\n])[TMP]: )|\bhold of [a-z]+ (?:at|on) )"
-    r"(?=\+?\(?[0-9])",
-    re.IGNORECASE,
-)
-_PERSONAL = re.compile(r"(?i)\b(?:me|us|my|our|him|his|her|them)\b")
-_LOCAL_NUMBER = re.compile(rf"(\+?{_GROUPS}){_EXTENSION}(?![0-9A-Za-z%]|[:,.][0-9])")
-_NOT_A_PHONE = re.compile(
-    r"\d+\.\d+|\d{1,3}(?:\.\d{1,3}){3}|\d{1,2}(?:\.\d{1,2}){2}|1[5-9]\d{11}|20\d\d[01]\d[0-3]\d-\d+|(?:19|20)\d\d.\d{4}"
-)
-_COUNTED = re.compile(r" ?(?:times|users|people|bytes|ms|items|records|rows|calls|messages|units|元|台|部|次)")
-_NEXT_NUMBER = re.compile(r" ?(?:[,;、/]|,? or|,? and|或) ?(?=\+?\(?[0-9])")
-
-
-def _plausible(match: re.Match[str], fewest: int) -> bool:
-    digits = digits_of(match[1])
-    if not fewest <= len(digits) <= 15 or len(set(digits)) == 1:
-        return False
-    looks_wrong = DATE.match(match[1]) or _NOT_A_PHONE.fullmatch(match[1])
-    return not looks_wrong and not _COUNTED.match(match.string, match.end())
-
-
-def _find_labelled(text: str, at: int) -> Iterable[Range]:
-    found = []
-    for label in _SPOKEN.finditer(text, max(at - 90, 0), at):
-        number = _LOCAL_NUMBER.match(text, label.end())
-        if not number or number.end() < at:
-            continue
-        # After a verb, a short bare run is more often an address in memory or a count.
-        fewest = 6 if label["noun"] or not number[1].isdigit() else 7 if _PERSONAL.search(label[0]) else 9
-        while number and _plausible(number, fewest):
-            found.append(number.span())
-            more = _NEXT_NUMBER.match(text, number.end())
-            number = _LOCAL_NUMBER.match(text, more.end()) if more else None
-            fewest = max(len(digits_of(text[slice(*found[0])])) - 1, 7)
-    return found
+def _is_phone_before_label(match: re.Match[str]) -> bool:
+    digits = digits_of(match["value"])
+    return 7 <= len(digits) <= 15 and len(set(digits)) > 1 and not DATE.match(match["value"])
 
 
 _KINDS = r"office|fax|mobile|cell|home|work|phone"
@@ -228,7 +184,7 @@ RULES = [
         "phone-exit-code",
         "PHONE",
         rf"{NO_DIGIT_BEFORE}00[1-9]\d{{0,2}}[ -](?:[ ()-]{{0,2}}\d){{7}}",
-        Around(rf"{ALONE_BEFORE}00({_GROUPS}){_EXTENSION}{ALONE_AFTER}", _dialled_abroad, back=24),
+        Around(rf"{ALONE_BEFORE}00({PHONE_GROUPS}){PHONE_EXTENSION}{ALONE_AFTER}", _dialled_abroad, back=24),
         numeric=True,
         summary="Every country, after `00`",
         matches=("«0044 20 7946 0958»", "«001-415-555-0132»"),
@@ -252,37 +208,21 @@ RULES = [
     ),
     *map(_national_rule, _NATIONAL),
     Rule(
-        "phone-labelled",
+        "phone-whatsapp",
         "PHONE",
-        rf"(?i)(?:{_PHONE_NOUNS}|Телефон|Тел|desk|office:|ph[:.])(?:[ _-]?(?:numbers?|num|no\.?|nr\.?|nummer|[0-9]\W))?"
-        rf"(?:[^a-z0-9]{{0,24}}|(?: [a-z'(),]+)+[ :]+){_NUMBER_START}"
-        rf"|(?:{_PHONE_VERBS}|hold of|\n[tmp])[a-z']*(?: [a-z']+)*:? \+?{_NUMBER_START}",
-        _find_labelled,
-        numeric=True,
-        summary="Any country, after a word such as phone, fax, 电话 or call me on",
-        matches=(
-            "Phone:\n«61-23-45-67»",
-            '{"homePhone": "«4155550132»"}',
-            "Give her a ring on «612 34 56 78» or «698 76 54 32».",
-            "my new number is «91234567»",
-            "座机«87654321»",
-        ),
-        rejects=(
-            "call at 2026-11-04",
-            "call 401000",
-            "phone sales rose to 1200000 units",
-            "hotel: 1234567",
-            "the text from 1999-2004",
-            "line number 1234567",
-        ),
+        r"wa\.me/\d|\d:\d+@s\.whatsapp",
+        Around(r"(?:wa\.me/|(?<!\d)(?=\d+:\d+@s\.whatsapp))(?P<value>\d{8,15})(?::\d+@s\.whatsapp)?"),
+        summary="WhatsApp's links and device ids",
+        matches=("https://wa.me/«447700900123»?text=hi",),
+        rejects=("wa.me/1",),
     ),
     Rule(
         "phone-label-after",
         "PHONE",
         rf"(?i)\d\d[ -]\(?(?:{_KINDS})\b",
         Around(
-            rf"(?i){ALONE_BEFORE}(?P<value>{_GROUPS})[ -]\(?(?:{_KINDS})\b(?! [a-z])",
-            lambda match: _plausible(match, 7),
+            rf"(?i){ALONE_BEFORE}(?P<value>{PHONE_GROUPS})[ -]\(?(?:{_KINDS})\b(?! [a-z])",
+            _is_phone_before_label,
         ),
         numeric=True,
         summary="Any country, before a word such as office or mobile",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from maskwire.detect.decoding import BASE64, base64_text
+from maskwire.detect.judges.secret_values import is_stand_in
+from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.rule import Range, Rule, run_start
-from maskwire.detect.rules.secret_values import is_stand_in
-from maskwire.detect.rules.wordiness import reads_as_words
 
 SHORTEST, LONGEST = 30, 160
 _TOKEN = re.compile(rf"[\w+/-]{{{SHORTEST},{LONGEST}}}+(?![\w+/=(\\-]|\.\w)", re.ASCII)
@@ -14,7 +14,7 @@ _TOKEN = re.compile(rf"[\w+/-]{{{SHORTEST},{LONGEST}}}+(?![\w+/=(\\-]|\.\w)", re
 _PUBLIC_PREFIX = re.compile(
     r"(?i)(?:sha\d*|md5|blake\w*|call|toolu|srvtoolu|msg|msgbatch|resp|req|rs|fc|ctc|chatcmpl|cmpl|gen|file|batch|run|thread|asst"
     r"|step|conv|vs|ws|org|proj|user|usr|ses|prt|evt|cus|sub|acct|price|prod|pi|ch|in|txn|pk|pub|id|trace|span)[_-]"
-    r"|0x|_Z|Qm|AAAA|MI[IG]|[13][1-9A-HJ-NP-Za-km-z]{32,33}\Z|(?-i:[A-Z]{1,4}_[a-z]{2})"
+    r"|-*WebKitFormBoundary|0x|_Z|Qm|AAAA|MI[IG]|[13][1-9A-HJ-NP-Za-km-z]{32,33}\Z|(?-i:[A-Z]{1,4}_[a-z]{2})"
 )
 _PUBLIC_CONTEXT = re.compile(
     r"hash|sha-?\d|md5|digest|checksum|integrity|fingerprint|nonce|etag|\bid\b|[_-]id\b|uid|public|pub\b"

@@ -6,9 +6,9 @@ The trigger, the pattern and the examples are all derived from it.
 
 import re
 
+from maskwire.detect.judges.secret_values import is_stand_in
+from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.rule import Around, Rule
-from maskwire.detect.rules.secret_values import is_stand_in
-from maskwire.detect.rules.wordiness import reads_as_words
 
 CLASSES = {
     "alnum": "A-Za-z0-9",
@@ -18,6 +18,7 @@ CLASSES = {
     "digit": "0-9",
     "url": "A-Za-z0-9_\\-",
     "base64": "A-Za-z0-9+/",
+    "base64url": "A-Za-z0-9+/_\\-",
 }
 
 FORMATS = {
@@ -67,7 +68,7 @@ FORMATS = {
     "aiven": "AVNS_{url:16}",
     "databricks": "dapi{hex:32}",
     "deno": "dd(p|o)_{alnum:36}",
-    "fly": "(fo1_|fm1r_|fm1a_|fm2_){url:40}",
+    "fly": "(FlyV1 fm2_|fo1_|fm1r_|fm1a_|fm2_){base64url:40}",
     "heroku": "HRKU-{url:32}",
     "neon": "(napi_|npg_){alnum:12}",
     "netlify": "nf(p|c|o|u)_{alnum:32}",
@@ -165,7 +166,7 @@ FORMATS = {
     "honeycomb": "hc(a|b|x)(i|m|l)k_{lower:26}",
     "axiom": "xa(a|p)t-{url:36}",
     "posthog": "phx_{alnum:36}",
-    "launchdarkly": "(api|sdk|mob)-{hex:8}-{hex:4}-4{hex:3}-{hex:4}-{hex:12}",
+    "launchdarkly": "(api|sdk|mob)-{hex:8}-{hex:4}-{hex:4}-{hex:4}-{hex:12}",
     "airtable": "pat{alnum:14}.{hex:64}",
     "notion": "(ntn_|secret_){alnum:40}",
     "linear": "lin_(api|oauth)_{alnum:36}",
@@ -246,7 +247,7 @@ def _key_rule(issuer: str, form: str) -> Rule:
         trigger,
         # Whatever still touches a key belongs to it: issuers lengthen their formats.
         Around(
-            rf"(?<![A-Za-z0-9+])(?P<value>{pattern}(?:[.~%=+]?[\w-])*+=*)",
+            rf"(?:(?<![A-Za-z0-9+])|(?<=/bot))(?P<value>{pattern}(?:[.~%=+]?[\w-])*+=*)",
             _is_real,
             back=100 if place else 32,
             ahead=200,

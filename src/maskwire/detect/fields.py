@@ -1,0 +1,184 @@
+"""Values that a label gives away: every layout, times every label, times the judge for its kind."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from maskwire.detect.judges.registry import JUDGES
+from maskwire.detect.judges.verdicts import NO_VALUE, Case
+from maskwire.detect.labels.kinds import Label
+from maskwire.detect.labels.meanings import Meanings
+from maskwire.detect.labels.signals import label_signals
+from maskwire.detect.layouts import LAYOUTS, TABLES, dialogue
+from maskwire.detect.layouts.slots import Mention, Page, Setting, Slot
+from maskwire.detect.rule import Range, Signal
+from maskwire.detect.spans import NearMiss, Span
+
+_LONGEST_LEAD = 120
+_LONGEST_NAME = 100
+_LETTER = r"[^\W\u2e80-\uffff]"
+_NAME_CHARACTER = rf"(?:{_LETTER}|[\u0300-\u036f\u0900-\u0dff]|(?<=\w)[.-]+(?={_LETTER}))"
+_REST_OF_NAME = re.compile(rf"{_NAME_CHARACTER}{{0,{_LONGEST_NAME}}}+#?")
+_NAME = re.compile(rf"{_NAME_CHARACTER}++")
+_UNSPACED_ENDING = re.compile(r"(?:[号號][码碼]?|番号|[编編][号號]|[码碼卡证證字人]|日期|年月日|信息|資訊|号码)*+")
+_LEAD_WORDS = re.compile(r"[^\d:=,;|\t\n\"{}<>]*")  # read backwards
+# In `pwd[0]` or `login(user, password)` at the end of a line, the word labels nothing.
+_IS_A_VARIABLE = re.compile(
+    r"\[[^\]]|\)+:?\r?\n(?!\s*(?i:values))| is (?:not )?None|\((?:self|\)|[a-z_]+[,)])|, [a-z_]+=(?:None|'')"
+)
+_WORDS_BEFORE_HINT = 11
+_CONTINUES_LINE = re.compile(r"\n[\s\"'<]*(?:value|string|\Z)|(?<=[:：])\n|\n[^\n]{1,24} value:")
+
+
+class Heading(NamedTuple):
+    """Labels that stand over a whole text, from outside it: its key, a question or a command."""
+
+    labels: tuple[Label, ...]
+    setting: Setting
+    name: str = ""
+
+
+class Labelled(NamedTuple):
+    values: list[Span]
+    headers: list[Range]
+
+
+class Fields:
+    """`types` are those that are wanted, and `own` maps the user's own labels to their types."""
+
+    def __init__(self, types: Collection[str], own: Mapping[str, str]) -> None:
+        self._types = {*types, *own.values()}
+        self.meanings = Meanings(own)
+        self._at_label, *self._after_label = self.signals = label_signals(self.meanings.phrases, self._types)
+
+    def read(self, text: str, seen: Mapping[Signal, list[int]], misses: list[NearMiss] | None = None) -> Labelled:
+        """`seen` has the signals of a scan. Each value that a judge refuses is added to `misses`."""
+        mentions = [self._mention_at(text, at) for at in seen.get(self._at_label, ())]
+        for signal in self._after_label:
+            mentions += (mention for at in seen.get(signal, ()) for mention in self._mentions_before(text, at))
+        if not any(mentions):
+            return Labelled([], [])
+        page, spans = Page(text, self.meanings), list[Span]()
+        for mention in _one_for_each_end(filter(None, mentions)):
+            self._read_mention(page, mention, spans, misses)
+        return Labelled(spans, page.headers)
+
+    def _read_mention(self, page: Page, mention: Mention, spans: list[Span], misses: list[NearMiss] | None) -> None:
+        if _IS_A_VARIABLE.match(page.text, mention.end):
+            return
+        for name, layout in TABLES.items():
+            self._judge(page.text, mention, name, layout(page, mention), spans, misses)
+        is_heading = page.headers and mention.start < page.headers[-1][1]
+        if is_heading or not any(label.type in self._types for label in mention.labels):
+            return
+        for name, layout in LAYOUTS.items():
+            # The first layout that finds a value has read the label rightly.
+            if self._judge(page.text, mention, name, layout(page, mention), spans, misses):
+                return
+
+    def heading_of_key(self, key: str) -> Heading | None:
+        labels = self.meanings.of(key)
+        return Heading(labels, Setting.QUOTED, key) if labels else None
+
+    def heading_of_question(self, words: str) -> Heading | None:
+        labels = dialogue.asked_for(words, self.meanings)
+        return Heading(labels, Setting.ANSWER) if labels else None
+
+    def heading_of_command(self, command: str) -> Heading | None:
+        labels = dialogue.printed_by(command, self.meanings)
+        return Heading(labels, Setting.OUTPUT) if labels else None
+
+    def under(self, text: str, heading: Heading) -> list[Span]:
+        """The values of a text that stands under a heading as a whole."""
+        slots: Iterable[Slot] = [Slot(0, len(text), heading.setting)]
+        if heading.setting is Setting.OUTPUT:
+            slots = dialogue.output_lines(text)
+        elif heading.setting is Setting.ANSWER:
+            slots = dialogue.answer_lines(text)
+        spans: list[Span] = []
+        mention = Mention(0, 0, heading.name, "", heading.labels)
+        self._judge(text, mention, heading.setting.name.lower(), slots, spans, None)
+        return spans
+
+    def _judge(
+        self,
+        text: str,
+        mention: Mention,
+        layout: str,
+        slots: Iterable[Slot],
+        spans: list[Span],
+        misses: list[NearMiss] | None,
+    ) -> bool:
+        """Adds the values in these slots to `spans`, and says whether there were any."""
+        before, was_found = len(spans), True
+        for slot in slots:
+            if slot.follows and not was_found:
+                break
+            was_found = False
+            for label in mention.labels if slot.labels is None else slot.labels:
+                if label.type not in self._types or slot.start >= max(slot.end, slot.limit):
+                    continue
+                verdict = JUDGES[label.kind](Case(text, slot, label, mention))
+                if not isinstance(verdict, str):
+                    spans += [Span(start, end, label.type, f"{label.kind.key} in {layout}") for start, end in verdict]
+                    was_found = True
+                    if slot.setting is not Setting.ANSWER:  # one answer may hold several of the things asked for
+                        break
+                elif misses is not None and verdict != NO_VALUE:
+                    misses.append(NearMiss(slot.start, slot.end, label.type, f"{label.kind.key} in {layout}", verdict))
+        return len(spans) > before
+
+    def _mention_at(self, text: str, at: int) -> Mention | None:
+        """The label that ends at `at`, or one character before."""
+        at = min(at, len(text))
+        if text[at - 1] >= "\u2e80" and text[at - 1].isalpha() and not text[at - 2 : at - 1].isascii():
+            return self._unspaced_mention(text, at)
+        for last in (at - 1, at - 2, at - 3):
+            if last >= 0 and (text[last].isalpha() or "\u0900" <= text[last] <= "\u0e7f"):
+                if text[last] >= "\u2e80" or "\u0e00" <= text[last] <= "\u0e7f":
+                    if mention := self._unspaced_mention(text, last + 1):
+                        return mention
+                    continue
+                window = max(last - _LONGEST_NAME, 0)
+                start = last + 1 - len(_NAME.match(text[window : last + 1][::-1])[0])  # type: ignore[index]
+                return self._mention(text, start, _REST_OF_NAME.match(text, last + 1).end())  # type: ignore[union-attr]
+        return None
+
+    def _unspaced_mention(self, text: str, at: int) -> Mention | None:
+        lead = _lead(text, at - 1)
+        # The next two characters may make it another word, as 化 does of 暗号.
+        following = re.match(r"[\u2e80-\u9fff]{0,2}", text[at : at + 2])
+        labels = self.meanings.of(text[at - 1] + (following[0] if following else ""), lead[-12:], joined=True)
+        end = _UNSPACED_ENDING.match(text, at).end()  # type: ignore[union-attr]
+        start = at - 1 - (len(lead) - len(re.sub(r"[\u2e80-\u9fff\uac00-\ud7af]{0,9}\Z", "", lead)))
+        return Mention(start, end, text[start:end], _lead(text, start), labels) if labels else None
+
+    def _mentions_before(self, text: str, at: int) -> Iterator[Mention]:
+        """The labels among the last words before a hint at a value."""
+        window = max(at - _LONGEST_LEAD, 0)
+        line = max(text.rfind("\n", window, at - 1), window)
+        is_below_label = _CONTINUES_LINE.match(text, line)
+        names = list(_NAME.finditer(text, window if is_below_label else line, at))[-_WORDS_BEFORE_HINT:]
+        for name in names:
+            if self.meanings.may_end_label(name[0]) and (mention := self._mention(text, *name.span())):
+                yield mention
+
+    def _mention(self, text: str, start: int, end: int) -> Mention | None:
+        name, before = text[start:end], text[max(start - 32, 0) : start]
+        words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/" or before[-1] >= "\u2e80" else None
+        labels = self.meanings.of(name, words[0][::-1].lstrip() if words else "")
+        return Mention(start, end, name, _lead(text, start), labels) if labels else None
+
+
+def _one_for_each_end(mentions: Iterable[Mention]) -> list[Mention]:
+    """A label may be noticed at several of its words, each of which adds a meaning."""
+    by_end: dict[int, Mention] = {}
+    for mention in mentions:
+        known = by_end.setdefault(mention.end, mention)
+        if known.labels != mention.labels:
+            by_end[mention.end] = known._replace(labels=tuple(dict.fromkeys([*known.labels, *mention.labels])))
+    return sorted(by_end.values())
+
+
+def _lead(text: str, start: int) -> str:
+    return text[max(start - _LONGEST_LEAD, 0) : start].rpartition("\n")[2]

@@ -1,0 +1,92 @@
+"""Whether an unquoted value is a literal. In source code it would be an expression or an identifier."""
+
+import re
+
+from maskwire.detect.judges.secret_values import is_expression
+from maskwire.detect.judges.verdicts import Case
+from maskwire.detect.judges.wordiness import reads_as_words
+from maskwire.detect.layouts.slots import Joint
+
+_DECLARATION = re.compile(
+    r"\b(?:const|let|var|val|final|return|if|def|fn|func|self|this|[Ss]tring|auto|param)\b|->|\$\Z"
+)
+_CALL_OR_BLOCK = r"[\w>\]]\(|[;{]\s*\n|^ +(?:if|for|else|elif)\b.*:$|^\t+\w+:.*,$"
+_CODE_NEARBY = re.compile(rf"{_CALL_OR_BLOCK}|\bimport |\bself\b|\"\"\"|\breturn\b", re.MULTILINE)
+_CAMEL_CASE = re.compile(r"[A-Z]?[a-z]+(?:[A-Z]+[a-z]*)+")
+_TYPE_NAME = re.compile(r"[A-Z][A-Za-z]+|bytes|bool(?:ean)?|int|number|any|object|char")
+_IDENTIFIER = re.compile(r"[A-Za-z_]\w*!?")
+_NUMBERED_VARIABLE = re.compile(r"[a-z_]+\d|\w+(?:8|16|32|64|256)|\w+\d[A-Za-z_]+")
+_LINE_END = re.compile(r"[\r\n\x0b\x0c\"」]|\Z| +#")
+_FIELD_LEADS = ("--", "-D", ";", "; ", "&", "?")
+
+EXPRESSION = "it is an expression in source code"
+VARIABLE = "it is the name of a variable"
+PROSE = "it is the next word of a sentence"
+
+
+def has_code_nearby(text: str, start: int, end: int) -> bool:
+    return bool(_CODE_NEARBY.search(text, max(start - 160, 0), start) or _CODE_NEARBY.search(text, end, end + 100))
+
+
+class BareValue:
+    def __init__(self, case: Case) -> None:
+        self._case, self._value = case, case.value
+        self._lead, self._name, self._operator = case.mention.lead, case.mention.name, case.slot.operator
+        self._ends_line = bool(_LINE_END.match(case.text, case.slot.end))
+        # As in a .env file, a flag, a connection string or a query, where nothing is ever a variable.
+        self.is_exported = self._operator == "=" and self._name.isupper()
+        self._is_field = self.is_exported or (self._operator == "=" and self._lead.endswith(_FIELD_LEADS))
+        self._is_declared = bool(
+            _DECLARATION.search(self._lead)
+            or self._name.startswith(("self.", "this."))
+            or self._operator.strip() not in ("=", ":", "：", "＝")
+        )
+        self._in_code = not self._is_field and (
+            self._is_declared
+            or self._value.endswith("()")
+            or has_code_nearby(case.text, case.slot.start, case.slot.end)
+        )
+
+    def why_no_literal(self) -> str:
+        value = self._value
+        if self._is_expression():
+            return EXPRESSION
+        after_space = self._case.slot.joint is Joint.SPACE
+        if not _IDENTIFIER.fullmatch(value) or (len(value) >= 6 and not reads_as_words(value)):
+            is_prose = after_space and not self._lead.strip() and not (self._ends_line and value[-1] not in ".,")
+            return PROSE if is_prose else ""
+        if any(map(str.isdigit, value)):
+            return self._why_no_numbered_word()
+        return self._why_no_word_after_space() if after_space else self._why_no_plain_word()
+
+    def _is_expression(self) -> bool:
+        value = self._value
+        opens_call = value.endswith("(") and " " in self._operator and "=" in self._operator
+        if value.startswith(("[{", "[(", "{*")) or opens_call:
+            return True
+        is_dotted_literal = self._is_field and re.fullmatch(r"[\w.]+", value) and not value.islower()
+        return is_expression(value, self._in_code) and not is_dotted_literal
+
+    def _why_no_numbered_word(self) -> str:
+        if self._is_field:
+            return ""
+        ends_argument = self._case.text[self._case.slot.end : self._case.slot.end + 1] in (",", ";", ")")
+        is_variable = _NUMBERED_VARIABLE.fullmatch(self._value) and (self._in_code or ends_argument)
+        return VARIABLE if self._is_declared or is_variable else ""
+
+    def _why_no_word_after_space(self) -> str:
+        text, slot = self._case.text, self._case.slot
+        ends_argument = self._ends_line or text.startswith(" -", slot.end)
+        is_heading = not self._lead.strip() and self._name.lower().startswith("pass")  # `Password rules`
+        in_netrc = "login" in text[max(slot.start - 80, 0) : slot.start]
+        return "" if ends_argument and (in_netrc or not is_heading) else PROSE
+
+    def _why_no_plain_word(self) -> str:
+        value = self._value
+        if self._is_field:
+            return VARIABLE if value.isupper() else ""
+        if ":" in self._operator and self._lead.isspace() and _TYPE_NAME.fullmatch(value):
+            return "it is the name of a type"
+        if self._in_code or "_" in value or _CAMEL_CASE.fullmatch(value):
+            return VARIABLE
+        return "" if self._ends_line and len(value) >= 4 else PROSE

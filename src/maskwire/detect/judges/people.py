@@ -1,0 +1,203 @@
+"""The judges of names, addresses and postcodes under a label."""
+
+import re
+
+from maskwire.detect.judges.secret_values import why_stand_in
+from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
+from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
+from maskwire.detect.layouts.slots import Joint, Setting
+from maskwire.detect.names.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES
+from maskwire.detect.names.cues import spaced_cues, unspaced_cues
+from maskwire.detect.names.lexicon import PARTICLES, facts_of, is_ordinary_word, names_of
+
+_LETTER = r"[^\W\d_\u2e80-\uffff]"
+_WORD = rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f]|['’-]{{1,2}}{_LETTER})*+"
+_TITLES = "|".join(re.escape(title) for title in phrases("cues", "title") if title < "\u2e80")
+_NAME_WORD = re.compile(rf"(?:(?i:{_TITLES})\b\.? ?){{0,3}}({_WORD})")
+_BETWEEN_WORDS = re.compile(r"(?<=\b[A-Za-z])\. ?|[ \u00a0]|(?P<comma>, ?)")
+_IS_CODE = re.compile(r"[(\[_=@/\\\d]|\.\w|::| ?[:=|?]|[;<]\w")
+_HONORIFIC = r"様|さん|さま|殿|先生|女士|小姐|同学|です|と申|[，。、（(]"
+_UNSPACED_NAME = re.compile(
+    rf"(?:(?!{_HONORIFIC})[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7afｦ-ﾟ々·]){{1,12}}+"
+    rf"(?:[ 　](?![^\s：:]{{1,6}}[：:])(?:(?!{_HONORIFIC})[\u3041-\u30ff\u3400-\u9fffｦ-ﾟ々]){{1,8}}+)?"
+)
+_NO_NAME = frozenset(
+    "n/a na none null nil unknown anonymous string str text varchar name test tbd same self true false required "
+    "optional"
+    " nan 不明 未知 无 無 なし 同上 本人 匿名 未定 必填".split()
+)
+_LEAD_IN = re.compile(
+    r"(?i)(?:(?:yes|yeah|sure|ok|okay|of course|it'?s|it is|i'?m|i am|my name is|ja|sí|oui|sim)\b[ ,.!]*)*"
+)
+_MOST_WORDS = 6
+_PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels", "email"), ("cues", "role"))
+
+
+def name(case: Case) -> Verdict:
+    text, slot = case.text, case.slot
+    start, end = slot.start, max(slot.end, slot.limit)
+    if slot.setting in (Setting.SPOKEN, Setting.OUTPUT) or (slot.joint is Joint.SPACE and not case.mention.lead):
+        return NO_VALUE  # in running text the classifier decides
+    if slot.setting is Setting.ANSWER:
+        start = _LEAD_IN.match(text, start, end).end()  # type: ignore[union-attr]
+    if text[start : start + 1] >= "\u2e80":
+        return _unspaced_name(case, start, end)
+    words = _name_words(case, start, end)
+    if not words:
+        return NO_VALUE
+    return _why_no_name(case, words) or [(words[0].start(1), words[-1].end())]
+
+
+def _name_words(case: Case, position: int, end: int) -> list[re.Match[str]]:
+    """The words at the start of a value that are written as its first one is."""
+    text, words = case.text, list[re.Match[str]]()
+    while len(words) < _MOST_WORDS and (word := _NAME_WORD.match(text, position, end)):
+        is_alike = not words or word[1][0].isupper() == words[0][1][0].isupper() or word[1] in PARTICLES
+        if not is_alike or (words and (_IS_CODE.match(text, word.end(), end) or _is_label(word[1]))):
+            break
+        words.append(word)
+        gap = _BETWEEN_WORDS.match(text, word.end(), end)
+        # A comma follows the surname in `Okafor, Ines`, and otherwise ends the name.
+        if not gap or (gap["comma"] and (len(words) > 1 and not words[0][1].isupper())):
+            break
+        position = gap.end()
+    while len(words) > 1 and words[-1][1] in PARTICLES:
+        words.pop()
+    return words
+
+
+def _is_label(word: str) -> bool:
+    key = "".join(words_of(word))
+    return key in word_set("labels", "birth-date") or key in word_set("labels", "phone") or key in ("mrn", "id")
+
+
+def _why_no_name(case: Case, found: list[re.Match[str]]) -> str:
+    text, slot = case.text, case.slot
+    words = [word[1] for word in found if word[1] not in PARTICLES] or [found[0][1]]
+    if words[0].lower() in _NO_NAME or len("".join(words)) < 2:
+        return "it is a word that stands for no name"
+    is_bare = slot.setting is Setting.BARE
+    if len(found) == 1 and _IS_CODE.match(text, found[0].end(), max(slot.end, slot.limit) + is_bare):
+        return "it is a part of an expression, a path or an address"
+    is_whole = found[-1].end() >= slot.end or text[found[-1].end() : found[-1].end() + 2].strip()[:1] in "<(,.;"
+    if not words[0][0].isupper() and (not is_whole or (is_bare and slot.operator != "=" and ":" not in slot.operator)):
+        return "it is in lower case"
+    is_strict = case.is_doubtful or slot.setting is Setting.ANSWER or not words[0][0].isupper()
+    return _why_unlike_a_name(words, case) if is_strict else _why_ordinary_words(words, is_bare)
+
+
+def _why_ordinary_words(words: list[str], is_bare: bool) -> str:
+    """Under a sure label nearly anything is a name, but for a form's own words or the name of a type."""
+    if any(facts_of(word).is_listed for word in words) or not all(map(is_ordinary_word, words)):
+        return "it is the name of a type" if is_bare and re.search(r"[a-z]{3}[A-Z][a-z]{3}", words[0]) else ""
+    return "it is made of ordinary words"
+
+
+def _why_unlike_a_name(words: list[str], case: Case) -> str:
+    facts = [facts_of(word) for word in words]
+    ordinary = [is_ordinary_word(word) and len(word) > 1 for word in words]
+    if any(spaced_cues().get((word.lower(),), "weak") == "role" for word in words):
+        return "it names a role"
+    if any(is_word and not fact.is_listed for is_word, fact in zip(ordinary, facts, strict=True)):
+        return "it holds an ordinary word"
+    if case.label.is_weak and _is_about_things(case):
+        return "the other fields near it describe a thing"
+    if len(words) == 1:
+        is_surely_given = facts[0].given >= 3 and not ordinary[0] and (words[0][0].isupper() or not case.label.is_weak)
+        is_new = not case.label.is_weak and words[0].istitle() and not ordinary[0]
+        return "" if is_surely_given or is_new else "one word that is no common given name says too little"
+    has_given_name = any(fact.given for fact in (facts[0], facts[-1]))
+    is_telling = has_given_name or not case.label.is_weak or any(fact.family > 1 for fact in facts)
+    is_product = facts[0].is_a_thing and not facts[-1].family
+    return "" if is_telling and not is_product else "no part of it is listed as a name"
+
+
+def _is_about_things(case: Case) -> bool:
+    """A `name` beside `price` or `model` is a product's, unless something personal stands there too."""
+    start = case.mention.start
+    near = set(words_of(case.text[max(start - 60, 0) : start + 120]))
+    is_plain_name = words_of(case.mention.name)[-1][:3] in ("nam", "nom")
+    is_personal = any(not near.isdisjoint(word_set(*where)) for where in _PERSONAL_WORDS)
+    return is_plain_name and not is_personal and not near.isdisjoint(word_set("words", "goods"))
+
+
+def _unspaced_name(case: Case, start: int, end: int) -> Verdict:
+    found = _UNSPACED_NAME.match(case.text, start, end)
+    if not found or found[0] in _NO_NAME or found[0] in unspaced_cues() or why_stand_in(found[0]) == "it is a template":
+        return NO_VALUE
+    value = found[0]
+    han = re.findall(r"[\u3400-\u9fff]", value)
+    is_chinese = value[0] in CLEAR_SURNAMES + EVERYDAY_SURNAMES and 2 <= len(value) <= 3
+    is_japanese = any(value[:length] in names_of("ja").family for length in (2, 3)) and len(value) <= 7
+    is_whole = found.end() == end
+    if case.is_doubtful or case.slot.setting is Setting.ANSWER:
+        is_given_name = case.mention.name == "名" or (
+            case.slot.labels is not None and len(value) <= 3 and _beside_surname(case)
+        )
+        return [found.span()] if is_chinese or is_japanese or is_given_name else "it does not begin with a surname"
+    if len(han) > 4 and not is_japanese and " " not in value.replace("　", " ") and "·" not in value:
+        return "it is too long for a name"
+    is_sentence = not is_whole and re.search("[をはがにで]|ください|ます", value[2:]) and han
+    return "it is a sentence" if is_sentence else [found.span()]
+
+
+def _beside_surname(case: Case) -> bool:
+    return case.mention.name in ("姓", "名")
+
+
+_NO_STREET = {
+    "it is a network address or a path": r"[\w.+-]+@.*|.*://.*|[\w.-]*[\w\]]:\d+|[0-9a-fA-F:.\[\]/*-]+|0x\w+|[/~.].*|\S+\.[a-z]{2,}\S*",
+    "it is source code": r".*(?:[{}=;]|\w\(|\w_\w|\w\.[a-z]+\b(?!\.)).*",
+}
+_NO_STREET_PATTERNS = {reason: re.compile(pattern) for reason, pattern in _NO_STREET.items()}
+_ADDRESS_ENDS = re.compile(
+    r"(?<=[\w)]{4})(?<!Apto)(?<!Avda)(?<!Dept)(?<!Blvd)(?<!Sest)\. (?=[A-Z])|\.?\s*\Z"
+    r"|[,，]? ?[^\s,，\d]{1,16}(?: [^\s,，\d]{1,12})?[:：]"
+    r"|[。，、（]| [-–—(]|,? (?i:tel|phone|email|mobile)\b|, [a-z]+ [a-z]+ "
+)
+_UNSPACED_PLACE = re.compile(
+    r"[^\s，。、,；;：:（(]{0,40}?[省市区區县縣町村路街][^\s，。、,；;（(]{0,40}[0-9号號室楼樓]"
+)
+_SPOKEN_LEAD = re.compile(r"[是为為はが在:： ]*+|改[到为為成]")
+
+
+def address(case: Case) -> Verdict:
+    text, slot = case.text, case.slot
+    if slot.setting in (Setting.SPOKEN, Setting.OUTPUT) or slot.joint is Joint.SPACE:
+        lead = _SPOKEN_LEAD.match(text, slot.start, slot.end)
+        place = _UNSPACED_PLACE.match(text, lead.end(), slot.end) if lead else None
+        return [place.span()] if place and not re.search("[のをに的了]", place[0][:6]) else NO_VALUE
+    start, end = slot.start, max(slot.end, slot.limit)
+    if slot.setting is Setting.ANSWER:
+        start = _LEAD_IN.match(text, start, end).end()  # type: ignore[union-attr]
+    if slot.setting is not Setting.QUOTED and slot.labels is None and (ends := _ADDRESS_ENDS.search(text, start, end)):
+        end = ends.start()
+    return _why_no_address(case, text[start:end]) or [(start, end)]
+
+
+def _why_no_address(case: Case, value: str) -> str:
+    for reason, pattern in _NO_STREET_PATTERNS.items():
+        if pattern.fullmatch(value):
+            return reason
+    letters, has_number = sum(map(str.isalpha, value)), any(map(str.isdigit, value))
+    if letters < 3 or len(value) > 160:
+        return "it is too short or too long"
+    is_phrase = " " in value or value[0] >= "\u2e80"
+    if has_number and is_phrase and (not case.is_doubtful or not value.islower()) and value.count(" ") < 20:
+        return ""
+    is_own_field = case.slot.setting in (Setting.CELL, Setting.QUOTED) and not case.is_doubtful
+    words = words_of(value)
+    is_prose = not word_set("words", "about").isdisjoint(words) or not word_set("words", "things").isdisjoint(words)
+    is_street = is_phrase and value[0].isupper() and len(words) <= 6 and not is_prose and "address" not in words
+    return "" if is_own_field and is_street and case.slot.labels is not None else "it has no house number"
+
+
+_POSTCODE = re.compile(r"(?:\d{3,6}(?:[ -]\d{2,4}| ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d?[A-Z\d]{2,4})(?![\w.]\w)")
+
+
+def postcode(case: Case) -> Verdict:
+    slot = case.slot
+    found = _POSTCODE.search(case.text, slot.start, max(slot.end, slot.limit))
+    if not found or len(found[0]) < 4 or len(words_of(case.text[slot.start : found.start()])) > 2:
+        return NO_VALUE
+    return [found.span()]

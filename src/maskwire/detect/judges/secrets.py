@@ -1,0 +1,139 @@
+"""The judges of passwords, keys and wallet phrases."""
+
+import re
+
+from maskwire.detect.judges import spoken_secrets
+from maskwire.detect.judges.code_or_data import BareValue, has_code_nearby
+from maskwire.detect.judges.password_shapes import is_elaborate, made_up_words
+from maskwire.detect.judges.secret_values import is_stand_in, why_no_secret
+from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
+from maskwire.detect.labels.kinds import Kind
+from maskwire.detect.labels.vocabulary import word_set, words_of
+from maskwire.detect.layouts.literals import JUDGED
+from maskwire.detect.layouts.slots import Joint, Setting
+from maskwire.detect.rule import Range
+
+_ACCOUNT_NEARBY = re.compile(r"(?i)user|login|mail|host|smtp|account|admin|usuario")
+# `pass` is also what a test does, and `clave` any key.
+_SAYS_LITTLE = ("pass", "clave")
+_PHRASE_TO_LINE_END = re.compile(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
+_WORDS_OF_A_PHRASE = re.compile(r"\w+(?: \w+){2,}")
+_SLUG = re.compile(r"[a-z][\w-]{9,}")
+_AFTER_PACKAGE = re.compile(r":(?:amd64|arm64|armhf|armel|i[36]86|x86_64|aarch64|ppc64el|s390x|riscv64|all|any)\b")
+
+
+def secret(case: Case) -> Verdict:
+    slot = case.slot
+    if _AFTER_PACKAGE.match(case.text, case.mention.end):
+        return "it is the architecture of a package"
+    if slot.setting in (Setting.SPOKEN, Setting.ANSWER, Setting.OUTPUT):
+        return spoken_secrets.judge(case)
+    if reason := _why_label_says_nothing(case):
+        return reason
+    if slot.setting is Setting.NEARBY:
+        return _made_up_word(case)
+    if slot.setting is Setting.BARE and (phrase := _phrase(case)):
+        return [phrase.span()]
+    reason = _why_no_bare_secret(case) if slot.setting is Setting.BARE else _why_no_written_secret(case)
+    return reason or (list(slot.whole()) if slot.whole else [(slot.start, slot.end)])
+
+
+def _made_up_word(case: Case) -> Verdict:
+    """Each on the label's own line, which may hold an old password and a new one, or else the first below."""
+    text, label, found = case.text, case.mention, list[Range]()
+    for start, end in made_up_words(text, label.start - min(len(label.lead), 40), case.slot.end):
+        lines_between = text.count("\n", label.end, start)
+        if found and lines_between:
+            break
+        is_variable = (
+            text[start - 1] not in "\"'" and text[start:end].isidentifier() and has_code_nearby(text, start, end)
+        )
+        is_key = text.startswith(('":', "':"), end)
+        if is_variable or is_key or start <= label.start < end:
+            continue
+        if is_elaborate(text[start:end]) or (start > label.start and not lines_between):
+            found.append((start, end))
+    return found or NO_VALUE
+
+
+def _why_label_says_nothing(case: Case) -> str:
+    name, start = case.mention.name, case.mention.start
+    if name.isupper() and "--- " in case.mention.lead:
+        return "it is a line of a test's report"
+    is_variable = name.isupper() and case.slot.operator == "="
+    is_alone = name.lower() in _SAYS_LITTLE and not is_variable and case.slot.labels is None
+    if is_alone and not _ACCOUNT_NEARBY.search(case.text, max(start - 80, 0), start + 80):
+        return "nothing near it speaks of an account"
+    return ""
+
+
+def _phrase(case: Case) -> re.Match[str] | None:
+    """Several words that have the rest of a line to themselves."""
+    text, slot = case.text, case.slot
+    if case.label.kind not in (Kind.PASSWORD, Kind.SECRET) or case.mention.lead.strip() or slot.joint is Joint.SPACE:
+        return None
+    phrase = _PHRASE_TO_LINE_END.match(text, slot.start, slot.start + JUDGED)
+    is_real = phrase and not why_no_secret(phrase[0], case.label.kind) and not has_code_nearby(text, *phrase.span())
+    return phrase if is_real else None
+
+
+def _why_no_written_secret(case: Case) -> str:
+    value, slot, kind = case.value, case.slot, case.label.kind
+    if value.lower() in words_of(case.mention.name):
+        return "it repeats the label"
+    if slot.is_loose and slot.setting is Setting.QUOTED:
+        return why_no_secret(value, Kind.MAYBE_KEY)
+    if slot.is_loose and kind is Kind.PASSWORD:
+        return spoken_secrets.why_ordinary(value)
+    if slot.setting is Setting.CELL and value.endswith((")", ",")):
+        return "it is an argument in source code"
+    is_variable = case.mention.name.isupper() and slot.setting is Setting.QUOTED and not case.mention.lead.endswith('"')
+    if (
+        is_variable
+        and _WORDS_OF_A_PHRASE.fullmatch(value)
+        and "PASSPHRASE" in case.mention.name
+        and not is_stand_in(value)
+    ):
+        return ""
+    return why_no_secret(value, Kind.TOKEN if slot.is_loose and kind is Kind.SECRET else kind)
+
+
+def _why_no_bare_secret(case: Case) -> str:
+    value, kind = case.value, case.label.kind
+    if len(value) < (4 if value.isdigit() else 3):
+        return "it is too short"
+    if case.slot.operator.strip() == "==":
+        return "it is a comparison"
+    bare = BareValue(case)
+    if reason := bare.why_no_literal():
+        return reason
+    # In a .env file even plain words are the real thing.
+    is_in_env = bare.is_exported and kind is not Kind.MAYBE_KEY and _SLUG.fullmatch(value) and not is_stand_in(value)
+    return "" if is_in_env else why_no_secret(value, kind)
+
+
+_SEED_WORD = r"(?:\d{1,2}[.):] ?)?[^\W\d_]{3,9}|[\u4e00-\u9fff]"
+_SEED_WORDS = re.compile(rf"(?<![\w'])(?:{_SEED_WORD})(?:[ ,\t\r\n\x0b\"'|]{{1,8}}(?:{_SEED_WORD})(?![\w'])){{11,40}}")
+_WORD = re.compile(r"[^\W\d_]+")
+_FEWEST_SEED_WORDS = 12
+_LONGEST_SEED = 500
+
+
+def wallet_phrase(case: Case) -> Verdict:
+    """Twelve words or more, none of which is one of the little words that hold a sentence together."""
+    text, start = case.text, case.slot.start
+    found = _SEED_WORDS.search(text, start, start + _LONGEST_SEED)
+    if not found or found.start() - start > 120:
+        return NO_VALUE
+    runs: list[list[re.Match[str]]] = [[]]
+    for word in _WORD.finditer(text, *found.span()):
+        if word[0].lower() in _JOINING_WORDS:
+            runs.append([])
+        else:
+            runs[-1].append(word)
+    run = max(runs, key=len)
+    return [(run[0].start(), run[-1].end())] if len(run) >= _FEWEST_SEED_WORDS else "it reads as a sentence"
+
+
+# The standard lists of seed words hold none of these.
+_JOINING_WORDS = word_set("words", "common") - {"that", "this", "you", "have", "will", "please", "what"}

@@ -1,0 +1,121 @@
+"""A label and its value in separate parts: elements, fields of one object, cells, or lines."""
+
+import re
+from collections.abc import Iterator
+
+from maskwire.detect.layouts.pairs import value_at
+from maskwire.detect.layouts.slots import (
+    LINE_BREAK,
+    QUOTE,
+    REST_OF_LINE,
+    SPACE,
+    Mention,
+    Page,
+    Setting,
+    Slot,
+    cell,
+)
+from maskwire.detect.rule import MARGIN
+
+_ATTRIBUTES = r"(?: [\w:-]+=\\*\"[^\"<>]*\"){0,4}"
+_CONTENT = r"<!\[CDATA\[(?P<data>[^\n]{1,2000}?)\]\]>|(?P<text>[^<\s][^<\n]{0,2000}+)(?=</)"
+_IN_ELEMENT = re.compile(rf"(?:\\*\")?{_ATTRIBUTES}>(?:{_CONTENT})")
+_TAGS = r"(?:[\s\x0b]{0,80}</?(?!input|t[rh]\b|label|dt\b|li\b)\w[^<>]{0,200}>){0,6}"
+_IN_NEXT_ELEMENT = re.compile(rf"[ :：*]{{0,3}}</\w+>{_TAGS}[\s\x0b:]{{0,80}}(?P<text>[^<\s][^<\n]{{0,2000}}+)(?=<)")
+
+
+def element(page: Page, mention: Mention) -> Iterator[Slot]:
+    """`<password>x</password>`, and `<dt>Password</dt><dd>x</dd>` or the like."""
+    text = page.text
+    if mention.lead.endswith("</"):
+        return
+    if found := _IN_ELEMENT.match(text, mention.end):
+        yield Slot(*found.span("data" if found["data"] else "text"), Setting.QUOTED)
+    elif (found := _IN_NEXT_ELEMENT.match(text, mention.end)) and not page.meanings.is_label(found["text"]):
+        slot = cell(text, *found.span("text"))
+        # A link such as `<a>Password</a> settings` is followed by ordinary words.
+        slot.is_loose = not re.search(r"[:：]|<(?:td|dd|string|value)\b", found[0])
+        yield slot
+
+
+_VALUE_KEY = r"(?<![\w/-])(?:[Vv]alue|text|default|content|answer|val)"
+_VALUE_FIELD = rf"{_VALUE_KEY}(?:{QUOTE})?{SPACE}[:=]{SPACE}"
+_TYPES_INTO = r"\.(?:fill|type|send_?[kK]eys|setValue|pressSequentially|val|set)\(|\)\.value ?= ?"
+# The rest of the name, then other fields of the same object, tag or call.
+_FIELDS_BETWEEN = r"(?:(?!\b(?:name|key|label)\\*\"?:)[^{}<>\n;]){0,160}?"
+_NEXT_LINES = rf"(?:{LINE_BREAK}{MARGIN}?[ \t]*+(?!- |\\*\"?(?:name|key)\b)[^{{}}<>\n\x0b]{{0,80}}?){{0,3}}?"
+_LABEL_FOR_INPUT = r"[ :*]{0,3}(?:</\w+>\s{0,40}){0,2}<input\b"
+_VALUE_AFTER = re.compile(
+    rf"(?:{_LABEL_FOR_INPUT}|\" \{{| \}}\))?{_FIELDS_BETWEEN}{_NEXT_LINES}(?:{_VALUE_FIELD}|{_TYPES_INTO})"
+)
+_SECOND_ARGUMENT = re.compile(rf"[^,\n]{{0,40}}{QUOTE}, ?(?={QUOTE})")
+_FILLS = re.compile(r"(?:fill|type|fill_in|setValue|input_text)\([^()\n]*\Z")
+_VALUE_BEFORE = re.compile(rf"{_VALUE_FIELD}(?={QUOTE}[^{{}}<>]*\Z)")
+# The label is itself a value: of `name`, of an attribute, or in a selector.
+_NAMES_A_FIELD = re.compile(
+    r"(?i)(?:(?:name|key|id|type|label|field|element|selector|for|placeholder|title|autocomplete|property|variable"
+    r"|textbox|text_field|question)\\*[\"']?\s?[:=]?\s?\\*[\"']?|(?:locator|by\w*|\bget|element\w*)\([^()]{0,24}[\"']"
+    r"|<label[^<>]*>)[\w #.\[='\"\\-]{0,40}\Z"
+)
+_NEAR = 240
+
+
+def value_beside(page: Page, mention: Mention) -> Iterator[Slot]:
+    """`{"name": "password", "value": "x"}`, `<input name="password" value="x">` and `fill("#password", "x")`."""
+    text, lead = page.text, mention.lead
+    if "(" in lead and _FILLS.search(lead) and (second := _SECOND_ARGUMENT.match(text, mention.end)):
+        yield from value_at(text, second.end(), "")
+    elif _is_a_key(text, mention) or not _NAMES_A_FIELD.search(lead[-70:]):
+        return
+    elif after := _VALUE_AFTER.match(text, mention.end):
+        yield from value_at(text, after.end(), " ", ":")
+    elif before := _VALUE_BEFORE.search(text, max(mention.start - _NEAR, 0), mention.start):
+        yield from value_at(text, before.end(), "")
+
+
+_KEY_ENDS = re.compile(rf"(?:{QUOTE})? ?[:=]")
+
+
+def _is_a_key(text: str, mention: Mention) -> bool:
+    return bool(_KEY_ENDS.match(text, mention.end)) and not mention.lead.endswith(">")
+
+
+_REST_OF_LABEL = r"(?:\.?[ /-][^\W\d]{1,16}){0,3}?\.?(?: \([^()\n]{1,24}\))?\*{0,2}"
+_NEXT_CELL = re.compile(
+    rf"{_REST_OF_LABEL}(?: *[|│┃] *+|[\t\x0c]++| {{2,}}+|(?P<comma>[,;])(?! ))"
+    r"(?P<cell>(?:[^|│┃\t\x0c\r\n\x0b ]| (?! ))++)"
+)
+_BEGINS_CELL = re.compile(r"(?:^|[|│┃\t\x0c]|  )[ *]*(?:[^\W\d]{1,16}[ ./'’]{1,2}){0,3}\Z")
+
+
+def next_cell(page: Page, mention: Mention) -> Iterator[Slot]:
+    """A table that runs down the page, with a label in one cell and its value in the next."""
+    found = _NEXT_CELL.match(page.text, mention.end)
+    if not found or not _BEGINS_CELL.search(mention.lead[-60:]) or page.meanings.is_label(found["cell"]):
+        return
+    # With a comma it may be a list of variables, and with spaces a declaration.
+    slot = cell(page.text, *found.span("cell"))
+    slot.is_loose = bool(found["comma"]) or "|" not in found[0]
+    yield slot
+
+
+_ENDS_ITS_LINE = re.compile(rf"{_REST_OF_LABEL}(?:{QUOTE})?(?P<colon> ?[:：=])?\*{{0,2}}[ \t]*+(?={LINE_BREAK})")
+_LINE_BELOW = re.compile(rf"{LINE_BREAK}{{1,2}}(?:(?!\d+-\d){MARGIN})?[ \t]*+(?:[-*•] +)?({REST_OF_LINE})")
+_IS_A_PAIR = re.compile(r"[^:：=]{1,40}(?:[:：]\s|[:：]\Z|：|=.)")
+
+
+def lines_below(page: Page, mention: Mention) -> Iterator[Slot]:
+    """A label that ends its line, over a value or a column of them."""
+    text = page.text
+    ends = _ENDS_ITS_LINE.match(text, mention.end)
+    if not ends or not (ends["colon"] or _BEGINS_CELL.fullmatch(mention.lead.lstrip("#\ufeff"))):
+        return
+    position, follows = ends.end(), False
+    while position >= page.lists_read_until and (line := _LINE_BELOW.match(text, position)):
+        if not line[1] or _IS_A_PAIR.match(line[1]) or (len(line[1]) < 40 and page.meanings.is_label(line[1])):
+            return
+        slot = cell(text, line.start(1), line.start(1) + len(line[1].rstrip(", ")), follows=follows)
+        slot.is_loose = not line[1].startswith(('"', "'"))
+        yield slot
+        position = page.lists_read_until = line.end()
+        follows = True

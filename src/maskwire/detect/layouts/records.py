@@ -1,0 +1,120 @@
+"""Tables in a syntax of their own: HTML, columns-and-rows JSON, lists of tuples, and SQL."""
+
+import re
+from collections.abc import Iterator
+
+from maskwire.detect.layouts.slots import PADDING, Mention, Page, Slot, cell
+from maskwire.detect.layouts.tables import WIDEST_HEADER, labelled_columns
+
+_ROW = re.compile(r"(?is)<tr\b[^>]{0,400}>(.{0,65536}?)(?:</tr>|(?=<tr\b|</table))")
+_BETWEEN_ROWS = re.compile(r"(?i)(?:[\s\x0b]|</?t(?:head|body|foot)[^>]{0,200}>)*+")
+_INLINE_TAGS = r"(?:[\s\x0b]*+<(?!/?t[dhr]\b)[^<>]{0,400}>)*+[\s\x0b]*+"
+_CELL = re.compile(rf"(?i)<t([dh])\b[^>]{{0,400}}>{_INLINE_TAGS}([^<]*+)")
+_IN_CELL = re.compile(r"(?i)<t[dh]\b[^>]*>(?:\s*<(?!/?t[dhr]\b)[^<>]*>)*[^<>]*\Z")
+
+
+def html_table(page: Page, mention: Mention) -> Iterator[Slot]:
+    text = page.text
+    if mention.start < page.tables_read_until or "<" not in (
+        before := text[max(mention.start - 300, 0) : mention.start]
+    ):
+        return
+    if not _IN_CELL.search(before):
+        return
+    window = max(mention.start - WIDEST_HEADER, page.tables_read_until)
+    header = _ROW.match(
+        text, max(text.rfind("<tr", window, mention.start), text.rfind("<TR", window, mention.start), 0)
+    )
+    if not header or header.end() < mention.start:
+        return
+    cells = _CELL.findall(header[1])
+    position = page.tables_read_until = header.end()
+    # `<th>Phone</th><td>…</td>` is one row of a table that runs down the page.
+    if len({kind for kind, _ in cells}) > 1 or any(re.search(r"\d{4}|@", heading) for _, heading in cells):
+        return
+    columns = labelled_columns(page, [heading.strip() for _, heading in cells])
+    while row := _ROW.match(text, _BETWEEN_ROWS.match(text, position).end()):  # type: ignore[union-attr]
+        found = list(_CELL.finditer(text, *row.span(1)))
+        if len(cells) == 2 and found and page.meanings.is_label(found[0][2]):
+            return
+        position = page.tables_read_until = row.end()
+        yield from (
+            cell(text, *found[index].span(2), labels) for index, labels in columns.items() if index < len(found)
+        )
+
+
+_QUOTED_NAME = r"\\*[\"'`\[][^\"'`\[\]\n\\]{0,80}\\*[\"'`\]]"
+_NAME = rf"(?:{_QUOTED_NAME}|[\w.]{{1,80}})"
+_GAP = r"[\s\x0b\x0c]*+"
+_NAMES = re.compile(rf"[\[(]{_GAP}(?P<names>{_NAME}(?:{_GAP},{_GAP}{_NAME})*+){_GAP}[\])]")
+_NAMED_COLUMN = rf"\{{[^{{}}]{{0,200}}\}}{_GAP}"
+_NAMED_COLUMNS = re.compile(rf"\[{_GAP}(?:{_NAMED_COLUMN},?{_GAP})++\]")
+_COLUMNS_NAME = re.compile(r"\"(?:name|title|label|field)\\*\": ?\\*\"([^\"\\]*)")
+_OTHER_FIELD = rf"[\\\"']*\w{{1,24}}[\\\"']*{_GAP}[:=]{_GAP}"
+_ROWS_FOLLOW = re.compile(
+    rf"{_GAP}(?:(?P<sql>(?i:values))"
+    rf"|,?{_GAP}(?:{_OTHER_FIELD}(?:\[[\d, ]*\]|[\w\"]*),{_GAP}){{0,4}}(?:{_OTHER_FIELD}\[)?)"
+    rf"{_GAP}(?=[\[(])"
+)
+_COPIES = re.compile(r"(?i) FROM stdin;(?=\r?\n)")
+_STRING = r"N?'(?P<single>(?:[^'\\]|\\.|''){0,8000}+)'|(?P<escape>\\*+)\"(?P<double>(?:(?!(?P=escape)\")(?:\\.|[^\"])){0,8000}+)(?P=escape)\""
+_BARE_VALUE = r"(?P<bare>(?:[^,()\[\]'\"\n]|\([^()\n]*\))*+)"
+_VALUE = re.compile(rf"{_GAP}(?:(?i:date )?(?:{_STRING})(?:::\w+)?|{_BARE_VALUE}){_GAP}(?:(?P<more>,)|[\])])")
+_NEXT_ROW = re.compile(rf"{_GAP},?{_GAP}(?=[\[(])")
+_NAMES_LOOKED_BACK = 4000
+
+
+def rows_under_names(page: Page, mention: Mention) -> Iterator[Slot]:
+    """A bracketed list of names, and after it bracketed rows."""
+    text = page.text
+    if mention.start < page.tables_read_until or text[mention.end : mention.end + 1] not in "\"'`\\,)] \n":
+        return
+    window = max(mention.start - _NAMES_LOOKED_BACK, page.tables_read_until)
+    for opening in {text.rfind(bracket, window, mention.start - 1 + (bracket == "(")) for bracket in "[("} - {-1}:
+        if (names := _NAMES.match(text, opening)) and names.end() > mention.end:
+            headings = [name.strip(PADDING + "[]\n\r\x0b") for name in names["names"].split(",")]
+            is_quoted = names["names"][0] in "\"'\\"
+        elif (
+            names := _NAMED_COLUMNS.match(text, opening, mention.end + _NAMES_LOOKED_BACK)
+        ) and names.end() > mention.end:
+            headings, is_quoted = _COLUMNS_NAME.findall(names[0]), True
+        else:
+            continue
+        if copies := _COPIES.match(text, names.end()):
+            yield from _copied_rows(page, headings, copies.end())
+        elif (rows := _ROWS_FOLLOW.match(text, names.end())) and (rows["sql"] or (is_quoted and len(headings) > 1)):
+            yield from _bracketed_rows(page, headings, rows.end())
+
+
+def _bracketed_rows(page: Page, headings: list[str], position: int) -> Iterator[Slot]:
+    text, columns = page.text, labelled_columns(page, headings)
+    while row := _NEXT_ROW.match(text, position):
+        values: list[re.Match[str]] = []
+        position = row.end() + 1
+        while (
+            len(values) <= len(headings)
+            and (not values or values[-1]["more"])
+            and (value := _VALUE.match(text, position))
+        ):
+            values.append(value)
+            position = value.end()
+        if len(values) != len(headings) or values[-1]["more"]:
+            return
+        page.tables_read_until = position
+        for index, labels in columns.items():
+            value = values[index]
+            form = "single" if value["single"] is not None else "double" if value["double"] is not None else "bare"
+            if form != "bare" or value["bare"].strip().isdigit():
+                yield cell(text, *value.span(form), labels)
+
+
+_COPIED_ROW = re.compile(r"\r?\n(?!\\\.)([^\r\n]+)")
+
+
+def _copied_rows(page: Page, headings: list[str], position: int) -> Iterator[Slot]:
+    columns = labelled_columns(page, headings)
+    while (row := _COPIED_ROW.match(page.text, position)) and len(values := row[1].split("\t")) == len(headings):
+        position = page.tables_read_until = row.end()
+        for index, labels in columns.items():
+            start = row.start(1) + sum(map(len, values[:index])) + index
+            yield cell(page.text, start, start + len(values[index]), labels)

@@ -1,0 +1,37 @@
+"""Words that stand beside a name: titles, greetings, relations, roles and labels."""
+
+import re
+from functools import cache
+
+from maskwire.detect.labels.triggers import triggers_for
+from maskwire.detect.labels.vocabulary import is_unspaced, keys_of, phrases, without_accents
+from maskwire.detect.rule import Signal
+
+_PART = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
+LONGEST_CUE = 3
+
+
+@cache
+def _kinds() -> dict[str, str]:
+    tables = [("weak-labels", "name", "weak-label"), ("labels", "name", "label")]
+    tables += [("cues", key, key) for key in keys_of("cues")]
+    return {phrase: kind for table, key, kind in tables for phrase in phrases(table, key)}
+
+
+@cache
+def spaced_cues() -> dict[tuple[str, ...], str]:
+    """The kind of each cue, by its words in lower case and without accents."""
+    spaced = ((phrase, kind) for phrase, kind in _kinds().items() if not is_unspaced(phrase))
+    return {tuple(_PART.findall(without_accents(phrase).lower())): kind for phrase, kind in spaced}
+
+
+@cache
+def unspaced_cues() -> dict[str, str]:
+    return {phrase: kind for phrase, kind in _kinds().items() if is_unspaced(phrase)}
+
+
+@cache
+def cue_signal() -> Signal:
+    """Cues that make it worth looking for names nearby."""
+    telling = (phrase for phrase, kind in _kinds().items() if not kind.startswith("weak"))
+    return Signal(*triggers_for(telling, whole_words=True))

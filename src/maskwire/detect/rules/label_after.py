@@ -1,0 +1,37 @@
+"""Values that stand before the word that names them."""
+
+from maskwire.detect.judges.dates import UNSPACED_DATE
+from maskwire.detect.judges.spoken_secrets import why_ordinary
+from maskwire.detect.rule import Around, Rule
+
+_AS_THE_PASSWORD = r" (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)"
+
+RULES = [
+    Rule(
+        "password-before-label",
+        "SECRET",
+        f"(?i){_AS_THE_PASSWORD}",
+        Around(
+            rf"(?i)(?<!\S)[\"'`]?(?P<value>[!-~]{{6,64}}?)[\"'`]?{_AS_THE_PASSWORD}",
+            lambda match: not why_ordinary(match["value"]),
+            back=100,
+        ),
+        summary="A password that comes before the word for it",
+        matches=("Use «Tidal{digit:4}!» as the password.",),
+        rejects=("use SHA-256 for the password", "whatever is the password"),
+    ),
+    Rule(
+        "birth-date-before-label",
+        "BIRTH_DATE",
+        r"(?:[0-9]|日|月|号|時|一|二|三|四|五|六|七|八|九|十) ?(?:出)?生",
+        Around(
+            rf"(?!1[0-8]\d\d|190)(?<!\d)(?P<value>{UNSPACED_DATE}|\d{{4}}[./-]\d\d?[./-]\d\d?) ?"
+            rf"(?:.時)?出?生(?![效产產活日成命])",
+            back=32,
+            ahead=2,
+        ),
+        summary="A date before 生 or 生まれ",
+        matches=("女，«1984年3月14日»出生", "«昭和59年3月14日»生まれ"),
+        rejects=("2026年3月14日生效", "1879年3月14日生まれ"),
+    ),
+]

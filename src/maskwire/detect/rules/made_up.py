@@ -1,0 +1,107 @@
+"""Secrets that no label marks, told by how people make them up: passwords and wallet phrases."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import groupby
+
+from mnemonic import Mnemonic
+
+from maskwire.detect.judges.password_shapes import is_elaborate, is_unmistakable, made_up_words
+from maskwire.detect.judges.wordiness import looks_generated
+from maskwire.detect.rule import Range, Rule
+
+_REACH = 100
+_REST_OF_LINE = re.compile(rf"[^\r\n\x0b]{{0,{_REACH}}}")
+_SIGNS_IN = (
+    r"(?i:auth|log ?in(?: as)?|sign in|identify|identified by|add_user|unlock|unlock-keychain|unprotect|rootpw|unseal"
+    r"|option key|sqlplus|smbclient"
+    r"|net use|r[ow]community|isakmp key|key-string|key content|authentication-key|\d md5)"
+)
+_CONNECTS = r"(?i:connect|wifi\.begin|login|auth|store\.load)\(|WIFI:|_AUTH="
+_TOKEN = re.compile(r"[\w+/=-]{32,}", re.ASCII)
+_IS_EXPRESSION = re.compile(r" ?[=(]|[,)]")
+
+
+def _after_sign_in(text: str, at: int) -> Iterable[Range]:
+    line = _REST_OF_LINE.match(text, at)
+    if (token := _TOKEN.match(text, at)) and looks_generated(token[0], 32):
+        yield token.span()
+    for start, end in made_up_words(text, at - 1, line.end() if line else at):
+        is_quoted = text[start - 1] in "\"'"
+        if is_quoted or (is_elaborate(text[start:end]) and not _IS_EXPRESSION.match(text, end)):
+            yield start, end
+
+
+def _after_flag(text: str, at: int) -> Iterable[Range]:
+    flag = max(text.rfind(spelling, max(at - 44, 0), at) for spelling in ("-p", "-P", "-k"))
+    line = text[max(flag - _REACH, 0) : flag].rpartition("\n")[2]
+    is_for_other_use = re.search(
+        r"\b(?:mkdir|mysql\w*|cp|pytest|cargo|grep|git|docker (?:run|compose)|mvn|gradle|sort|ssh|install) ", line
+    )
+    words = made_up_words(text, flag + 2, flag + 5) if flag >= 0 and not is_for_other_use else ()
+    return [word for word in words if is_elaborate(text[slice(*word)]) or re.search(r" -[uU] ?\w", line)]
+
+
+def _on_its_own(text: str, at: int) -> Iterable[Range]:
+    words = made_up_words(text, max(at - 40, 0), at)
+    return [(start, end) for start, end in words if end >= at - 1 and is_unmistakable(text[start:end])]
+
+
+_FEWEST_SEED_WORDS, _MOST_SEED_WORDS = 12, 24
+_SEED_WORD = re.compile(r"(?P<gap>[\s\x0b,\"'|]*+(?:\d{1,2}[.):] ?)?)(?P<word>[^\s\x0b,.\"'|]++|\.)")
+
+
+@cache
+def _seed_words() -> frozenset[str]:
+    return frozenset(Mnemonic("english").wordlist)
+
+
+def _wallet_phrase(text: str, at: int) -> Iterator[Range]:
+    words = _SEED_WORD.finditer(text, max(at - 130, 0), at + 400)
+    for is_listed, group in groupby(words, key=lambda word: word["word"] in _seed_words()):
+        run = list(group)
+        spelled = [word["word"] for word in run]
+        # The list itself, or a part of it, is in alphabetical order.
+        if is_listed and len(set(spelled)) >= _FEWEST_SEED_WORDS - 1 and len(run) >= _FEWEST_SEED_WORDS:
+            yield from () if spelled == sorted(spelled) else [(run[0].start("word"), run[-1].end())]
+
+
+RULES = [
+    Rule(
+        "password-after-sign-in",
+        "SECRET",
+        rf"\b{_SIGNS_IN} |{_CONNECTS}",
+        _after_sign_in,
+        summary="A made-up word after a command or a call that signs in",
+        matches=("AUTH «Heron{digit:2}lake»", 'connect("db", "app", "«Heron{digit:2}lake»")'),
+        rejects=("auth uses OAuth2Client", "connect(host2, Port8080)", "login as Heron42lake"),
+    ),
+    Rule(
+        "password-after-flag",
+        "SECRET",
+        r"[ \"']-[pPk] ?[\"']?[A-Za-z][A-Za-z!#$%&*@_.-]*[0-9]",
+        _after_flag,
+        summary="A made-up word after `-p`, `-P` or `-k`",
+        matches=("7z x -p«Heron{digit:2}lake» a.7z", "ipmitool -U root -P «heron{digit:2}lake» power"),
+        rejects=("mkdir -p Backup2026", "pytest -k Heron42lake", "ls -p report2026"),
+    ),
+    Rule(
+        "password-on-its-own",
+        "SECRET",
+        r"[a-z]{3}(?:[!&@][A-Za-z]*[0-9]|[0-9]+[A-Za-z]*[!&@])",
+        _on_its_own,
+        summary="A word with a capital, a digit and one of `!&@`",
+        matches=("I reset it to «Heron@{digit:4}», try again", "«Heron!Lake{digit:2}»"),
+        rejects=("Widget@5e91993f", "=Sheet1!B12", "React@18.2.0", "Windows7!"),
+    ),
+    Rule(
+        "wallet-phrase",
+        "SECRET",
+        r"(?:[a-z]{3,8},? ){11}|10[.)] [a-z]{3,8}\s+11[.)] [a-z]",
+        _wallet_phrase,
+        summary="Twelve words or more from the BIP 39 list",
+        matches=("it says «{seed:12}».",),
+        rejects=("abandon ability able about above absent absorb abstract absurd abuse access accident",),
+    ),
+]

@@ -1,0 +1,126 @@
+"""What is private because of what surrounds it: names, street addresses, and phones with no label.
+
+Looking for these takes long, so it is done only in short texts and around personal data and cues such as `Dear`.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from maskwire.detect import beside_people
+from maskwire.detect.addresses import ADDRESS_SIGNAL, find_addresses
+from maskwire.detect.judges.numbers import spoken_numbers
+from maskwire.detect.labels.vocabulary import phrases
+from maskwire.detect.names.cjk import HAN_OR_KANA
+from maskwire.detect.names.cues import cue_signal
+from maskwire.detect.names.finder import find_names
+from maskwire.detect.names.scene import PERSONAL_TYPES, Scene
+from maskwire.detect.rule import Range, Signal
+from maskwire.detect.spans import Span, merge
+
+# A message this short is read whole.
+SHORT_TEXT = 2000
+REACH, _REACH_IN_CODE = 400, 80
+# Long stretches are read in pieces, so that each has its own language and its own mood.
+_PIECE = 4000
+_DIGIT_WORDS = frozenset(phrases("words", "digits"))
+_SOMETHING_FOLLOWS = re.compile(
+    r"(?<![(=_])[\s.,:;!)\"'*-]{0,6}"
+    r"(?:\(?[A-ZÀ-Þ][^\W\d_A-Z]++(?![A-Z_(]|\.\w)|[A-Z]\. |[A-Z]{3,} [A-Z]|[^\x00-\u2e7f])"
+)
+_MAY_HOLD_A_NAME = re.compile(r"[A-Za-z][ ,]+[^\W_]|[^\x00-\x7f]")
+_BREAK = re.compile(r"[\n\x0b。]|\. ")
+_SPACE = re.compile(r"[\s、，]|\Z")
+
+
+class Surroundings:
+    def __init__(self, types: Collection[str], is_every_name_wanted: bool) -> None:
+        self._types, self._names, self._addresses = types, "PERSON" in types, "ADDRESS" in types
+        self._is_every_name_wanted = is_every_name_wanted
+        self._cues = cue_signal()
+        self.signals = [self._cues] * self._names + [ADDRESS_SIGNAL] * self._addresses
+
+    def find(self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]]) -> list[Span]:
+        """`found` are the findings so far, in order and apart."""
+        spans: list[Span] = []
+        for scene in self.scenes(text, found, seen, spans):
+            if "PHONE" in self._types and len(scene.words & _DIGIT_WORDS) >= 4:
+                spoken = spoken_numbers(text, scene.start, scene.end)
+                spans += (Span(*number, "PHONE", "spoken-number") for number in spoken if not scene.is_taken(*number))
+            names = list(find_names(scene)) if self._names else []
+            if names and scene.mood != "personal":
+                spans += self._numbers(scene)
+            spans += names
+            following = beside_people.after_names(text, [*names, *scene.found])
+            spans += (
+                span for span in following if span.type in self._types and not scene.is_taken(span.start, span.end)
+            )
+        return spans
+
+    def scenes(
+        self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]], spans: list[Span]
+    ) -> Iterator[Scene]:
+        """The stretches to look for names in. Addresses and phones are added to `spans` on the way.
+
+        A finding near the end of a stretch, also one that the caller adds to `spans`, leads on to the next.
+        """
+        starts, done = [span.start for span in found], 0
+        reach = _reach_in(text) if len(text) > SHORT_TEXT and (found or seen) else REACH
+        for start, end in self._stretches(text, found, seen, reach):
+            start = max(start, done)
+            while start < end:
+                done, known = _piece_end(text, start, end), len(spans)
+                within = list(found[max(bisect_left(starts, start) - 1, 0) : bisect_left(starts, done)])
+                within = [span for span in within if span.end > start - REACH]
+                spans += self._without_names(text, start, done, within)
+                yield Scene(text, start, done, merge([*within, *spans[known:]]), self._is_every_name_wanted)
+                start, end = done, min(max([end, *(span.end + reach for span in spans[known:])]), len(text))
+
+    def _without_names(self, text: str, start: int, end: int, found: list[Span]) -> list[Span]:
+        # Streets are named after people, so they are looked for even if only names are wanted.
+        places = [Span(*place, "ADDRESS" * self._addresses, "address") for place in find_addresses(text, start, end)]
+        if not any(span.type in PERSONAL_TYPES for span in (*found, *places)):
+            return places
+        return [*places, *self._numbers(Scene(text, start, end, merge([*found, *places])))]
+
+    def _numbers(self, scene: Scene) -> Iterator[Span]:
+        found = beside_people.numbers(scene.text, scene.start, scene.end)
+        return (span for span in found if span.type in self._types and not scene.is_taken(span.start, span.end))
+
+    def _stretches(
+        self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]], reach: int
+    ) -> Iterator[Range]:
+        is_whole = len(text) <= SHORT_TEXT or (self._is_every_name_wanted and HAN_OR_KANA.search(text))
+        if is_whole:
+            yield from [(0, len(text))] if _MAY_HOLD_A_NAME.search(text) else ()
+            return
+        anchors = [span.start for span in found if span.type in PERSONAL_TYPES]
+        anchors += (
+            at for at in seen.get(self._cues, ()) if text[at - 1 : at] >= "\u2e80" or _SOMETHING_FOLLOWS.match(text, at)
+        )
+        anchors += seen.get(ADDRESS_SIGNAL, ())
+        start = end = 0
+        for at in sorted(anchors):
+            if at - reach > end:
+                yield from [(start, end)] if end else ()
+                start = _SPACE.search(text, at - reach, at).end()  # type: ignore[union-attr]
+                start = start if start < at else at - reach
+            end = min(at + reach, len(text))
+        yield start, end
+
+
+def _reach_in(text: str) -> int:
+    """In a program, what belongs to a person stands within a line or two."""
+    sample = text[:_PIECE] + text[-_PIECE:]
+    return (
+        _REACH_IN_CODE
+        if (sample.count(" = ") + sample.count(")\n") + sample.count(";\n")) * 400 > len(sample)
+        else REACH
+    )
+
+
+def _piece_end(text: str, start: int, end: int) -> int:
+    """A line's or a sentence's end, so that no name or address is cut."""
+    wanted = min(end, start + _PIECE)
+    found = _BREAK.search(text, wanted, wanted + REACH) or _SPACE.search(text, wanted, wanted + REACH)
+    return found.end() if found else wanted

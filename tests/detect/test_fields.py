@@ -1,0 +1,112 @@
+"""Every kind of label gives its value away in every layout."""
+
+import json
+import random
+
+import pytest
+
+from maskwire import Masker
+from tests.support.invented import PASSWORD, invent
+
+MASKER = Masker()
+# The label, its value and the type, in each of the eight languages and some more.
+FIELDS = [
+    ("password", PASSWORD, "SECRET"),
+    ("Passwort", PASSWORD, "SECRET"),
+    ("パスワード", PASSWORD, "SECRET"),
+    ("wachtwoord", PASSWORD, "SECRET"),
+    ("CVV", "7351", "SECRET"),
+    ("teléfono", "612048317", "PHONE"),
+    ("телефон", "9120483175", "PHONE"),
+    ("passeport", "19FH40217", "ID_CARD"),
+    ("護照號碼", "312840175", "ID_CARD"),
+    ("SSN", "536418872", "SSN"),
+    ("Kontonummer", "1047302986", "BANK_ACCOUNT"),
+    ("nascimento", "14/03/1984", "BIRTH_DATE"),
+    ("cognome", "Zanfardino", "PERSON"),
+]
+LAYOUTS = {
+    "line": "{label}: {value}\n",
+    "json": '{{"id": 7, "{label}": "{value}"}}',
+    "json in json": r'{{"body": "{{\"{label}\": \"{value}\"}}"}}',
+    "element": "<{label}>{value}</{label}>",
+    "definition list": "<dt>{label}</dt><dd>{value}</dd>",
+    "csv": "id,{label},plan\r\n7,{value},Gold\r\n",
+    "csv after a prompt and a BOM": "\ufeffContext: {label};plan\n{value};Gold\n",
+    "markdown": "| id | {label} |\n| --- | --- |\n| 7 | {value} |\n",
+    "psql": " id | {label} \n----+------\n  7 | {value}\n(1 row)\n",
+    "aligned": "id    {label:20}    plan\n7     {value:20}    Gold\n",
+    "html": "<table><tr><th>id</th><th>{label}</th></tr><tr><td>7</td><td>{value}</td></tr></table>",
+    "columns and rows": '{{"columns": ["id", "{label}"], "rows": [[7, "{value}"]]}}',
+    "sql": "INSERT INTO people (id, {label}) VALUES (7, '{value}');",
+    "form field": '<input name="{label}" value="{value}">',
+    "name and value": '{{"name": "{label}", "value": "{value}"}}',
+    "snapshot": '- textbox "{label}" [ref=e12]: {value}\n',
+    "fill": 'page.getByLabel("{label}").fill("{value}")',
+    "line below": "{label}:\n{value}\n",
+    "question": "agent: {label}?\ncustomer: {value}\n",
+}
+
+
+def found(text, masker=MASKER):
+    return [(text[span.start : span.end], span.type) for span in masker.detect(text)]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_label_in_each_layout(layout):
+    texts = {LAYOUTS[layout].format(label=label, value=value): (value, kind) for label, value, kind in FIELDS}
+    assert {text: found(text) for text in texts} == {text: [wanted] for text, wanted in texts.items()}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_users_own_label_works_in_each_layout(layout):
+    text = LAYOUTS[layout].format(label="loyalty", value="LX40917")
+    assert found(text, Masker(fields={"loyalty": "club"})) == [("LX40917", "CLUB")]
+    assert found(text) == []
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_columns_are_found_in_any_order_and_width(seed):
+    rng = random.Random(seed)
+    columns = [*rng.sample(FIELDS, 3), *((f"extra_{n}", "ok", "") for n in range(rng.choice([0, 3, 200])))]
+    rng.shuffle(columns)
+    delimiter, ending = rng.choice(",;\t|"), rng.choice(["\n", "\r\n"])
+    text = ending.join(delimiter.join(column[row] for column in columns) for row in (0, 1, 1))
+    assert found(text) == [(value, kind) for _, value, kind in columns if kind] * 2
+
+
+def test_digits_of_any_script_count():
+    assert found("phone: ٠٥٥٣٨٢٧١٩٤") == [("٠٥٥٣٨٢٧١٩٤", "PHONE")]
+
+
+@pytest.mark.parametrize(
+    ("before", "label"), [("What is your password?", ""), ("cat /run/secrets/db_password", "command")]
+)
+def test_a_label_reaches_across_messages(proxy, provider, before, label):
+    call = {"id": "c1", "type": "function", "function": {"name": "bash", "arguments": json.dumps({label: before})}}
+    asked = [{"role": "assistant", "content": before}, {"role": "user", "content": PASSWORD}]
+    ran = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "c1", "content": PASSWORD}]
+    messages = [{"role": "user", "content": "Help me"}, *(ran if label else asked)]
+    proxy.post("/v1/chat/completions", json={"model": "m", "messages": messages}).raise_for_status()
+    assert provider.seen[-1].json["messages"][-1]["content"] == "<SECRET_1>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "-rw-r--r-- 1 root root 13421772800 Nov  3 10:15 disk.img",
+        "13421772800\t./build",
+        "password: \x1b[0m\n",
+        "Setting up libsecret-1-0:amd64 (0.20.5-3) ...\nUnpacking base-passwd:amd64 (3.6.1)",
+        '{"password": {"type": "string", "minLength": 8}}',
+        "name,price\nMarkus,199\n",
+        "Order 40917283 of customer 88213904",
+    ],
+)
+def test_look_alikes_stay(text):
+    assert found(text) == []
+
+
+def test_a_header_holds_no_name_and_a_plain_name_column_follows_its_neighbours():
+    table = invent("Nom;Naissance;Courriel;Offre\nAfolabi;14/03/1984;;Silver\n")
+    assert found(table) == [("Afolabi", "PERSON"), ("14/03/1984", "BIRTH_DATE")]

@@ -1,0 +1,53 @@
+"""Names, addresses and birth dates on default settings. «» marks what must be masked, and nothing else may be."""
+
+import pytest
+
+from maskwire import Masker
+from tests.support.invented import marked
+
+MASKER = Masker()
+PEOPLE = [
+    "Dear Ms «Okonkwo-Reyes»,\nyour parcel left today.",
+    "Author: «Ines Brandvold» <«ines@heronworks.com»>",
+    "Sehr geehrter Herr «Wollschläger», anbei die Rechnung.",
+    "Mi hija «Itziar» nació el «3 de mayo de 2014».",
+    "Patiente : «Maëlle Kerouanton» («14/03/1984»)",
+    "Cordiali saluti\n«Serena Di Tullio»",
+    "担当の«柏木»と申します。",
+    "«鵜飼 正治»様（«昭和22年8月4日»生）",
+    "我叫«王小明»，请回电«13912345678»",
+]
+ADDRESSES = [
+    "Send it to «48 Alder Lane, Apt 3B, Dayton, OH 45402» by Friday.",
+    "Wir wohnen jetzt «An der Bleiche 2a, 55116 Mainz».",
+    "con domicilio en «calle Sueca, 47, 3.º B, 46006 Valencia», expone",
+    "Il habite «8 bis, rue des Trente à Rennes».",
+    "Moro na «Rua das Acácias, 318, casa 2, Teresina/PI».",
+    "Stasera da me, «via dei volsci 84» se puoi",
+    "新居は«〒950-2102 新潟市西区寺尾東1-2-3»です",
+    "寄到«浙江省杭州市西湖区文三路90号3栋502室»，谢谢",
+]
+PUBLIC = [
+    "Who was Ada Lovelace, and what did she write to Charles Babbage?",
+    "You are Claude Code. Restart Jenkins or Cassandra when Celery fails.",
+    "Traffic reaches it via Route 53 and the gateway.",
+    "1955 Montgomery Bus Boycott\n1957 Little Rock Nine\n",
+    "Im Jahr 2020 stieg der Umsatz.",
+    "李白和杜甫的诗有什么不同？",
+]
+
+
+@pytest.mark.parametrize("example", [*PEOPLE, *ADDRESSES, *PUBLIC])
+def test_exactly_the_private_parts_are_found(example):
+    text, ranges = marked(example)
+    assert [text[span.start : span.end] for span in MASKER.detect(text)] == [text[start:end] for start, end in ranges]
+
+
+def test_a_name_is_found_deep_in_a_long_text():
+    filler = "The committee met and approved the budget for the coming year.\n" * 400
+    assert "Brandvold" not in MASKER.mask(f"{filler}Dear Mrs Brandvold,\nthank you.\n{filler}")
+
+
+def test_the_old_types_can_be_had_alone():
+    text = "Dear Ms Okonkwo, born 3 May 1988, of 48 Alder Lane"
+    assert Masker(entities="email,phone,id-card,ssn,bank-card,iban,secret,ip").mask(text) == text
