@@ -19,7 +19,9 @@ _CHINESE_ID = r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]"
 _CARD = r"[3-6]\d{3}(?:[ -]\d{4}){3}(?:[ -]\d{3})?"
 _SORT_CODE_AND_ACCOUNT = r"\d\d-\d\d-\d\d {1,3}\d{8}"
 _NUMBER = re.compile(
-    rf"(?=[\d(]){_BEGINS}(?:(?P<ID_CARD>{_CHINESE_ID})|(?P<BANK_CARD>{_CARD})|(?P<BANK_ACCOUNT>{_SORT_CODE_AND_ACCOUNT})|(?P<PHONE>{_TRUNK_FIRST}|{_IN_GROUPS}|{_HONG_KONG})){_ENDS}",
+    rf"(?=[\d(][\d() ./-]{{7}}){_BEGINS}"
+    rf"(?:(?P<ID_CARD>{_CHINESE_ID})|(?P<BANK_CARD>{_CARD})|(?P<BANK_ACCOUNT>{_SORT_CODE_AND_ACCOUNT})"
+    rf"|(?P<PHONE>{_TRUNK_FIRST}|{_IN_GROUPS}|{_HONG_KONG})){_ENDS}",
     re.ASCII,
 )
 _THOUSANDS_OR_IP = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|\d{1,3}(?:\.\d{3})+|\d{1,2}(?: \d{3})+")

@@ -60,7 +60,8 @@ class Fields:
             return Labelled([], [])
         page, spans = Page(text, self.meanings), list[Span]()
         for mention in _one_for_each_end(filter(None, mentions)):
-            self._read_mention(page, mention, spans, misses)
+            if not (spans and spans[-1].start <= mention.start < spans[-1].end):  # else it is a part of a value
+                self._read_mention(page, mention, spans, misses)
         return Labelled(spans, page.headers)
 
     def _read_mention(self, page: Page, mention: Mention, spans: list[Span], misses: list[NearMiss] | None) -> None:

@@ -73,12 +73,13 @@ class Around:
         return ()
 
 
-def run_start(text: str, end: int, characters: str) -> int:
-    """Where the run of `characters` that ends at `end` begins."""
-    while end:
-        stretch = text[max(end - 96, 0) : end]
+def run_start(text: str, end: int, characters: str, furthest: int = 0) -> int:
+    """Where the run of `characters` that ends at `end` begins, but not before `furthest`."""
+    furthest, step = max(furthest, 0), 96
+    while end > furthest:
+        stretch = text[max(end - step, furthest) : end]
         kept = len(stretch.rstrip(characters))
-        end -= len(stretch) - kept
+        end, step = end - len(stretch) + kept, min(2 * step, 1 << 16)
         if kept:
             break
     return end

@@ -44,7 +44,7 @@ class Surroundings:
         """`found` are the findings so far, in order and apart."""
         spans: list[Span] = []
         for scene in self.scenes(text, found, seen, spans):
-            if "PHONE" in self._types and len(scene.words & _DIGIT_WORDS) >= 4:
+            if "PHONE" in self._types and len(text) <= _PIECE and len(scene.words & _DIGIT_WORDS) >= 4:
                 spoken = spoken_numbers(text, scene.start, scene.end)
                 spans += (Span(*number, "PHONE", "spoken-number") for number in spoken if not scene.is_taken(*number))
             names = list(find_names(scene)) if self._names else []

@@ -27,6 +27,8 @@ _LIKE_A_NAME = (
 )
 _LIKE_AN_ADDRESS = r"(?:\d+[A-Za-z]?,? [A-Za-z]|[A-Z][a-zA-Z\xc3/.])"
 _LIKE_A_NUMBER = r"\d(?:[ ()./-]{0,3}\d){5}"
+# After a quoted key the number must begin the value. In a sentence, words may come first.
+_LEADS_TO_NUMBER = r"(?:\\*\"[^a-z0-9\n/]*|[^a-z0-9\"][^\n0-9]*)(?:\d[A-Z])?"
 _HEADS_COLUMN = r"(?:\\*\")?(?:[,;](?:\\*\")?[A-Za-z\x80-\xff]|\t[A-Za-z]| *\||</t[hd]>)"
 _VALUE_FIELD = r"(?:\\*[\"']|</[a-z]+>)?,?\s*(?:<(?:string|value)>|\n[^\n]+ value:|\s\\*[\"']?value(?:\\*[\"']:|: |=))"
 _TYPED_OR_DEFAULT = (
@@ -62,9 +64,7 @@ def label_signals(known: Sequence[Phrase], types: Collection[str]) -> list[Signa
         *(_secret_hints(everyday(Kind.PASSWORD)) if "SECRET" in types else ()),
     ]
     numbers = everyday(*_NUMBERS)
-    number_hint = (
-        rf"(?:(?:^|[^a-zA-Z]){numbers}|[a-z](?:Card|Cell|Account))[^a-z0-9][^\n0-9]*(?:\d[A-Z])?{_LIKE_A_NUMBER}"
-    )
+    number_hint = rf"(?:(?:^|[^a-zA-Z]){numbers}|[a-z](?:Card|Cell|Account)){_LEADS_TO_NUMBER}{_LIKE_A_NUMBER}"
     within_words, whole_words = triggers_for(rare), triggers_for(roles, whole_words=True)
     return [
         Signal(within_words.on_text + whole_words.on_text, within_words.on_words + whole_words.on_words),

@@ -83,7 +83,7 @@ def _is_a_key(text: str, mention: Mention) -> bool:
 _REST_OF_LABEL = r"(?:\.?[ /-][^\W\d]{1,16}){0,3}?\.?(?: \([^()\n]{1,24}\))?\*{0,2}"
 _NEXT_CELL = re.compile(
     rf"{_REST_OF_LABEL}(?: *[|│┃] *+|[\t\x0c]++| {{2,}}+|(?P<comma>[,;])(?! ))"
-    r"(?P<cell>(?:[^|│┃\t\x0c\r\n\x0b ]| (?! ))++)"
+    r"(?P<cell>(?:[^|│┃\t\x0c\r\n\x0b ]| (?! )){1,200}+)"
 )
 _BEGINS_CELL = re.compile(r"(?:^|[|│┃\t\x0c]|  )[ *]*(?:[^\W\d]{1,16}[ ./'’]{1,2}){0,3}\Z")
 

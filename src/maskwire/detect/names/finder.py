@@ -10,7 +10,8 @@ from maskwire.detect.names.scene import Scene
 from maskwire.detect.spans import Span
 
 _LATIN_WORD = re.compile("[A-Za-zÀ-ÿ]{2}")
-_SAMPLE = 4000
+_WRITTEN_AS_NAME = re.compile("[A-ZÀ-Þ](?:[a-zß-ÿ']|[A-Z]+[ ,/]+[A-Z]{2})")
+_SAMPLE = _LONG_TEXT = 4000
 
 
 class Batch(NamedTuple):
@@ -22,7 +23,8 @@ class Batch(NamedTuple):
 
 def batches(scene: Scene) -> Iterator[Batch]:
     text = scene.text[scene.start : scene.end]
-    if _LATIN_WORD.search(text):
+    # In a long text, such as a log, names in lower case alone are not looked for.
+    if (_LATIN_WORD if len(scene.text) <= _LONG_TEXT else _WRITTEN_AS_NAME).search(text):
         yield Batch("latin", latin.candidates(scene))
     if not text.isascii() and cjk.HAN_OR_KANA.search(text):
         language = cjk.language_of(text[:_SAMPLE])

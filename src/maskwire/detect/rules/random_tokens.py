@@ -29,7 +29,7 @@ _CHANGES = re.compile(r"[a-z]+|[A-Z]+|[0-9]+")
 
 
 def _find(text: str, at: int) -> Iterable[Range]:
-    start = run_start(text, at - 1, BASE64)
+    start = run_start(text, at - 1, BASE64, furthest=at - LONGEST - 2)
     token = _TOKEN.match(text, start)
     if not token or (start and text[start - 1] not in " \t\n\x0b\x0c\"'`=(<" and text[start - 1].isascii()):
         return ()
