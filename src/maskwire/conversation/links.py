@@ -57,7 +57,9 @@ class Links:
 
     def link(self, key: str, origin: Origin) -> None:
         if earlier := self.origins.get(key):  # a container holds all that was ever added to it
-            origin = origin._replace(carried=origin.carried | earlier.carried)
+            origin = origin._replace(
+                carried=origin.carried | earlier.carried, end_user=origin.end_user or earlier.end_user
+            )
         self.origins[key] = origin
 
     def record(self, keys: list[str], origin: Origin, previous: Origin | None = None) -> LinkRecord:

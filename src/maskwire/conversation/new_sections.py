@@ -18,7 +18,7 @@ from maskwire.masking.editing import Edited, Editor
 from maskwire.masking.edits import Edit
 from maskwire.masking.finding import Finder, Findings
 from maskwire.masking.passages import Handling, Passage
-from maskwire.masking.placeholders import PLACEHOLDER, type_of
+from maskwire.masking.placeholders import PLACEHOLDER, canonical_spelling, find_literals, type_of
 from maskwire.masking.policy import Policy
 from maskwire.masking.reading import Reader
 
@@ -48,7 +48,15 @@ class NewSections:
         return [self._write(passages) for passages in steps]
 
     def _approach(self, section: Section, passage: Passage) -> Edited | Findings:
-        """The edits of a passage, if they are settled by how it went before, or else what there is to look for."""
+        """The edits of a passage, if they are settled by how it went before, or else what there is to look for.
+
+        | The passage | What happens |
+        | --- | --- |
+        | Was sent in format 1 | It goes as it went then |
+        | Is the model's, and its numbers agree with this table | It goes back as the model wrote it |
+        | Is recognised otherwise | It is scanned, and brings along the values that it held |
+        | Is the provider's own, and nothing vouches for it | The placeholders that it mentions become doubtful |
+        """
         if self._in_format1 and (edited := self._as_sent_in_format1(passage)):
             return edited
         recognisable = self._relatives.recognisable.get(passage) if self._remembering else None
@@ -61,6 +69,8 @@ class NewSections:
             if is_models and (passage.handling is not Handling.MASK or self._policy.replies_keep_placeholders):
                 self._doubt_foreign_mentions(passage, recalled)
             brought = _values_in(passage, recalled)
+        if passage.handling is Handling.PROVIDERS_OWN and not section.links and not self._draft.conversation.records:
+            self._doubt_unvouched_mentions(passage)
         if passage.handling is Handling.BEFORE_SIGNATURE and not brought:
             passage = Passage(passage.text, passage.content, Handling.SIGNED)
         return Findings(passage, brought, section.speaker is Speaker.USER)
@@ -91,7 +101,9 @@ class NewSections:
 
     def _recall(self, passage: Passage, recognisable: Recognisable) -> _Recalled:
         recalled, by_model = _Recalled(), set()
-        for piece, digest in (recognisable.pieces | {Piece(passage.text): recognisable.whole}).items():
+        for piece, digest in (
+            recognisable.lines | recognisable.pieces | {Piece(passage.text): recognisable.whole}
+        ).items():
             for conversation in self._remembering:
                 if wording := conversation.wordings.get(digest):
                     recalled.edits.update(dict.fromkeys(piece.in_passage(wording.edits), conversation))
@@ -136,6 +148,15 @@ class NewSections:
             edit.placeholder
             for edit, source in recalled.edits.items()
             if not _was_replaced(passage, edit) and not self._agrees(edit.placeholder, source)
+        )
+
+    def _doubt_unvouched_mentions(self, passage: Passage) -> None:
+        """In a new table, a number that the provider wrote is known only if it came along from the parent."""
+        parent = self._relatives.nearest
+        spans = (span for span in find_literals(passage.text) if span.type in self._policy.types)
+        mentions = [canonical_spelling(passage.text[span.start : span.end]) for span in spans]
+        self._numbering.doubt(
+            name for name in mentions if not (parent and parent.records and self._agrees(name, parent))
         )
 
     @cached_property

@@ -96,7 +96,8 @@ class Planner:
         ]
         self._finder.fill(batch)
         values = [piece.value for findings in batch for piece in findings.cuts]
-        literals = frozenset(canonical_spelling(value.text) for value in values if value.form is Form.LITERAL)
+        look_alikes = (value for value in values if value.form is Form.LITERAL and value.type in self._policy.types)
+        literals = frozenset(canonical_spelling(value.text) for value in look_alikes)
         self._doubt_replayed()
         if any(link.kind is LinkKind.CONTAINER for link in self._outline.links):
             self._draft.numbering.doubt(sorted(literals))  # the provider keeps them, with their own meaning
@@ -153,15 +154,16 @@ class Planner:
 
     def _doubt_replayed(self) -> None:
         """Nothing can prove that a replayed number is the one that the signed text meant."""
-        numbering = self._draft.numbering
+        numbering, is_any_hidden = self._draft.numbering, False
         for section in self._replayed_sections().values():
             texts = [passage.text for passage in section.passages if passage.handling is not Handling.MASK]
             shown = sum(passage.handling is Handling.SIGNED for passage in section.passages)
-            if shown < len(section.links):  # a signed text is not shown, so it may mention anything
-                numbering.doubt_small_numbers()
+            is_any_hidden |= shown < len(section.links)
             for text in texts:
                 mentions = [span for span in find_literals(text) if span.type in self._policy.types]
                 numbering.doubt(canonical_spelling(text[span.start : span.end]) for span in mentions)
+        if is_any_hidden:  # a signed text that is not shown may mention anything
+            numbering.doubt_small_numbers()
 
     def _has_note(self, sent: Sequence[Sent]) -> bool:
         """The note is part of the prompt, so it is there from a conversation's first request or not at all."""
@@ -208,7 +210,9 @@ class Planner:
         secrets = self._new_secrets()
         if secrets and not draft.conversation.caller:
             record.caller = outline.owner.caller
-        if draft.conversation.end_user is None and record != RequestRecord():
+        # Counting tokens names no end user, and must not take a table of format 1 from the one who will.
+        may_claim = outline.owner.end_user or not (outline.name and draft.conversation.format1)
+        if draft.conversation.end_user is None and may_claim and record != RequestRecord():
             record.end_user = outline.owner.end_user
         return Plan(record, draft.keys, secrets, changes, has_note, counts, carried)
 

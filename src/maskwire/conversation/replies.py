@@ -1,5 +1,6 @@
 """What a conversation records of a reply: its links, and its words as the model wrote them."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from maskwire.conversation.outline import Outline
 from maskwire.conversation.plan import Plan
 from maskwire.conversation.records import ReplyRecord, Wording
 from maskwire.conversation.state import Conversation
-from maskwire.conversation.wordings import Piece, pieces_of
+from maskwire.conversation.wordings import Piece, lines_of, pieces_of
 from maskwire.errors import RefusedError
 from maskwire.masking.edits import Edit
 from maskwire.masking.placeholders import canonical_spelling, find_literals, type_of
@@ -36,6 +37,7 @@ class ReplyNotes(NamedTuple):
 class ReplyRecorder:
     def __init__(self, outline: Outline, conversation: Conversation, plan: Plan, restorer: Restorer | None) -> None:
         self._owner, self._history = outline.owner, outline.history
+        self._is_named = bool(outline.name)
         self._recorded = {link.key for link in outline.links}
         self._conversation, self._restorer = conversation, restorer
         self._carried, self._has_note = plan.carried, plan.has_note
@@ -68,8 +70,15 @@ class ReplyRecorder:
         for text in written:
             for restored in self._pieces_as_the_client_got_them(text):
                 piece = Piece(restored.text)
-                wordings[piece.digest] = Wording(piece.trimmed(restored.edits), by_model=True)
+                # The model may also write, as a plain word, what a placeholder stood for. The placeholder wins.
+                earlier = wordings.get(digest := piece.digest) or self._conversation.wordings.get(digest)
+                keeps_edits = earlier and earlier.edits and not restored.edits
+                wordings[digest] = (
+                    earlier if earlier and keeps_edits else Wording(piece.trimmed(restored.edits), by_model=True)
+                )
                 longest = max(longest, piece, key=lambda piece: len(piece.text))
+                if restored.edits and not self._is_named and not (text.destination and text.destination.is_call):
+                    wordings |= {line: wording for line, wording in _line_wordings(restored) if line not in wordings}
         # One key is enough to lead back here, unless a piece has values to bring along on its own.
         findable = [digest for digest, wording in wordings.items() if wording.edits]
         notes.keys.own.extend(map(self._owner.index_key, findable or ([longest.digest] if wordings else [])))
@@ -95,6 +104,17 @@ class ReplyRecorder:
         for word in restorer.joined_words("\n".join(text.text for text in written if text.destination)):
             if len({span for values in searchers for span in values.find(word.text)}) < len(word.placeholders):
                 yield Known(word.text, type_of(word.placeholders[0]), word.placeholders[0])
+
+
+def _line_wordings(restored: Restored) -> Iterator[tuple[bytes, Wording]]:
+    starts = [edit.start for edit in restored.edits]
+    for line in lines_of(restored.text):
+        within = restored.edits[bisect_left(starts, line.start) : bisect_left(starts, line.start + len(line.text))]
+        if within:
+            moved = [
+                Edit(edit.start - line.start, edit.end - line.start, edit.placeholder, edit.spelling) for edit in within
+            ]
+            yield line.digest, Wording(moved)
 
 
 def _mentions(text: str) -> list[Edit]:

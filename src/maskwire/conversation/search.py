@@ -13,7 +13,7 @@ from maskwire.conversation import format1
 from maskwire.conversation.identity import Ids
 from maskwire.conversation.outline import Link, LinkKind, Outline, Section, Speaker
 from maskwire.conversation.state import Conversation
-from maskwire.conversation.wordings import Piece, pieces_of
+from maskwire.conversation.wordings import Piece, lines_of, pieces_of
 from maskwire.masking.passages import Content, Handling, Passage
 
 # A request nearly always extends one that was a few messages shorter, so these keys are tried first.
@@ -40,6 +40,7 @@ class Recognisable(NamedTuple):
 
     whole: bytes
     pieces: dict[Piece, bytes]
+    lines: dict[Piece, bytes]
 
 
 @dataclass
@@ -156,10 +157,15 @@ class Search:
         for section in sections:
             for passage in section.passages:
                 if _may_be_recorded(section, passage):
-                    recognisable = self._found.recognisable.get(passage) or _recognisable(passage)
+                    recognisable = self._found.recognisable.get(passage) or _recognisable(
+                        passage, section.speaker is Speaker.USER and not self._outline.name
+                    )
                     self._found.recognisable[passage] = recognisable
                     digests = [d for d in recognisable.pieces.values() if not any(d in kin.wordings for kin in known)]
-                    keys += map(self._owner.index_key, {*digests, recognisable.whole} if digests else ())
+                    keys += map(
+                        self._owner.index_key,
+                        {*digests, recognisable.whole, *recognisable.lines.values()} if digests else (),
+                    )
         return keys
 
 
@@ -169,8 +175,17 @@ def _may_be_recorded(section: Section, passage: Passage) -> bool:
     return section.speaker.is_message or passage.content in (Content.PROSE, Content.OUTPUT)
 
 
-def _recognisable(passage: Passage) -> Recognisable:
+def _recognisable(passage: Passage, may_quote_a_reply: bool) -> Recognisable:
     whole = Piece(passage.text)
     digest = whole.digest
     pieces = pieces_of(passage.text, passage.content is Content.ARGUMENTS)
-    return Recognisable(digest, {piece: piece.digest if piece.token else digest for piece in pieces})
+    lines = (
+        lines_of(passage.text)
+        if may_quote_a_reply and passage.content is Content.PROSE and "\n" in passage.text
+        else ()
+    )
+    return Recognisable(
+        digest,
+        {piece: piece.digest if piece.token else digest for piece in pieces},
+        {line: line.digest for line in lines},
+    )

@@ -14,6 +14,8 @@ from typing import NamedTuple
 from maskwire.conversation.outline import hash_texts
 from maskwire.masking.edits import Edit
 
+_LINE = re.compile(r"\S[^\r\n]{11,}")
+_LONGEST_SUMMARY = 1 << 14
 _JSON_SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|-?[0-9][0-9.eE+-]*+')
 _BETWEEN_SCALARS = re.compile(r"(?:[\s,:\[\]{}]|true|false|null)*+")
 _ONE_CHARACTER_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.")
@@ -41,7 +43,7 @@ class Piece(NamedTuple):
         """The reverse of `trimmed`, but counted in the passage and escaped as it needs."""
         edits = _moved(trimmed, self.indent)
         if not self.token or not edits:
-            return edits
+            return _moved(edits, self.start)
         if self.token[0] != '"':
             return [Edit(self.start, self.start + len(self.token), edits[0].placeholder, f'"{edits[0].placeholder}"')]
         escapes = list(_ONE_CHARACTER_ESCAPE.finditer(self.token, 1))
@@ -60,6 +62,12 @@ def _moved(edits: Sequence[Edit], by: int) -> list[Edit]:
 
 def _escaped(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+def lines_of(text: str) -> list[Piece]:
+    """A client may put a reply, such as a summary, inside a message of its own. Its lines are still recognised."""
+    lines = _LINE.finditer(text) if len(text) <= _LONGEST_SUMMARY else ()
+    return [Piece(line[0], line.start()) for line in lines]
 
 
 def pieces_of(text: str, is_json: bool) -> list[Piece]:

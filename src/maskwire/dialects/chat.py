@@ -121,6 +121,23 @@ def _teach(body: Json) -> None:
         messages.insert(0, {"role": "system", "content": NOTE})
 
 
+_PART, _STREAMED_PART = content(TEXT), Fields({}, UNTOUCHED)
+_STREAMED_CALL = Fields({"extra_content": GEMINI}, UNTOUCHED)
+
+
+def _has_object(call: Json) -> bool:
+    """Some servers send a call's arguments whole and parsed."""
+    return type(dig(call, "function", "arguments")) is dict
+
+
+def _is_whole_call(call: Json) -> bool:
+    return "extra_content" in call or _has_object(call)
+
+
+def _is_piece(delta: Delta) -> bool:
+    return type(delta.holder) is dict and type(delta.holder.get(delta.key)) is not dict
+
+
 class ChatEvents(Events):
     """A channel is the choice's index followed by the path to the text within its delta."""
 
@@ -135,8 +152,10 @@ class ChatEvents(Events):
                         {
                             **_BESIDE_TEXT,
                             "annotations": UNKNOWN,
-                            "content": Choice(content(TEXT).pick, UNTOUCHED),
-                            "tool_calls": Fields({"extra_content": GEMINI}, UNTOUCHED),
+                            "content": Choice(
+                                lambda part: _STREAMED_PART if "text" in part else _PART.pick(part), UNTOUCHED
+                            ),
+                            "tool_calls": Choice(lambda call: TOOL_CALL if _has_object(call) else _STREAMED_CALL),
                         },
                         UNTOUCHED,
                     ),
@@ -162,7 +181,7 @@ class ChatEvents(Events):
         for choice in choices or ():
             index, delta = choice.get("index", 0), choice.get("delta")
             if delta is not None:
-                has_more |= self._read_delta(index, delta, deltas)
+                has_more |= self._read_delta(index, delta, deltas) or "message" in choice
             else:
                 has_more = True
                 if type(choice.get("text")) is str:
@@ -184,8 +203,8 @@ class ChatEvents(Events):
                 if key != "role":
                     deltas.append(Delta((index, key), delta, key, TEXT if key in ("content", "refusal") else REASONING))
             elif value:
-                has_more |= key != "tool_calls" or any("extra_content" in call for call in value)
-                deltas += [nested for nested in self._nested(index, key, value) if type(nested.holder) is dict]
+                has_more |= key != "tool_calls" or any(map(_is_whole_call, value))
+                deltas += [nested for nested in self._nested(index, key, value) if _is_piece(nested)]
         return has_more
 
     def _nested(self, index: int, key: str, value: Json) -> Iterator[Delta]:
@@ -199,6 +218,8 @@ class ChatEvents(Events):
                 yield Delta(channel, call.get(part), name, role, tool)  # type: ignore[arg-type]
         elif key == "function_call":
             yield Delta((index, key, "arguments"), value, "arguments", ARGUMENTS, dig(value, "name") or "")
+        elif key == "content":
+            yield from (Delta((index, key), part, "text", TEXT) for part in objects(value) if "text" in part)
         elif key == "audio":
             yield Delta((index, key, "transcript"), value, "transcript", TEXT)
 

@@ -79,10 +79,18 @@ class Request:
 
     def _lay_out(self, body: dict[str, Json]) -> None:
         dialect, walk = self.dialect, self._walk
-        for speaker, keys in ((Speaker.TOOLS, dialect.tools), (Speaker.SYSTEM, dialect.system)):
-            for key in filter(body.get, keys):
+        for key in filter(body.get, dialect.tools):
+            walk.field(body, key, dialect.request)
+            self._end_section(Speaker.TOOLS)
+        for key in filter(body.get, dialect.system):
+            # Some clients change one block on every turn, which must not unsettle the others.
+            blocks = body[key]
+            for index in range(len(blocks)) if type(blocks) is list else ():
+                walk.visit(blocks, index, blocks[index], dialect.request.fields[key], key, 2)
+                self._end_section(Speaker.SYSTEM)
+            if type(blocks) is not list:
                 walk.field(body, key, dialect.request)
-                self._end_section(speaker)
+                self._end_section(Speaker.SYSTEM)
         history = body.get(dialect.history)
         shape = dialect.request.fields.get(dialect.history, TEXT)
         holder, places = (

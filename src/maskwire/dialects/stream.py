@@ -1,5 +1,6 @@
 """Restoring a stream: bytes in, bytes out, however they are cut."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from math import inf
 
@@ -33,8 +34,8 @@ class Stream:
         self._texts: dict[Channel, _Text] = {}
         self._unfinished: list[bytes] = []  # the start of a line
         self._lines: list[bytes] = []  # the start of an event
-        self._buffered = self._kept = 0
-        self._after_carriage_return = False
+        self._buffered = self.text_length = 0
+        self._is_at_start, self._after_carriage_return = True, False
         self._done = False
         self.failure: MaskwireError | None = None
         # Of a resumed stream, the number of the last event that the client has.
@@ -77,6 +78,8 @@ class Stream:
             self._reply.note_written("".join(text.pieces), text.role, text.tool)
 
     def _split(self, chunk: bytes, out: list[bytes]) -> None:
+        if self._is_at_start:
+            chunk, self._is_at_start = chunk.removeprefix(BOM_UTF8), not chunk
         if self._after_carriage_return and chunk.startswith(b"\n"):
             chunk = chunk[1:]
         self._after_carriage_return = chunk.endswith(b"\r")
@@ -143,8 +146,8 @@ class Stream:
             piece = delta.holder.get(delta.key)
             if not piece:
                 continue
-            self._kept += len(piece) + 64
-            if self._kept < self._limit:
+            self.text_length += len(piece) + 64
+            if self.text_length < self._limit:
                 text.pieces.append(piece)
             if text.restorer:
                 text.latest = event

@@ -139,6 +139,7 @@ class StreamedReply(Delivery):
     def __init__(self, exchange: Exchange, headers: Headers, chunks: AsyncIterable[bytes], stream: Stream) -> None:
         super().__init__(exchange, headers, chunks)
         self._stream = stream
+        self._recorded_at = -1
 
     async def relay(self) -> None:
         stream = self._stream
@@ -156,23 +157,27 @@ class StreamedReply(Delivery):
     async def _relay_events(self) -> None:
         stream, links, exchange = self._stream, self._reply.links, self._exchange
         note_progress, touch_up = exchange.watchdog.note_progress, exchange.upstream.touch_up
-        is_linked = False
+        links_seen = 0
         async for chunk in self._chunks:
             note_progress()
             restored = stream.feed(chunk)
-            # The client may act on a response's id, or on the end of the reply, the moment it sees it.
+            # The client may act on a link, or on the end of the reply, the moment it sees it.
             if stream.ended:
                 await self.record()
-            elif links and not is_linked and links[0].kind is LinkKind.STORED:
-                is_linked = True
-                await exchange.pipeline.record_reply(exchange.turn, with_words=False)
+            elif len(links) > links_seen:
+                new, links_seen = links[links_seen:], len(links)
+                if any(link.kind is not LinkKind.ITEM for link in new):
+                    await exchange.pipeline.record_reply(exchange.turn, with_words=False)
             if restored:
                 await self._write(touch_up(restored) if touch_up else restored)
             if stream.failure:
                 break
 
     async def record(self) -> None:
-        if not self._is_recorded:
+        # More may come after what looked like the end: another choice, or a signature.
+        progress = self._stream.text_length + len(self._reply.links)
+        if progress != self._recorded_at:
+            self._recorded_at, self._is_recorded = progress, False
             self._stream.hand_over_texts()
         await super().record()
 

@@ -237,7 +237,7 @@ class Visit:
         return Claim(copy, conversation.revision)
 
     async def commit(self, claim: Claim, plan: Plan) -> bool:
-        """Record a plan. False if another request came first, so that this one must be planned again."""
+        """Record a plan. False if its conversation has changed since it was read, so that it must be planned again."""
         assert self._secrets
         own = Entry(claim.copy, [plan.record], Mode.APPEND_NEXT, plan.keys.own, plan.keys.spare)
         learned = Entry(self._secrets, [LearnedSecrets(list(plan.secrets), claim.conversation.id)])
