@@ -2,7 +2,7 @@ PYTHON ?= python3
 UPSTREAM ?= echo
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
-AGENTS := @openai/codex@0.177.4 opencode-ai@1.19.5 @qwen-code/qwen-code@0.24.4 node@22
+AGENTS := @openai/codex@0.177.4 opencode-ai@1.19.5 @qwen-code/qwen-code@0.24.4 @google/gemini-cli@0.72.0 node@22
 
 .PHONY: run test lint names docs bench load agents
 
@@ -33,7 +33,9 @@ load: .venv/.base
 # Agents call their makers by default, so they get a network that has only loopback. Needs Linux and npm.
 agents: .venv/.base
 	npm install --silent --no-audit --no-fund --prefix .agents $(AGENTS)
-	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/python -m benchmark.agents .agents/node_modules/.bin'
+	npm install --silent --no-audit --no-fund --prefix .agents/opencode2 @opencode/cli@2.2.5
+	$(PYTHON) -m venv .agents/aider && .agents/aider/bin/pip install --quiet aider-chat==0.86.2
+	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/python -m benchmark.agents .agents'
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("maskwire needs Python 3.11 or later: make PYTHON=..." if sys.version_info < (3, 11) else 0)'

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from maskwire.errors import MaskwireError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_WITHOUT_MARK = ["utf-8", "windows-1252"]
 
 
 class Decoded(NamedTuple):
@@ -13,10 +13,16 @@ class Decoded(NamedTuple):
 
 
 def decoded(data: bytes, name: str) -> Decoded:
-    """`name` says in an error what was read."""
-    from charset_normalizer import from_bytes
+    """By its byte order mark, or else in the first encoding that fits. `name` says in an error what was read."""
+    from bs4 import UnicodeDammit
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if match is None or "\0" in (text := str(match)):
+    found = UnicodeDammit(data, user_encodings=_WITHOUT_MARK)
+    text, encoding = found.unicode_markup, found.original_encoding or "utf-8"
+    if (
+        text is None
+        or "\0" in text
+        or found.contains_replacement_characters
+        or not encoding.startswith(("utf-", "windows-1252"))
+    ):
         raise MaskwireError(f"{name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark")
-    return Decoded(text, match.encoding)
+    return Decoded(text, encoding)

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from io import StringIO
 from pathlib import Path
@@ -45,16 +45,25 @@ def _secrets_in(path: Path) -> Iterator[str]:
         raise SettingsError(f"secret_files: cannot read {path}: {error.strerror}") from None
     except MaskwireError as error:
         raise SettingsError(f"secret_files: {error}") from None
-    detector = Detector(["SECRET"])
+    variables = []
     for line in parse_stream(StringIO(text)):
         is_bare = line.value is None and not re.fullmatch(r"[A-Z]+(?:_[A-Z0-9]+)*|", line.key or "")
         if line.error or is_bare or "\0" in line.original.string:
             raise SettingsError(f"secret_files: {path}, line {line.original.line}: not NAME=value")
-        name, value = line.key or "", line.value or ""
-        parts = [value[span.start : span.end] for span in detector.scan(value)[0]]
+        variables.append((line.key or "", line.value or ""))
+    return secrets_among(variables, are_mostly_secret=True)
+
+
+def secrets_among(variables: Iterable[tuple[str, str]], are_mostly_secret: bool) -> Iterator[str]:
+    """The secrets among these names and values. Where they are mostly secret, a weak hint is enough."""
+    detector = Detector(["SECRET"])
+    for name, value in variables:
+        parts = [value[span.start : span.end] for span in detector.scan(value).spans]
         yield from parts
-        # The user has said that this file holds secrets, so a weak hint is enough.
-        if any(label.kind in SECRET_KINDS for label in detector.fields.meanings.of(name)) and "\n" not in value:
+        kinds = [label.kind for label in detector.fields.meanings.of(name) if label.kind in SECRET_KINDS]
+        if not are_mostly_secret:
+            yield from [value] if kinds and is_secret(value, kinds[0]) else ()
+        elif kinds and "\n" not in value:
             if is_secret(value, Kind.PASSWORD) or (len(value) >= 12 and "://" not in value and "${" not in value):
                 yield value
         elif not parts and looks_generated(value, 20):
@@ -66,7 +75,7 @@ def _keywords(phrases: tuple[str, ...]) -> Keywords:
     return Keywords(phrases)
 
 
-def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = ()) -> Reader:
+def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = (), secrets: Collection[str] = ()) -> Reader:
     recognisers = list(more)
     if settings.keywords:
         recognisers.append(_keywords(settings.keywords))
@@ -76,9 +85,10 @@ def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = ()) -> R
         recognisers += [
             CustomRule(rule.name or rule.type, rule.type, rule.pattern, rule.group) for rule in settings.rules
         ]
-    if settings.secret_files:
+    if settings.secret_files or secrets:
         values = KnownValues("secret-files")
         values.add((value, "SECRET") for path in settings.secret_files for value in _secrets_in(path))
+        values.add((value, "SECRET") for value in secrets)
         recognisers.append(values.find)
     model = None
     if "PERSON" in settings.entities:

@@ -8,6 +8,7 @@ import secrets
 import socket
 import sys
 import tempfile
+from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -46,13 +47,15 @@ def admin_token(settings: Settings) -> str:
 
 
 class App:
-    def __init__(self, settings: Settings, proxy_id: str, siblings: Path | None = None) -> None:
+    def __init__(
+        self, settings: Settings, proxy_id: str, siblings: Path | None = None, known: Collection[str] = ()
+    ) -> None:
         self.settings, self._siblings = settings, siblings
         self.activity = Activity(settings.audit_file)
         self._store = Store(settings, proxy_id)
         self._files = RestoreFiles(settings.restore_dir or state_folder() / "restored")
         self._upstreams = Upstreams(settings)
-        pipeline = Pipeline(settings, self._store)
+        pipeline = Pipeline(settings, self._store, known)
         self._relay = Relay(pipeline, self._upstreams, self.activity.report)
         admin = Admin(pipeline, self.activity, self._files)
         self._admin = AdminApp(admin, self._relay.guards, admin_token(settings), self._relay.limit)
@@ -150,9 +153,9 @@ def listen(settings: Settings) -> tuple[socket.socket, str]:
 
 
 class Server:
-    """Building one checks everything that could stop the start."""
+    """Building one checks everything that could stop the start. The secrets in `known` are masked everywhere."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, known: Collection[str] = ()) -> None:
         if not settings.upstream and not settings.upstreams:
             raise SettingsError("upstream: give the provider's base URL, or try --upstream echo")
         self._id = secrets.token_hex(8)
@@ -162,7 +165,7 @@ class Server:
             * (settings.mode == "monitor"),
             *[MASKING_IS_OFF] * (not masking),
         ]
-        self.settings, self.app = settings, App(settings, self._id)
+        self.settings, self.app = settings, App(settings, self._id, known=known)
         self._options: dict[str, Any] = {
             "log_config": None,
             "access_log": False,

@@ -40,8 +40,8 @@ PRESETS = {
 MAKE_A_KEY = "make one with: maskwire key"
 PREFIX = "MASKWIRE_"
 DETECTION = ("entities", "regions", "keywords", "allow", "rules", "fields", "secret_files", "ner_model")
-# The commands read the first two. Kubernetes sets the rest for a service that is named maskwire.
-_OTHER_VARIABLES = re.compile(r"config|url|service_.*|port_\d.*")
+# The commands read the first three. Kubernetes sets the rest for a service that is named maskwire.
+_OTHER_VARIABLES = re.compile(r"config|url|inside_run|service_.*|port_\d.*")
 
 
 def spelled(kind: str) -> str:
@@ -201,6 +201,9 @@ class Settings(MaskingSettings, BaseSettings):
     )
     restore_tools: Annotated[dict[str, ListOf[AnyCase[str]]] | None, NoDecode] = Field(
         None, description="Which tools get real values: `write_file,send_mail:email`, or a table. Unset means all"
+    )
+    trusted_hosts: ListOf[AnyCase[str]] = Field(
+        (), description="More hosts to which a tool call may send a secret, such as `*.acme.dev`"
     )
     single_user: bool = Field(False, description="One owner for all credentials, for logins that rotate their token")
     store: SecretStr | None = Field(

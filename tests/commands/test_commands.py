@@ -125,6 +125,14 @@ def test_files_are_read_as_people_save_them(command, home, encoding):
     assert command("test", "--secret-files", "app.env", input=f"x{PASSWORD}x").stdout == "x<SECRET_1>x\n"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_on_an_unfinished_last_line_is_read(command, encoding):
+    text = f"started\nDB_PASSWORD={PASSWORD}€é"
+    assert (
+        command("redact", input=text.encode(encoding), text=False).stdout == b"started\nDB_PASSWORD=[REDACTED:SECRET]"
+    )
+
+
 def test_redact_fails_when_the_encoding_changes_part_way(command):
     log = "größe ok\n".encode() * 60_000 + "Jürgen\n".encode("cp1252")
     result = command("redact", input=log, text=False)

@@ -75,6 +75,11 @@ def test_columns_are_found_in_any_order_and_width(seed):
     assert found(text) == [(value, kind) for _, value, kind in columns if kind] * 2
 
 
+def test_a_colour_inside_a_value_hides_nothing():
+    assert "4lake" not in MASKER.mask("password: Otter\x1b[1m4lake99\x1b[0m")
+    assert "lea" not in MASKER.mask("lea\x1b[01;31m@heronworks\x1b[0m.com")
+
+
 def test_digits_of_any_script_count():
     assert found("phone: ٠٥٥٣٨٢٧١٩٤") == [("٠٥٥٣٨٢٧١٩٤", "PHONE")]
 
@@ -99,6 +104,13 @@ def test_a_label_reaches_across_messages(proxy, provider, before, label):
         "password: \x1b[0m\n",
         "Setting up libsecret-1-0:amd64 (0.20.5-3) ...\nUnpacking base-passwd:amd64 (3.6.1)",
         '{"password": {"type": "string", "minLength": 8}}',
+        "login(password=args.s3_password)\nconst password = user1.password;",
+        "feat/reset-password  3f2a1bc Add reset\nmain                 9ab12cd Fix expiry",
+        "100644 blob 9a0c8cd64b7039910d00b6585edfa9eaf5f297cf   11584\tREADME.md",
+        "gir1.2-handy-1:amd64 (1.8.1-1, automatic)",
+        "$ kubectl get secret -o name\nsecret/db-v2",
+        "Emitted when there is a delta (partial update) to the arguments.",
+        "Hello \u0301 there",
         "name,price\nMarkus,199\n",
         "Order 40917283 of customer 88213904",
     ],

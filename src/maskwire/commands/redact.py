@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import cast
 
 from maskwire.commands.options import add_settings, settings_from
-from maskwire.detect.literals import SURROGATE
+from maskwire.detect.automata import SURROGATE
 from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError
 from maskwire.library import make_reader
@@ -23,7 +23,7 @@ from maskwire.masking.redacting import Redactor
 from maskwire.settings import DETECTION
 
 CHUNK = 1 << 18
-_SAMPLE = 16
+_SMALLEST_PIPE = 4096
 # gzip, zip, zstd, bzip2, xz, 7z and lz4.
 _PACKED = re.compile(rb"\x1f\x8b|PK\x03\x04|\x28\xb5\x2f\xfd|BZh[1-9]1AY|\xfd7zXZ|7z\xbc\xaf|\x04\x22\x4d\x18")
 
@@ -57,10 +57,11 @@ def _chunks(name: str) -> Iterator[bytes]:
 def _encoding_of(first: bytes, name: str) -> str:
     if _PACKED.match(first):
         raise MaskwireError(f"{name} is compressed; only text can be redacted")
-    is_wide = first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # The chunk may end inside a character. A crash leaves zero bytes in a log, which do not make it binary.
-    whole = first[: min(len(first) // 2 * 2, 2 * _SAMPLE)] if is_wide else first[: first.rfind(b"\n") + 1] or first[:-3]
-    return decoded(whole if is_wide else re.sub(rb"\0{4,}", b"", whole), name).encoding.replace("ascii", "utf_8")
+    # A full chunk may end inside a character.
+    is_wide, is_cut = first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)), len(first) >= _SMALLEST_PIPE
+    whole = first[:4] if is_wide else first[: first.rfind(b"\n") + 1 or first.rfind(b" ") + 1] if is_cut else first
+    # A crash leaves zero bytes in a log, which do not make it binary.
+    return decoded(re.sub(rb"\0{4,}", b"", whole), name).encoding
 
 
 def _redact_file(name: str, redactor: Redactor, advance: Callable[[int], None]) -> bool:
@@ -68,7 +69,7 @@ def _redact_file(name: str, redactor: Redactor, advance: Callable[[int], None]) 
     chunks, is_read = _chunks(name), True
     first = next(chunks, b"")
     encoding = _encoding_of(first, "standard input" if name == "-" else name)
-    errors = "surrogatepass" if encoding == "utf_16" else "surrogateescape"
+    errors = "surrogatepass" if encoding.startswith("utf-16") else "surrogateescape"
     decoder, encoder = codecs.getincrementaldecoder(encoding)(errors), codecs.getincrementalencoder(encoding)(errors)
     for chunk in chain([first], chunks):
         text = decoder.decode(chunk)
@@ -76,8 +77,9 @@ def _redact_file(name: str, redactor: Redactor, advance: Callable[[int], None]) 
         sys.stdout.buffer.write(encoder.encode(redactor.feed(text)))
         sys.stdout.buffer.flush()
         advance(len(chunk))
-    sys.stdout.buffer.write(encoder.encode(redactor.feed(decoder.decode(b"", final=True)) + redactor.flush()))
-    return is_read
+    unfinished = decoder.getstate()[0]
+    sys.stdout.buffer.write(encoder.encode(redactor.flush()) + unfinished)
+    return is_read and not unfinished
 
 
 def redact(arguments: Namespace) -> None:
@@ -88,4 +90,7 @@ def redact(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps({"counts": counts}), file=sys.stderr)
     if unread:
-        raise MaskwireError(f"{unread[0]} changes its encoding part way; those bytes passed as they were, unread")
+        raise MaskwireError(
+            f"{unread[0]} changes its encoding part way or ends inside a character; those bytes passed as they were, "
+            f"unread"
+        )

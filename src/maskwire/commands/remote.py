@@ -10,7 +10,7 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnec
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from maskwire.commands.discovery import find_proxy
+from maskwire.commands.discovery import find_proxy, refuse_inside_run
 from maskwire.errors import MaskwireError
 from maskwire.files import state_folder, write_private
 
@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser, name: str) -> None:
 
 
 def _open(arguments: Namespace, method: str, path: str, body: Reply | None = None) -> HTTPResponse:
-    url, token = find_proxy(arguments.url)
+    url, token, *_ = find_proxy(arguments.url)
     try:
         parts = urlsplit(url)
         connection = (HTTPSConnection if parts.scheme == "https" else HTTPConnection)(parts.netloc, timeout=60)
@@ -136,6 +136,8 @@ def on(arguments: Namespace) -> None:
 
 
 def off(arguments: Namespace) -> None:
+    refuse_inside_run("off")
+    arguments.url = find_proxy(arguments.url, must_be_sure=True).url
     _switch(arguments, "off")
 
 
@@ -144,6 +146,7 @@ def restore(arguments: Namespace) -> None:
         print(f"restored {', '.join(reply['placeholders']) or 'no placeholder'}", file=sys.stderr)
         return str(reply["file"])
 
+    refuse_inside_run("restore")
     try:
         text = sys.stdin.buffer.read().decode() if arguments.text == "-" else arguments.text
     except UnicodeDecodeError:
@@ -162,6 +165,7 @@ def conversations(arguments: Namespace) -> None:
 
 
 def forget(arguments: Namespace) -> None:
+    refuse_inside_run("forget")
     path = f"/mask/conversations/{quote(arguments.conversation, safe='')}"
     _call(arguments, "DELETE", path, lambda reply: f"forgot {reply['forgotten']}")
 
@@ -189,6 +193,7 @@ def metrics(arguments: Namespace) -> None:
 
 
 def token(arguments: Namespace) -> None:
+    refuse_inside_run("token")
     found = find_proxy(arguments.url).token
     if not found:
         raise MaskwireError("there is no admin token yet: `maskwire serve` makes one")
@@ -198,8 +203,9 @@ def token(arguments: Namespace) -> None:
 def dashboard(arguments: Namespace) -> None:
     import webbrowser
 
+    refuse_inside_run("dashboard")
     _open(arguments, "GET", "/mask/status")
-    url, found = find_proxy(arguments.url)
+    url, found, *_ = find_proxy(arguments.url)
     link = f"{url}/mask/#token={quote(found, safe='')}"
     if arguments.json:
         print(json.dumps({"url": link}))

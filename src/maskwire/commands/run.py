@@ -9,25 +9,37 @@ import threading
 from argparse import REMAINDER, ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from maskwire.admin.activity import Activity
 from maskwire.commands.agents import point_at_proxy
-from maskwire.commands.agents.launch import Launch
-from maskwire.commands.discovery import announced
+from maskwire.commands.agents.launch import Launch, from_dotenv, upwards
+from maskwire.commands.discovery import INSIDE_RUN, announced
 from maskwire.commands.options import add_settings, settings_from
 from maskwire.commands.remote import spell
+from maskwire.commands.tunnel import Tunnel
 from maskwire.errors import MaskwireError, SettingsError
 from maskwire.files import private_folder, state_folder
+from maskwire.library import secrets_among
 from maskwire.server import Server, admin_token, listen, start_logging
 from maskwire.settings import PREFIX, Settings
 
 FORWARDED = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 LOG_BYTES = 5 << 20
+_TEMPLATES = (".example", ".sample", ".template", ".dist")
 
 
 def configure(parser: ArgumentParser, _: str) -> None:
     parser.add_argument(
-        "program", nargs=REMAINDER, metavar="-- PROGRAM ...", help="codex, claude, opencode, qwen, dsh or any other"
+        "program",
+        nargs=REMAINDER,
+        metavar="-- PROGRAM ...",
+        help="codex, claude, opencode, qwen, gemini, aider, dsh or any other",
+    )
+    parser.add_argument(
+        "--no-tunnel",
+        action="store_true",
+        help="leave HTTPS_PROXY alone, so that direct calls to model providers are not refused",
     )
     add_settings(parser, [name for name in Settings.model_fields if name not in ("host", "port", "workers")])
 
@@ -79,6 +91,36 @@ def _receipt(activity: Activity, program: str, log: Path) -> None:
         _say(f"SENT UNMASKED, while switched off or monitoring: {spell(activity.unmasked)}")
 
 
+def _known_secrets() -> set[str]:
+    """Those of the environment and of the project's .env files. A file that cannot be read is the program's affair."""
+    variables = [(name, value) for name, value in os.environ.items() if not name.startswith(PREFIX)]
+    for path in (path for folder in upwards() for path in sorted(folder.glob(".env*"))):
+        if not path.name.endswith(_TEMPLATES):
+            with suppress(OSError, MaskwireError):
+                variables += from_dotenv(path).items()
+    return set(secrets_among(variables, are_mostly_secret=False))
+
+
+def _open_tunnel(launch: Launch) -> Tunnel | None:
+    variables = launch.variables
+    own = next(filter(None, map(variables.get, ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"))), "")
+    if own.lower().startswith("socks"):
+        launch.notes.append("your proxy speaks SOCKS, so direct calls to model providers cannot be refused")
+        return None
+    tunnel = Tunnel(own, _say)
+    tunnel.start()
+    # Node reads the first two only when it is told to.
+    variables |= {"HTTPS_PROXY": tunnel.url, "https_proxy": tunnel.url, "NODE_USE_ENV_PROXY": "1"}
+    return tunnel
+
+
+def _routes(launch: Launch, settings: Settings, tunnel: Tunnel | None) -> str:
+    bases = [settings.upstream] if settings.upstream else launch.upstreams.values()
+    hosts = ", ".join(dict.fromkeys(urlsplit(base).netloc.rpartition("@")[2] or base for base in bases))
+    others = "Direct calls to known model providers are refused" if tunnel else "Anything else goes out unmasked"
+    return f"masking what {launch.agent} sends to {hosts}. {others}"
+
+
 def run(arguments: Namespace) -> int:
     command = arguments.program[arguments.program[:1] == ["--"] :]
     if not command or command[0].startswith("-"):
@@ -103,17 +145,21 @@ def run(arguments: Namespace) -> int:
             raise MaskwireError(
                 f"the config of {launch.agent} has an unexpected shape, so its provider is not known"
             ) from None
+        tunnel = None if arguments.no_tunnel else _open_tunnel(launch)
+        variables[INSIDE_RUN] = url
         routes = {"upstreams": {**settings.upstreams, **launch.upstreams}}
-        server = Server(settings_from(Namespace(**vars(arguments), **private, **routes), defaults))
-        for note in [*launch.notes, *server.warnings]:
+        server = Server(settings_from(Namespace(**vars(arguments), **private, **routes), defaults), _known_secrets())
+        for note in [_routes(launch, settings, tunnel), *launch.notes, *server.warnings]:
             _say(note)
         thread = threading.Thread(target=server.run, args=[listener], daemon=True)
         thread.start()
-        with announced(url, admin_token(settings)):
+        with announced(url, admin_token(settings), launch.agent):
             status = _wait_for(launch)
         server.uvicorn.config.timeout_graceful_shutdown = 2
         server.uvicorn.should_exit = True
         thread.join()
     if status not in (126, 127) or server.app.activity.requests:
         _receipt(server.app.activity, command[0], log)
+    if tunnel and tunnel.refused:
+        _say(f"refused direct calls: {spell(tunnel.refused)}")
     return status

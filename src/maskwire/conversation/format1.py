@@ -141,7 +141,7 @@ class Format1State:
         """What was masked in a text back then. Today's rules may find more or less, so the table has the last word."""
         text = reading.text
         groups: Sequence[Sequence[Span]] = (sent.beyond_rules, reading.spans, merge(self._values.find(text)))
-        candidates = [piece for spans in groups for piece in cuts_with_disclosures(text, merge(spans))]
+        candidates = [piece.whole or piece for spans in groups for piece in cuts_with_disclosures(text, merge(spans))]
         held = [piece for piece in candidates if self._held(policy.stored(piece.value), sent)]
         cuts: list[Cut] = []
         for piece in sorted(held, key=lambda piece: (piece.start, -piece.end)):

@@ -1,12 +1,13 @@
 """A request as conversations see it: its owner, its sections in the order that the model reads them, its links."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from hashlib import sha256
 from typing import NamedTuple
 
 from maskwire.masking.digests import Digests
+from maskwire.masking.outbound import Source
 from maskwire.masking.passages import Content, Passage
 
 KEY_BYTES = 12
@@ -106,6 +107,15 @@ class Outline:
     def is_opening(self) -> bool:
         """Whether nothing has been answered yet. Anyone could send such a request, so it resends nothing."""
         return not self.links and all(message.speaker is not Speaker.ASSISTANT for message in self.messages)
+
+    def sources(self) -> Iterator[Source]:
+        """What the client wrote or its tools returned. The model's own words vouch for nothing."""
+        for section in self.sections:
+            is_said = section.speaker is Speaker.USER
+            for passage in section.passages if section.speaker is not Speaker.ASSISTANT else ():
+                yield Source(
+                    passage.text, section.speaker is Speaker.SYSTEM or (is_said and passage.content is Content.PROSE)
+                )
 
     def _mark_places(self) -> None:
         is_resent = all(link.kind is not LinkKind.CONTAINER for link in self.links)

@@ -62,6 +62,7 @@ class Planner:
         self._outline, self._lineage, self._policy = outline, lineage, policy
         self._draft = Draft(outline, lineage.conversation)
         self._finder = Finder(reader, policy, [lineage.conversation.watchlist, callers_secrets], guardian)
+        self._finder.harmless = [kin.invented for kin in relatives.all if kin.invented]
         self._new_sections = NewSections(self._draft, relatives, self._finder, reader, policy)
         # The last section that a signature unknown to us covers.
         self._replayed_until = -1

@@ -75,6 +75,8 @@ class ReplyRecord(_Stored, tag=2):
 
     history: bytes = b""
     reserved: list[str] = []
+    # Example addresses that the model wrote first. They are nobody's, so they stay readable.
+    invented: list[str] = []
     known: list[Known] = []
     wordings: dict[bytes, Wording] = {}
     links: list[LinkRecord] = []

@@ -1,7 +1,9 @@
 """What a conversation records of a reply: its links, and its words as the model wrote them."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from maskwire.conversation.draft import IndexKeys
@@ -12,10 +14,16 @@ from maskwire.conversation.records import ReplyRecord, Wording
 from maskwire.conversation.state import Conversation
 from maskwire.conversation.wordings import Piece, lines_of, pieces_of
 from maskwire.errors import RefusedError
+from maskwire.masking.calls import fields_of
 from maskwire.masking.edits import Edit
 from maskwire.masking.placeholders import canonical_spelling, find_literals, type_of
 from maskwire.masking.restoring import Destination, Restored, Restorer
 from maskwire.masking.watchlist import Known
+
+# An address on a domain that is reserved for examples and tests.
+_EXAMPLE_ADDRESS = re.compile(
+    r"(?:(?<=\\[nt])|(?<![\w.+\\-]))[\w.+-]{1,64}@(?:[\w-]{1,63}\.){0,4}(?:example\.(?:com|org|net)|example|test|invalid)(?![\w-]|\.\w)"
+)
 
 
 class Written(NamedTuple):
@@ -53,10 +61,17 @@ class ReplyRecorder:
         self._note_wordings(written, notes)
         if self._restorer and self._restorer.restored:
             notes.record.known = list(self._joined_words(self._restorer, written))
+        notes.record.invented = self._invented_examples(written)
         if self._restorer and self._recorded:
             # The provider may keep a placeholder that the model made up, so its number is never given out.
             notes.record.reserved = sorted(self._restorer.unknown - self._conversation.table.entries.keys())
         return notes
+
+    def _invented_examples(self, written: Sequence[Written]) -> list[str]:
+        texts = (text.text for text in written if "@" in text.text)
+        return sorted(
+            {address for text in texts for address in _EXAMPLE_ADDRESS.findall(text)} - self._conversation.invented
+        )
 
     def _note_links(self, keys: list[str], notes: ReplyNotes) -> None:
         links = self._conversation.links
@@ -85,11 +100,16 @@ class ReplyRecorder:
 
     def _pieces_as_the_client_got_them(self, written: Written) -> Iterator[Restored]:
         restorer, destination = self._restorer, written.destination
+        fields = {field.string.start(): field.name for field in fields_of(written.text)} if written.is_arguments else {}
         for piece in pieces_of(written.text, written.is_arguments):
             if not restorer or not destination:
                 yield Restored(piece.text, _mentions(piece.text))
                 continue
-            inner = Destination(False, destination.is_call, destination.denied) if piece.token else destination
+            inner = (
+                replace(destination, in_json=False, field=fields.get(piece.start, "key"))
+                if piece.token
+                else destination
+            )
             try:
                 if (piece.token or written.may_be_number) and (number := restorer.number(piece.text, inner)):
                     yield Restored(number, [Edit(0, len(number), piece.text)])

@@ -17,6 +17,7 @@ class Conversation:
         # How each section went, by its place.
         self.sent: dict[bytes, Sent] = {}
         self.wordings: dict[bytes, Wording] = {}
+        self.invented: set[str] = set()
         self.links = Links(self.table)
         self.tip = Tip()
         self.tip_is_answered = False
@@ -36,6 +37,7 @@ class Conversation:
             record = self.format1.upgrade(record)
         if isinstance(record, ReplyRecord):
             self.table.reserved.update(record.reserved)
+            self.invented.update(record.invented)
             self.tip_is_answered |= record.history == self.tip.history
         else:
             self._apply_request(record)

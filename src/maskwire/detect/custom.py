@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import re2
 
-from maskwire.detect.literals import SURROGATE
+from maskwire.detect.automata import SURROGATE
 from maskwire.detect.spans import Span
 from maskwire.errors import SettingsError
 

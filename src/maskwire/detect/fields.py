@@ -26,6 +26,9 @@ _LEAD_WORDS = re.compile(r"[^\d:=,;|\t\n\"{}<>]*")  # read backwards
 _IS_A_VARIABLE = re.compile(
     r"\[[^\]]|\)+:?\r?\n(?!\s*(?i:values))| is (?:not )?None|\((?:self|\)|[a-z_]+[,)])|, [a-z_]+=(?:None|'')"
 )
+_HASH_OR_PACKAGE = re.compile(
+    r"[0-9a-f-]{12,}\b|[\w.+-]+:(?:amd64|arm64|armhf|armel|i[36]86|x86_64|aarch64|ppc64el|s390x|riscv64|all\b)"
+)
 _WORDS_BEFORE_HINT = 11
 _CONTINUES_LINE = re.compile(r"\n[\s\"'<]*(?:value|string|\Z)|(?<=[:：])\n|\n[^\n]{1,24} value:")
 
@@ -166,6 +169,8 @@ class Fields:
 
     def _mention(self, text: str, start: int, end: int) -> Mention | None:
         name, before = text[start:end], text[max(start - 32, 0) : start]
+        if _HASH_OR_PACKAGE.match(text, start):
+            return None
         words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/" or before[-1] >= "\u2e80" else None
         labels = self.meanings.of(name, words[0][::-1].lstrip() if words else "")
         return Mention(start, end, name, _lead(text, start), labels) if labels else None

@@ -1,63 +1,20 @@
 """Exact strings: keywords, and values that were found once and must stay masked."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from ahocorasick_rs import AhoCorasick, Implementation
-
+from maskwire.detect.automata import Automaton, GrowingAutomaton
+from maskwire.detect.names.lexicon import commonness, not_people
+from maskwire.detect.pieces import Pieces
 from maskwire.detect.spans import Span
 
 SHORTEST_VALUE = 4
-SLICE = 1 << 19
-SURROGATE = re.compile("[\ud800-\udfff]")
 _AFTER_ESCAPE = re.compile(r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\[\d\dm)|(?<=\[\dm)")
+_DEFAULT_PASSWORDS = frozenset(
+    "mysql mongo mongodb postgresql rabbitmq minio keycloak elastic localhost changeit".split()
+)
 _SHORT_CODE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])\S{3}")
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,14}(?:[ _-][A-Za-z][a-z]{0,14})?|[0-9]{0,11}")
-
-
-class Automaton:
-    """Finds every occurrence of any of its strings."""
-
-    FEW, SHORT = 6, 200
-
-    def __init__(self, strings: Sequence[str]) -> None:
-        self.strings = strings
-        self._reach = max(map(len, strings))
-        self._automaton: AhoCorasick | None = None
-
-    def find(self, text: str) -> Sequence[tuple[int, int, int]]:
-        """(index of the string, start, end) for each occurrence."""
-        if self._automaton is None:
-            short = self._reach < self.SHORT
-            if short and len(self.strings) <= self.FEW and len(text) <= SLICE:  # quicker than building anything
-                return [(index, at, at + len(s)) for index, s in enumerate(self.strings) for at in _starts(s, text)]
-            # A DFA searches three times as fast, and is slow to build.
-            pays = short and sum(map(len, self.strings)) < min(2000 + len(text) // 50, 20_000)
-            layout = Implementation.DFA if pays else Implementation.NoncontiguousNFA
-            strings = [SURROGATE.sub("\ufffd", string) for string in self.strings]
-            self._automaton = AhoCorasick(strings, store_patterns=False, implementation=layout)
-        if len(text) <= SLICE:
-            return _search(self._automaton, text)
-        # In slices, so that other threads get their turn.
-        return [
-            (index, base + start, base + end)
-            for base in range(0, len(text), SLICE)
-            for index, start, end in _search(self._automaton, text[base : base + SLICE + self._reach])
-            if start < SLICE
-        ]
-
-
-def _starts(string: str, text: str) -> Iterator[int]:
-    at = -1
-    while (at := text.find(string, at + 1)) >= 0:
-        yield at
-
-
-def _search(automaton: AhoCorasick, text: str) -> Sequence[tuple[int, int, int]]:
-    try:
-        return automaton.find_matches_as_indexes(text, True)
-    except UnicodeEncodeError:
-        return automaton.find_matches_as_indexes(SURROGATE.sub("\ufffd", text), True)
 
 
 def _joins(left: str, right: str) -> bool:
@@ -76,8 +33,19 @@ def is_distinctive(value: str) -> bool:
     return len(value) >= 8 and not _PLAIN_WORDS.fullmatch(value)
 
 
+def _is_ordinary_word(value: str) -> bool:
+    word = value.lower()
+    return (value.islower() or value.istitle()) and bool(
+        word in _DEFAULT_PASSWORDS or word in not_people() or commonness(word)
+    )
+
+
 def is_worth_knowing(value: str, kind: str) -> bool:
     """Whether a repeat of the value could be told from chance."""
+    if kind == "SECRET" and value.isalpha() and _is_ordinary_word(value):
+        return False  # masking `test` everywhere would ruin the text, and tell the provider the password
+    if kind == "EMAIL" and "@" not in value[1:]:
+        return False  # half of an address that was cut at an escape
     return len(value) >= (2 if kind in ("PERSON", "ADDRESS") and not value.isdigit() else SHORTEST_VALUE) or bool(
         _SHORT_CODE.match(value)
     )
@@ -105,17 +73,18 @@ class Keywords:
 class KnownValues:
     """A growing set of values, each with its type.
 
-    Automata are merged like the digits of a binary counter, so adding never rebuilds the whole set.
+    Distinctive secrets are also found in pieces.
     Addresses and international numbers have automata of their own, which are not even built until
     a text holds an `@` or a `+` that no rule has explained.
     """
 
-    __slots__ = ("_groups", "_rule", "types")
+    __slots__ = ("_groups", "_pieces", "_rule", "types")
 
     def __init__(self, rule: str = "known-value") -> None:
         self._rule = rule
         self.types: dict[str, str] = {}
-        self._groups: dict[str, list[Automaton]] = {}
+        self._groups: dict[str, GrowingAutomaton] = {}
+        self._pieces: Pieces | None = None
 
     def add(self, values: Iterable[tuple[str, str]]) -> None:
         fresh: dict[str, list[str]] = {}
@@ -125,23 +94,23 @@ class KnownValues:
                 types[value] = kind
                 fresh.setdefault("@" if "@" in value else "+" if value[0] == "+" else "", []).append(value)
         for anchor, strings in fresh.items():
-            automata = list(self._groups.get(anchor, ()))
-            while automata and len(automata[-1].strings) <= 2 * len(strings):
-                strings = [*automata.pop().strings, *strings]
-            # Replaced, not changed: another thread may be searching.
-            self._groups = self._groups | {anchor: [*automata, Automaton(strings)]}
+            if anchor not in self._groups:  # replaced, not changed: another thread may be searching
+                self._groups = self._groups | {anchor: GrowingAutomaton()}
+            self._groups[anchor].add(strings)
+            if secrets := [value for value in strings if types[value] == "SECRET" and is_distinctive(value)]:
+                self._pieces = self._pieces or Pieces()
+                self._pieces.add(secrets)
 
     def find(self, text: str, unexplained: str | None = None) -> Iterator[Span]:
         """`unexplained` is what remains of the text when the rules' findings are taken out."""
-        for anchor, automata in self._groups.items():
+        for anchor, automaton in self._groups.items():
             if anchor not in (text if unexplained is None else unexplained):
                 continue
-            for automaton in automata:
-                for index, start, end in automaton.find(text):
-                    value = automaton.strings[index]
-                    kind = self.types[value]
-                    if counts_as_repeat(text, start, end, kind, value):
-                        yield Span(start, end, kind, self._rule)
+            for start, value in automaton.find(text):
+                if counts_as_repeat(text, start, start + len(value), kind := self.types[value], value):
+                    yield Span(start, start + len(value), kind, self._rule)
+        if self._pieces and (unexplained is None or unexplained is text or any(self._pieces.find(unexplained))):
+            yield from (Span(start, end, "SECRET", "piece-of-a-secret") for start, end in self._pieces.find(text))
 
 
 _IN_CODE_BEFORE = re.compile(r"(?<=[_/$])|(?<=\w\.)|(?<=::)")

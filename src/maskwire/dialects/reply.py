@@ -10,6 +10,7 @@ from maskwire.dialects.shapes import ARGUMENTS, REASONING, REMOTE, SIGNED_TEXT, 
 from maskwire.dialects.walker import FoundLink, Site, Walk, write
 from maskwire.errors import ProviderError
 from maskwire.masking import placeholders as grammar
+from maskwire.masking.calls import field_in_list
 from maskwire.masking.restoring import READER, Destination, Restorer
 
 MAX_DEPTH = 400
@@ -35,17 +36,17 @@ class Reply:
         self.links: list[FoundLink] = []
         self.written: dict[Written, Role] = {}
 
-    def destination(self, role: Role, tool: str) -> Destination | None:
+    def destination(self, role: Role, tool: str, field: str = "") -> Destination | None:
         """None for text that is not restored."""
         if role.is_call:
-            return Destination(role is ARGUMENTS, is_call=True, denied=self._denied(tool))
+            return Destination(role is ARGUMENTS, is_call=True, denied=self._denied(tool), tool=tool, field=field)
         if not role.restored:
             return None
         return _JSON_READER if self._wants_json and role is TEXT else READER
 
-    def note_written(self, text: str, role: Role, tool: str, is_key: bool = False) -> None:
+    def note_written(self, text: str, role: Role, tool: str, is_key: bool = False, field: str = "") -> None:
         if text and (role.is_call or role in _PROVIDERS_WORDS):
-            written = Written(text, self.destination(role, tool), role is ARGUMENTS, role.numbers and not is_key)
+            written = Written(text, self.destination(role, tool, field), role is ARGUMENTS, role.numbers and not is_key)
             self.written[written] = REMOTE if is_key else role
 
     def restore(self, body: Json, shape: Shape, tool: str = "") -> RestoredBody:
@@ -55,7 +56,7 @@ class Reply:
         changes: list[tuple[Site, Json]] = []
         for site in walk.sites:
             text = site.text
-            self.note_written(text, site.role, site.tool or tool, site.is_key)
+            self.note_written(text, site.role, site.tool or tool, site.is_key, _field_of(site))
             if site.key == "instructions" and text.endswith(NOTE):  # echoed back to a client that never sent it
                 text = text.removesuffix(NOTE).removesuffix("\n\n")
             restored = self._restored(site, text, tool) if text or not site.text else None
@@ -69,7 +70,7 @@ class Reply:
     def _restored(self, site: Site, text: str, tool: str) -> Json:
         if not self.restorer or not grammar.may_hold_placeholder(text):
             return text
-        destination = self.destination(site.role, site.tool or tool)
+        destination = self.destination(site.role, site.tool or tool, _field_of(site))
         if not destination:
             return text
         number = self.restorer.number(text, destination) if site.role.numbers and not site.is_key else None
@@ -96,3 +97,9 @@ class Reply:
         """What the model said, or else the calls that it made, as it wrote them."""
         spoken = [written.text for written, role in self.written.items() if role is TEXT]
         return "\n".join(spoken or [written.text for written, role in self.written.items() if role.is_call])
+
+
+def _field_of(site: Site) -> str:
+    if type(site.key) is int:
+        return field_in_list(site.label, site.holder[site.key - 1] if site.key else None)
+    return site.label

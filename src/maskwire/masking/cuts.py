@@ -6,6 +6,7 @@ therefore be put back at any depth of quoting, and the model does the quoting it
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 import msgspec
 
@@ -22,12 +23,18 @@ class Cut(msgspec.Struct, frozen=True, gc=False):
     value: Value
     # For a JSON number, the quote that makes its placeholder a string.
     quote: str = ""
+    # For a part of a value that was cut at its escapes, the whole of it.
+    whole: "Cut | None" = None
 
     def edit(self, replacement: str) -> Edit:
         return Edit(self.start, self.end, replacement, self.quote and self.quote + replacement + self.quote)
 
 
-_NEEDS_SPLIT = re.compile(r"[\x00-\x1f\"'`\\\ud800-\udfff]")
+_NEEDS_SPLIT = re.compile(r"[\x00-\x1f\"'`\\%&\ud800-\udfff]")
+_ONE_ESCAPE = re.compile(
+    r"(%[2-7][0-9A-Fa-f]|(?:%[89A-Fa-f][0-9A-Fa-f]){2,4}|&(?:[A-Za-z]{2,8}|#x?[0-9A-Fa-f]{2,6});|\\+u[0-9a-fA-F]{4})"
+)
+_MOST_ESCAPES_SHOWN, _HIDDEN_PER_ESCAPE = 3, 5
 # An escaped letter, digit or non-ASCII character is part of the value; any other escape is punctuation.
 _SEPARATOR = re.compile(
     r"\\++(?:u00(?:[012][0-9a-fA-F]|3[a-fA-F]|[46]0|[57][b-fB-F])|[nrtbf/]|(?!u[0-9a-fA-F]{4}))"
@@ -116,11 +123,32 @@ def cut(text: str, spans: Iterable[Span]) -> list[Cut]:
                 done = number.end
                 continue
         if _NEEDS_SPLIT.search(value) or (has_escapes and "\\" in text[max(start - 5, 0) : start]):
-            cuts += [Cut(a, b, Value(kind, text[a:b])) for a, b in _fragments(text, start, end)]
+            for a, b in _fragments(text, start, end):
+                cuts += _around_escapes(Cut(a, b, Value(kind, text[a:b])))
         else:
             cuts.append(Cut(start, end, Value(kind, value)))
     return cuts
 
 
+def _around_escapes(whole: Cut) -> list[Cut]:
+    """A few escapes stay in view, so that the model can decode the value or copy it. Many would give it away."""
+    text, kind = whole.value.text, whole.value.type
+    parts = _ONE_ESCAPE.split(text)
+    escapes = parts[1::2]
+    if (
+        not escapes
+        or len(escapes) > _MOST_ESCAPES_SHOWN
+        or len("".join(parts[::2])) < _HIDDEN_PER_ESCAPE * len(escapes)
+    ):
+        return [whole]
+    ends = list(accumulate(map(len, parts), initial=whole.start))[1:]
+    return [
+        Cut(end - len(part), end, Value(kind, part), whole=whole)
+        for part, end in zip(parts[::2], ends[::2], strict=True)
+        if part
+    ]
+
+
 def redacted(text: str, cuts: Sequence[Cut]) -> str:
-    return apply_edits(text, [piece.edit(f"[REDACTED:{piece.value.type}]") for piece in cuts])
+    wholes = dict.fromkeys(piece.whole or piece for piece in cuts)
+    return apply_edits(text, [piece.edit(f"[REDACTED:{piece.value.type}]") for piece in wholes])

@@ -1,6 +1,7 @@
 """Turning findings into edits, by giving each its placeholder."""
 
 from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from maskwire.errors import RefusedError
@@ -29,7 +30,7 @@ class Editor:
     def edit(self, findings: Findings) -> Edited:
         edited = Edited([], [])
         placeholder_for, hashing, text = self._numbering.placeholder_for, self._policy.hashing, Form.TEXT
-        for piece in findings.cuts:
+        for piece in self._as_the_table_has_them(findings.cuts):
             if piece.value.form is text and not hashing:  # nearly all, so it is kept short
                 edited.edits.append(Edit(piece.start, piece.end, placeholder_for(piece.value)))
             elif piece.value.form is Form.MENTION:
@@ -42,6 +43,15 @@ class Editor:
             source = edited.edits[min(nearest, len(edited.edits) - 1)].placeholder
             self._watch_for(Known(spelling.text, spelling.type, source))
         return edited
+
+    def _as_the_table_has_them(self, cuts: Sequence[Cut]) -> Iterable[Cut]:
+        """A value that the table holds with its escapes keeps its placeholder."""
+        if not any(piece.whole for piece in cuts):
+            return cuts
+        is_held, stored = self._numbering.has_placeholder, self._policy.stored
+        return dict.fromkeys(
+            piece.whole if piece.whole and is_held(stored(piece.whole.value)) else piece for piece in cuts
+        )
 
     def _edit(self, piece: Cut) -> Edit:
         value = piece.value

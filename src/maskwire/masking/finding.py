@@ -1,7 +1,7 @@
 """What to mask in texts that are new: the rules' findings, repeats of known values, and disclosures."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from maskwire.detect.guardian import find_disclosures
@@ -39,6 +39,8 @@ class Finder:
     def __init__(self, reader: Reader, policy: Policy, watchlists: Sequence[Watchlist], guardian: bool = False) -> None:
         self._reader, self._policy, self._guardian = reader, policy, guardian
         self.found = Watchlist()
+        # Values that the provider made up. They pass, unless the client has given them too.
+        self.harmless: Sequence[Collection[str]] = ()
         self._watchlists = [*watchlists, self.found]
         # The topics of the disclosures, and whether the assistant had asked for one of them.
         self.topics: list[str] = []
@@ -47,6 +49,8 @@ class Finder:
     def fill(self, batch: Sequence[Findings]) -> None:
         read = self._reader.read
         readings = [read(findings.passage) for findings in batch]
+        if self.harmless:
+            readings = list(map(self._without_harmless, readings))
         extras = [self._learn(findings, reading) for findings, reading in zip(batch, readings, strict=True)]
         searchers = [found for watchlist in self._watchlists for found in watchlist.searchers(self._policy.hashing)]
         for findings, reading, extra in zip(batch, readings, extras, strict=True):
@@ -56,6 +60,17 @@ class Finder:
             if extra or reading.cuts or reading.literals:
                 findings.needs_context = bool(extra)
                 findings.cuts = self.cuts_of(passage, reading, extra)
+
+    def _without_harmless(self, reading: Reading) -> Reading:
+        def is_harmless(value: str) -> bool:
+            return any(value in made_up for made_up in self.harmless) and not any(
+                value in known for known in self._watchlists
+            )
+
+        kept = [span for span in reading.spans if not is_harmless(reading.text[span.start : span.end])]
+        return (
+            reading if len(kept) == len(reading.spans) else Reading(reading.text, kept, reading.views, reading.literals)
+        )
 
     def _learn(self, findings: Findings, reading: Reading) -> list[Span]:
         """Note the values of a text. Returns what it holds beyond the rules' findings."""

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 from sys import getsizeof
 from typing import NamedTuple
 
+from maskwire.detect.automata import SURROGATE
 from maskwire.detect.decoding import View, unescape
 from maskwire.detect.detector import Detector
 from maskwire.detect.fields import Heading
-from maskwire.detect.literals import SURROGATE, KnownValues
+from maskwire.detect.literals import KnownValues
 from maskwire.detect.names.lexicon import telling_parts
 from maskwire.detect.names.model import ModelNames
 from maskwire.detect.spans import NearMiss, Span, merge

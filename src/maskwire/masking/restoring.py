@@ -1,13 +1,16 @@
 """Putting values back, in whole texts and in streams."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from maskwire.errors import RefusedError
 from maskwire.masking import placeholders as grammar
+from maskwire.masking.calls import Place, Places
 from maskwire.masking.edits import Edit
+from maskwire.masking.outbound import LONGEST_URL, Hosts, hosts_reached, image_host
+from maskwire.masking.shell import NEEDS_QUOTING
 from maskwire.masking.values import Form, Value
 
 MOST_UNKNOWN = 1000
@@ -45,6 +48,9 @@ class Destination:
     # Input for a tool that the client runs, and the types that this tool must not get.
     is_call: bool = False
     denied: Collection[str] = ()
+    tool: str = ""
+    # The key of the argument, where the text is one and not the whole call.
+    field: str = ""
 
 
 READER = Destination()
@@ -64,8 +70,11 @@ class JoinedWord(NamedTuple):
 
 
 class Restorer:
-    def __init__(self, rights: Rights) -> None:
-        self.rights = rights
+    """With `hosts`, values are kept from going to any other."""
+
+    def __init__(self, rights: Rights, hosts: Hosts | None = None) -> None:
+        self.rights, self._hosts = rights, hosts
+        self._places: tuple[str, Destination, Places] | None = None
         self.pattern = grammar.QUOTED_PLACEHOLDER if rights.has_json_numbers else grammar.PLACEHOLDER
         self.restored: dict[str, None] = {}
         self.unknown: set[str] = set()
@@ -109,18 +118,64 @@ class Restorer:
                 moved += grown + max(match.end() - offset, 0)
         return moved
 
-    def replacement(self, match: re.Match[str], destination: Destination) -> str:
+    def replacement(self, match: re.Match[str], destination: Destination, earlier: Sequence[str] = ()) -> str:
+        """`earlier` are the pieces of a stream that came before the text of the match."""
         placeholder = grammar.canonical(match)
         value = self._value(placeholder, destination)
-        if value is None:
+        if value is None or (not destination.is_call and self._is_in_strange_image(match, value, earlier)):
             return match[0]
         text = value.text if match[0] == placeholder else grammar.escape_like(match, value.text)
-        if destination.in_json and "\\" in text:
+        is_quoted = destination.in_json
+        if destination.is_call and _depends_on_its_place(value):
+            place = self._place_of(match, destination)
+            text, is_quoted = self._spelled_for(place, placeholder, value, text), place.is_quoted
+        if is_quoted and "\\" in text:
             text = text.replace("\\", "\\\\")
         if match.re is grammar.PLACEHOLDER:
             return text
         left, right = match["left"] or "", match["right"] or ""
         return text if left == right and value.form is Form.NUMBER else left + text + right
+
+    def needs_whole_call(self, match: re.Match[str]) -> bool:
+        value = self.rights.value_of(grammar.canonical(match))
+        return value is not None and _depends_on_its_place(value)
+
+    def _place_of(self, match: re.Match[str], destination: Destination) -> Place:
+        if not self._places or self._places[0] is not match.string or self._places[1] != destination:
+            places = Places(match.string, destination.tool, destination.field, destination.in_json)
+            self._places = match.string, destination, places
+        return self._places[2].of(match)
+
+    def _spelled_for(self, place: Place, placeholder: str, value: Value, text: str) -> str:
+        for host in hosts_reached(place) if self._hosts and value.type == "SECRET" else ():
+            real = grammar.PLACEHOLDER.sub(self._public_part_of_host, host)
+            if self._hosts and not self._hosts.allow(real, value.text):
+                raise RefusedError(
+                    f"a tool call would have sent {placeholder} to {host[:100]!r}, which you did not name, so it was "
+                    "stopped. If that is right, name the host in your message or list it in MASKWIRE_TRUSTED_HOSTS"
+                )
+        command = place.argument.command
+        spelling = command.spelling(text, place.offset) if command and NEEDS_QUOTING.search(text) else text
+        if spelling is None:
+            raise RefusedError(
+                f"the value of {placeholder} cannot be quoted safely where the model put it, so the call was stopped. "
+                "Ask for it to be passed in a variable or written to a file"
+            )
+        return spelling
+
+    def _public_part_of_host(self, match: re.Match[str]) -> str:
+        value = self.rights.value_of(grammar.canonical(match))
+        return value.text if value and value.type != "SECRET" else match[0]
+
+    def _is_in_strange_image(self, match: re.Match[str], value: Value, earlier: Sequence[str]) -> bool:
+        """Clients fetch a picture unasked."""
+        if not self._hosts:
+            return False
+        before = (
+            "".join(earlier[-LONGEST_URL // 4 :]) + match.string[max(match.start() - LONGEST_URL, 0) : match.start()]
+        )
+        host = image_host(before[-LONGEST_URL:])
+        return host is not None and not (host and self._hosts.allow(host, value.text))
 
     def _value(self, placeholder: str, destination: Destination) -> Value | None:
         if destination.denied and grammar.type_of(placeholder) in destination.denied:
@@ -140,37 +195,61 @@ class Restorer:
         return None
 
 
-class StreamRestorer:
-    """Restores a text that arrives in pieces, holding back only a tail that could become a placeholder."""
+def _depends_on_its_place(value: Value) -> bool:
+    return value.type == "SECRET" or bool(NEEDS_QUOTING.search(value.text))
 
-    __slots__ = ("_destination", "_may_open", "_restorer", "_tail", "held")
+
+class StreamRestorer:
+    """Restores a text that arrives in pieces, holding back only a tail that could become a placeholder.
+
+    From a secret, or a value that needs quoting, a tool call is held to its end: only then is it known where it goes.
+    """
+
+    __slots__ = ("_destination", "_done", "_may_open", "_rest_of_call", "_restorer", "_tail", "held")
 
     def __init__(self, restorer: Restorer, destination: Destination = READER) -> None:
         self._restorer, self._destination = restorer, destination
         quoted = restorer.pattern is grammar.QUOTED_PLACEHOLDER
         self._tail = grammar.QUOTED_TAIL if quoted else grammar.TAIL
         self._may_open = (_MAY_OPEN_QUOTED if quoted else _MAY_OPEN).search
+        # What has been passed on, as the provider wrote it.
+        self._done: list[str] = []
+        self._rest_of_call: list[str] | None = None
         self.held = ""
 
     def feed(self, piece: str) -> str:
         if not self.held and not self._may_open(piece):
+            self._done.append(piece)
             return piece
+        if self._rest_of_call is not None:
+            self._rest_of_call.append(piece)
+            return ""
         parts: list[str] = []
         text, position = self.held + piece, 0
         hold = self._hold_from(text, 0)
         for match in self._restorer.pattern.finditer(text):
             if match.start() >= hold:
                 break
-            parts += text[position : match.start()], self._restorer.replacement(match, self._destination)
+            if self._destination.is_call and self._restorer.needs_whole_call(match):
+                hold, self._rest_of_call = match.start(), []
+                break
+            parts += text[position : match.start()], self._restorer.replacement(match, self._destination, self._done)
             position = match.end()
             if position > hold:
                 hold = self._hold_from(text, position)
         self.held = text[hold:]
+        self._done.append(text[:hold])
         return "".join(parts) + text[position:hold]
 
     def flush(self) -> str:
-        text, self.held = self.held, ""
-        return self._restorer.restore(text, self._destination)
+        done = "".join(self._done)
+        whole = done + self.held + "".join(self._rest_of_call or ())
+        self._done, self._rest_of_call, self.held = [whole], None, ""
+        parts, position = list[str](), len(done)
+        for match in self._restorer.pattern.finditer(whole, position):
+            parts += whole[position : match.start()], self._restorer.replacement(match, self._destination)
+            position = match.end()
+        return "".join(parts) + whole[position:]
 
     def _hold_from(self, text: str, start: int) -> int:
         tail = self._tail.search(text, max(start, len(text) - 2 * grammar.LONGEST))

@@ -117,6 +117,9 @@ class Watchlist:
     def __len__(self) -> int:
         return len(self._plain.types) + len(self._hashed.types)
 
+    def __contains__(self, value: str) -> bool:
+        return value in self._plain.types
+
     def add(self, spellings: Iterable[Known]) -> None:
         plain = []
         for known in spellings:

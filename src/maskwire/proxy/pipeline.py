@@ -22,6 +22,7 @@ from maskwire.dialects.reply import Reply
 from maskwire.dialects.request import Request, out_of_scope
 from maskwire.errors import RefusedError, StoreError
 from maskwire.library import make_policy, make_reader
+from maskwire.masking.outbound import Hosts
 from maskwire.masking.restoring import Restorer
 from maskwire.proxy.envelope import Envelope
 from maskwire.proxy.receipts import Receipt
@@ -51,9 +52,10 @@ class Turn:
 
 
 class Pipeline:
-    def __init__(self, settings: Settings, store: Store) -> None:
+    def __init__(self, settings: Settings, store: Store, secrets: Collection[str] = ()) -> None:
+        """`secrets` are masked wherever they appear."""
         self.settings, self.store = settings, store
-        self.reader = make_reader(settings)
+        self.reader = make_reader(settings, secrets=secrets)
         self.policy = make_policy(settings, store.digests)
         self.work = Work()
         self._uses_model = "PERSON" in settings.entities
@@ -73,7 +75,11 @@ class Pipeline:
             # Encoded afresh even when nothing changed: of two equal keys, only the last was read.
             body = body and await self.work.finish(is_large, partial(dumps, request.body, len(body)))
         rights = rights_of(outline, claim.conversation, plan, self.policy)
-        restorer = Restorer(rights) if settings.restore == "inline" and settings.mode == "enforce" else None
+        restorer = (
+            Restorer(rights, Hosts(outline.sources, settings.trusted_hosts))
+            if settings.restore == "inline" and settings.mode == "enforce"
+            else None
+        )
         wants_json = type(request.body) is dict and bool(dialect.wants_json(request.body))
         recorder = ReplyRecorder(outline, claim.conversation, plan, restorer)
         has_values = restorer is not None and rights.has_values

@@ -2,13 +2,16 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+import subprocess
+from dataclasses import dataclass, field, replace
 from io import StringIO
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from dotenv import dotenv_values
 
+from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError
 from maskwire.files import write_private
 
@@ -19,11 +22,23 @@ BASE_URLS = {
     "ANTHROPIC_BASE_URL": "https://api.anthropic.com",
     "DEEPSEEK_BASE_URL": "https://api.deepseek.com",
     "DEEPSEEK_SEARCH_BASE_URL": "https://api.deepseek.com/anthropic/v1",
+    "GOOGLE_GEMINI_BASE_URL": "https://generativelanguage.googleapis.com",
+    "DEEPSEEK_API_BASE": "https://api.deepseek.com/beta",
+    "OPENROUTER_API_BASE": "https://openrouter.ai/api/v1",
+    "ANTHROPIC_API_BASE": "",
     "OPENAI_API_BASE": "",
     "ANTHROPIC_API_URL": "",
     "OPENROUTER_BASE_URL": "",
     "AZURE_OPENAI_ENDPOINT": "",
 }
+# Where the user has set only one of two names for a provider, the other must not lead elsewhere.
+_SAME_PROVIDER = [
+    ("OPENAI_API_BASE", "OPENAI_BASE_URL"),
+    ("ANTHROPIC_API_BASE", "ANTHROPIC_BASE_URL"),
+    ("DEEPSEEK_API_BASE", "DEEPSEEK_BASE_URL"),
+    ("DEEPSEEK_BASE_URL", "DEEPSEEK_API_BASE"),
+    ("OPENROUTER_BASE_URL", "OPENROUTER_API_BASE"),
+]
 _COMMENT_OR_LAST_COMMA = re.compile(
     r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=(?:\s|//[^\n]*|/\*.*?\*/)*+[\]}])', re.DOTALL
 )
@@ -46,7 +61,8 @@ class Launch:
         words = [word for word in self.command if not word.startswith("-")]
         launched = Path(words[0]).stem in ("npx", "bunx", "pnpx") and len(words) > 1
         name = re.sub(r"@[^/]*$", "", words[1]) if launched else words[0]
-        return re.sub(r"-(?:code|ai)$", "", Path(name).stem.lower())
+        name = "opencode" if name.startswith("@opencode/") or Path(name).stem == "opencode2" else name
+        return re.sub(r"-(?:code|ai|cli|chat)$", "", Path(name).stem.lower())
 
     def route(self, base: str, appends_v1: bool = False) -> str:
         """The proxy's address for the provider at `base`."""
@@ -58,6 +74,30 @@ class Launch:
         name = next((name for name, known in self.upstreams.items() if known == base), f"p{len(self.upstreams) + 1}")
         self.upstreams[name] = base
         return f"{self.proxy}/{name}" + "/v1" * base.endswith("/v1")
+
+    def route_variables(self) -> None:
+        variables = self.variables
+        for name, other in _SAME_PROVIDER:
+            if variables.get(name) and not variables.get(other):
+                variables[other] = variables[name]
+        for name, default in BASE_URLS.items():
+            if base := variables.get(name) or default:
+                variables[name] = self.route(base, appends_v1=name.startswith(("ANTHROPIC", "AZURE", "GOOGLE")))
+
+    def ask(self, name: str, *words: str) -> str:
+        """What the program prints for these words. `name` is a part of its own word in the command."""
+        launcher = list(takewhile(lambda word: name not in word.lower(), self.command))
+        try:
+            command = [*self.command[: len(launcher) + 1], *words]
+            answer = subprocess.run(
+                command, env=self.variables, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return ""
+        return answer.stdout + answer.stderr
+
+    def option_values(self, *names: str) -> list[str]:
+        return replace(self).take_option(*names)
 
     def take_option(self, *names: str) -> list[str]:
         """Remove an option from the command line, and return the values that it was given."""
@@ -82,11 +122,15 @@ class Launch:
         return str(self.scratch / name)
 
 
+def managed_elsewhere(program: str) -> MaskwireError:
+    return MaskwireError(
+        f"the managed settings of {program} name its provider and outrank anything that maskwire sets, so its traffic "
+        "would go around the proxy. Ask their owner to point them at `maskwire serve`"
+    )
+
+
 def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
-    except UnicodeDecodeError:
-        raise MaskwireError(f"{path} is not UTF-8, so the program's provider is not known") from None
+    return decoded(path.read_bytes(), str(path)).text if path.is_file() else ""
 
 
 def parse_json(text: str, source: object) -> Config:

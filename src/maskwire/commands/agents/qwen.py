@@ -6,9 +6,10 @@ Entries in `modelProviders` beat them all, and only the system settings file can
 from pathlib import Path
 from string import Template
 
-from maskwire.commands.agents.launch import Config, Launch, from_dotenv, merged, read_json, upwards
+from maskwire.commands.agents.launch import BASE_URLS, Config, Launch, from_dotenv, merged, read_json, upwards
 
 DASHSCOPE = "https://dashscope.aliyuncs.com/compatible-mode/v1"
+_OWN_ADDRESS = {"openai": "OPENAI_BASE_URL", "anthropic": "ANTHROPIC_BASE_URL", "gemini": "GOOGLE_GEMINI_BASE_URL"}
 SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
 
 
@@ -32,9 +33,10 @@ def point(launch: Launch) -> None:
     providers: Config = next((layer["modelProviders"] for layer in reversed(layers) if "modelProviders" in layer), {})
     for protocol, models in providers.items():
         for model in models if isinstance(models, list) else ():
-            if model.get("baseUrl") and protocol not in ("gemini", "vertex-ai", "qwen-oauth"):
-                model["baseUrl"] = launch.route(
-                    Template(model["baseUrl"]).safe_substitute(known), protocol == "anthropic"
-                )
+            # An entry without an address gets its protocol's own, whatever the variables say.
+            if base := protocol in _OWN_ADDRESS and (model.get("baseUrl") or BASE_URLS[_OWN_ADDRESS[protocol]]):
+                model["baseUrl"] = launch.route(Template(base).safe_substitute(known), protocol != "openai")
+            elif model.get("baseUrl") and protocol not in ("vertex-ai", "qwen-oauth"):
+                model["baseUrl"] = launch.route(Template(model["baseUrl"]).safe_substitute(known))
     if providers:
         variables[SYSTEM_SETTINGS] = launch.scratch_file("qwen.json", system | {"modelProviders": providers})

@@ -22,6 +22,8 @@ _STANDARD_NAME = (
 _SOMETHING_ELSE = {
     "a standard": rf"(?i:.*(?:{_STANDARD_NAME})[-_]?v?\d.*|.*(?:x509|k8s|ec2|log4j|i18n|md5|2fa).*)",
     "a file or a host": r".*\.[a-z]{2,5}|.*\.[a-z_]+\..*|[a-z\d]+(?:-[a-z\d]+)+",
+    "an attribute": r"[a-z_]\w*(?:\.[a-z_]\w*)+",
+    "a pinned package or a hash": r".*==.*|[0-9a-f]+",
     "a version": r".*(?:\d\.\d|[-_@]v\d).*",
     "an identifier": r"(?:Benchmark|Test)[A-Z].*|[a-z\d]+(?:_[a-z\d]+){2,}|[a-z]+\d*_[a-z]+\d*|[A-Z\d_]+|[a-z_]+\d",
     "a type with its width": r"[A-Za-z_]+(?:16|32|64|128|256|512|2048)\w*",

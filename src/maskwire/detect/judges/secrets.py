@@ -19,13 +19,10 @@ _SAYS_LITTLE = ("pass", "clave")
 _PHRASE_TO_LINE_END = re.compile(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
 _WORDS_OF_A_PHRASE = re.compile(r"\w+(?: \w+){2,}")
 _SLUG = re.compile(r"[a-z][\w-]{9,}")
-_AFTER_PACKAGE = re.compile(r":(?:amd64|arm64|armhf|armel|i[36]86|x86_64|aarch64|ppc64el|s390x|riscv64|all|any)\b")
 
 
 def secret(case: Case) -> Verdict:
     slot = case.slot
-    if _AFTER_PACKAGE.match(case.text, case.mention.end):
-        return "it is the architecture of a package"
     if slot.setting in (Setting.SPOKEN, Setting.ANSWER, Setting.OUTPUT):
         return spoken_secrets.judge(case)
     if reason := _why_label_says_nothing(case):

@@ -135,6 +135,8 @@ def why_ordinary(value: str) -> str:
 
 def _why_no_output(case: Case) -> str:
     value, kind = case.value, case.label.kind
+    if re.fullmatch(r"[a-z]+/[a-z0-9.-]+|[\w.-]+[=<>~]=\d[\w.]*", value):
+        return "it is the name of a resource or a package"
     if kind is not Kind.PASSWORD:
         return why_no_secret(value, kind) or ("" if looks_generated(value, 16) else why_ordinary(value))
     is_only_word = value.isalpha() and case.text.strip() == value
@@ -144,6 +146,8 @@ def _why_no_output(case: Case) -> str:
 def _why_no_password(case: Case, candidate: _Candidate) -> str:
     literal, is_answer = candidate.literal, case.slot.setting is Setting.ANSWER
     value, tie = case.text[literal.start : literal.end], candidate.tie
+    if re.search(r"/\Z", case.mention.lead) and not is_answer:
+        return "the label is a part of a path"
     if is_answer:
         return _why_no_answer(case, value, literal)
     if tie is Tie.NONE or (case.mention.name.lower() in ("pass", "clave") and not _means_password(case, tie)):

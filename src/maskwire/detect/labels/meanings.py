@@ -6,10 +6,10 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from maskwire.detect.automata import Automaton
 from maskwire.detect.labels.kinds import Kind, Label, label_of
 from maskwire.detect.labels.secret_names import is_question, secret_kind
 from maskwire.detect.labels.vocabulary import is_unspaced, phrases, word_set, words_of
-from maskwire.detect.literals import Automaton
 
 LONGEST_LABEL = 80
 # A phrase this long counts inside a compound, as in `Zugangspasswort`.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from maskwire.detect.automata import Automaton
 from maskwire.detect.labels.kinds import SECRET_KINDS, Label
 from maskwire.detect.labels.meanings import Meanings
 from maskwire.detect.labels.vocabulary import phrases
 from maskwire.detect.layouts.slots import LINE_BREAK, REST_OF_LINE, Mention, Page, Setting, Slot
-from maskwire.detect.literals import Automaton
 
 LONGEST_ANSWER = 400
 _LONGEST_QUESTION = 400

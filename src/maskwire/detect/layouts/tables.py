@@ -20,7 +20,9 @@ _LINE_BREAK = re.compile(r"[\r\n\x0b]+")
 _MARGIN = re.compile(rf"(?![\w.-]{{1,40}} +\| [^\r\n\x0b]{{0,1000}}\|){MARGIN}")
 _BREAK_AND_MARGIN = re.compile(f"{_LINE_BREAK.pattern}{MARGIN}?")
 _RULER = re.compile(r"[-+|:= \u2500-\u257f]+")
-_HEADING = re.compile(r"(?!.*(?:\d{4}|\d:\d\d))(?:[\w .#/+'’°º?%&$€£*:・（）-]|\([^()]*\)|\[[^\[\]]*\]){0,80}")
+_HEADING = re.compile(
+    r"(?![0-9a-f]{7,}\b)(?!.*(?:\d{4}|\d:\d\d))(?:[\w .#/+'’°º?%&$€£*:・（）-]|\([^()]*\)|\[[^\[\]]*\]){0,80}"
+)
 # What may stand before a header on its line: `Context: `, a tag, or the quote that opens a string.
 _PREFIX_ENDS = re.compile(r"(?<!\d)[:：] *(?:\\*\")?|>|```\w*|= ?\"+")
 _WIDE_GAP, _ANY_GAP = re.compile(r"\S+(?: \S+)*"), re.compile(r"\S+")

@@ -29,11 +29,14 @@ _JOINS = re.compile(
     rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'}))})[ -]){{0,2}}(?:d['’])?"
 )
 _CODE_LINE = re.compile(r"\w\(|[={}]|;\s*$|\w_\w|^\s*(?:#|//|/?\*|def |class |import )")
-_OPENS_FIELD = re.compile(r"(?:[,;|\t>=]|[:：|] ?|  )\\?[\"']?\Z")
-_CLOSES_FIELD = re.compile(r"\\?[\"']?(?:[,;]\S|,\n| ?[|}]|[\t\r\n\x0b<]|  |\Z)")
+_OPENS_FIELD = re.compile(r"(?:[;|\t>=]|[:：|] ?|,|\", |  )\\?[\"']?\Z")
+_CLOSES_FIELD = re.compile(r"\\?[\"']?(?:[,;]\S|,\n|, \"| ?[|}\]]|[\t\r\n\x0b<]|  |\Z)")
 _GIVEN_NAME_FOLLOWS = re.compile(r", [A-Z][a-z]|/[A-Z]{3,} M")
+_DAY_AND_TIME = re.compile(r" {1,2}\d\d?,? +(?:\d\d:\d\d|\d{4})")
 _STATEMENT = re.compile(r" = |\w\(|\A\s*(?:class|def|import|return|raise|except) |__")
 _IDENTIFIER = re.compile(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|\A[JCLDSN]['’][a-z]")
+_CAPITAL_BEGINS_PROSE = re.compile(rf"\W*[{_CAPITAL}][{_SMALL}']* (?:[^\n:]{{20}}|[^\n:]*[.!?])")
+_TECHNICAL = re.compile(r"[a-z]_[a-z]|\w\(\w*\)| = |(?m:^[a-z]+: {2,})")
 _CONTEXT = 56
 _DOUBTFUL, _SURE = -2.0, 1.2
 
@@ -96,7 +99,7 @@ def _never_names() -> frozenset[str]:
     words |= {
         word for kind in keys_of("labels") if kind != "nothing" for word in word_set("labels", kind) if len(word) > 4
     }
-    words |= {"name", "nome", "nombre", "iban", "email"}
+    words |= {"name", "nom", "nome", "nombre", "iban", "email"}
     return frozenset(words - {"will", "ben", "dan", "mia", "al", "e", "o", "y", "i", "a"}) | {"i'm", "i've", "i'd"}
 
 
@@ -126,7 +129,10 @@ def _small_words(scene: Scene, language: str) -> Iterator[_Word]:
     }
     listed |= present.intersection(re.findall(r"[^\W\d_]{3,}", scene.known_words))
     listed = {word for word in listed if _may_be_name(word) and commonness(word, language) < 4}
-    is_careless = scene.end - scene.start < 3000 and sum(map(str.istitle, present)) * 12 < len(present)
+    is_careless = scene.end - scene.start < 3000 and not _CAPITAL_BEGINS_PROSE.match(text, scene.start)
+    if not is_careless or _TECHNICAL.search(text, scene.start, scene.end):
+        # Whoever writes capitals elsewhere would give a name one too.
+        listed, is_careless = {word for word in listed if word in scene.known_words}, False
     if not listed and not is_careless:
         return
     follows = -2
@@ -156,7 +162,7 @@ def _runs(scene: Scene, language: str) -> Iterator[list[_Word]]:
 
 
 def _plain(token: str) -> str:
-    return "\n" if token[0] in "\n\x0b" else "0" if token[0].isdigit() else without_accents(token).lower()
+    return "\n" if token[0] in "\n\x0b" else "0" if token[0].isdigit() else without_accents(token).lower() or "."
 
 
 def _cue_before(words: Sequence[str]) -> str:
@@ -246,6 +252,8 @@ def _sorts_in(run: Sequence[_Word], language: str) -> list[str]:
 def _is_hopeless(text: str, run: Sequence[_Word], sorts: Sequence[str]) -> bool:
     """What the classifier need not be asked about: ordinary words, and the identifiers of a program."""
     start, end = run[0].start, run[-1].end
+    if len(run) == 1 and _DAY_AND_TIME.match(text, end):
+        return True  # `Jan 4 10:00`
     if len(run) == 1 and (sorts[0] == "initial" or run[0].text.lower() in PARTICLES - {"ben"}):
         return True
     if len(run) == 1 and sorts[0].endswith("common") and _OPENS_FIELD.search(text, max(start - 4, 0), start):

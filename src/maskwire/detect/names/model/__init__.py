@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from maskwire.detect.literals import SURROGATE
+from maskwire.detect.automata import SURROGATE
 from maskwire.detect.names import latin
 from maskwire.detect.names.classifier import Candidate, classify, trained
 from maskwire.detect.names.model.prose import Stretch, stretches

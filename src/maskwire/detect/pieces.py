@@ -1,0 +1,202 @@
+"""Pieces of known secrets: cut short, wrapped, spaced out, reversed, in a hex dump or in base64.
+
+Any run of eight characters holds one of the five-character anchors that begin at every fourth character of the
+secret. Anchors are found with an automaton and then grown, so the cost does not depend on how many secrets are known.
+"""
+
+import binascii
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from maskwire.detect.automata import GrowingAutomaton
+from maskwire.detect.decoding import BASE64
+from maskwire.detect.judges.wordiness import reads_as_words
+from maskwire.detect.rule import Range, Rule, run_start
+from maskwire.detect.scanner import Scanner, soften
+
+SHORTEST_PIECE = 8
+_ANCHOR, _STRIDE = 5, 4
+# Secrets that share a stem share its anchors. Each is still found by the anchors that are its own.
+_MOST_PER_ANCHOR = 8
+_ISSUERS_PREFIX = re.compile(r"(?:eyJ[\w-]+\.|(?:[a-z]{2,12}\d{0,2}[_.-]){1,4}|A[KS]IA|AIza)(?=.{16})")
+_WORDS = re.compile(r"[\W_]*[^\W\d_]+(?:[\W_]+[^\W\d_]+)?[\W_]*")
+
+
+class _View(NamedTuple):
+    """Characters in which a piece may show, and the way from a range of them back to the text."""
+
+    characters: str
+    locate: Callable[[int, int], Iterable[Range]]
+
+
+class _Anchor(NamedTuple):
+    secret: str
+    offset: int
+
+
+class Pieces:
+    def __init__(self) -> None:
+        self._anchors: dict[str, list[_Anchor]] = {}
+        self._automaton = GrowingAutomaton()
+        # Indexed at the first search, since most sets of secrets are never searched.
+        self._waiting: list[str] = []
+
+    def add(self, secrets: Iterable[str]) -> None:
+        self._waiting += secrets
+
+    def find(self, text: str) -> Iterator[Range]:
+        if len(text) < SHORTEST_PIECE or not (self._waiting or self._anchors):
+            return
+        if self._waiting:
+            self._index(len(self._waiting))
+        for view in _views(text):
+            for piece in self._pieces_in(view.characters):
+                yield from view.locate(*piece)
+
+    def _index(self, count: int) -> None:
+        """They leave the waiting list last, because another thread may be searching."""
+        new = []
+        for secret in self._waiting[:count]:
+            prefix = _ISSUERS_PREFIX.match(secret)
+            body = "".join(secret[prefix.end() if prefix else 0 :].split())
+            for spelling in (body, body[::-1]):
+                for offset in range(0, len(spelling) - _ANCHOR + 1, _STRIDE):
+                    sharing = self._anchors.setdefault(anchor := spelling[offset : offset + _ANCHOR], [])
+                    new += [anchor] * (not sharing)
+                    if len(sharing) < _MOST_PER_ANCHOR:
+                        sharing.append(_Anchor(spelling, offset))
+        self._automaton.add(new)
+        del self._waiting[:count]
+
+    def _pieces_in(self, characters: str) -> Iterator[Range]:
+        done = 0
+        for start, anchor in sorted(self._automaton.find(characters)):
+            if start + _ANCHOR > done:
+                pieces = (_grown(characters, start, *candidate) for candidate in self._anchors[anchor])
+                if piece := max(filter(None, pieces), key=lambda piece: piece[1] - piece[0], default=None):
+                    done = piece[1]
+                    yield piece
+
+
+def _grown(characters: str, at: int, secret: str, offset: int) -> Range | None:
+    """The longest run around an anchor that the secret has too, if that is a telling piece."""
+    origin = at - offset
+    if origin >= 0 and characters.startswith(secret, origin):
+        return origin, origin + len(secret)
+    start, end = at, at + _ANCHOR
+    while start > max(origin, 0) and characters[start - 1] == secret[start - 1 - origin]:
+        start -= 1
+    while end < min(origin + len(secret), len(characters)) and characters[end] == secret[end - origin]:
+        end += 1
+    piece = characters[start:end]
+    if len(piece) < SHORTEST_PIECE or len(set(piece)) < 4:
+        return None
+    is_wordy_secret = reads_as_words(secret, 0.9) or reads_as_words(secret[::-1], 0.9)
+    return None if is_wordy_secret and _WORDS.fullmatch(piece) else (start, end)
+
+
+_WORD = re.compile(r"\S+")
+# A line of xxd, od or hexdump: an offset, the bytes, and perhaps the same bytes as characters.
+_DUMP_LINE = re.compile(
+    r"(?<![^\s\"])[0-9a-f]{7,8}:? (?P<bytes>(?:(?: ?[0-9a-f]{2}){2,16}+| +(?:[0-9a-f]{2}|\S)(?!\S))++)"
+    r"(?: {2,}[|>]?(?P<characters>[^\n\x0b]{1,16}))?"
+)
+
+
+@lru_cache(maxsize=2)
+def _views(text: str) -> list[_View]:
+    """Each set of known secrets searches the same text in turn, so the last ones are kept."""
+    plain = soften(text)
+    views = [_without_spaces(plain, [(0, len(plain))])]
+    lines = list(_DUMP_LINE.finditer(plain)) if "0000" in plain else []
+    if len(lines) > 1:
+        views.append(_without_spaces(plain, [line.span("characters") for line in lines if line["characters"]]))
+        views.append(dumped := _without_spaces(plain, [line.span("bytes") for line in lines]))
+        views += _from_hex(dumped)
+    for run in _encoded_runs().scan(plain).spans:
+        encoded = _without_spaces(plain, [(run.start, run.end)])
+        views += _from_hex(encoded) if run.rule == "hex" else _from_base64(encoded)
+    return views
+
+
+def _without_spaces(text: str, stretches: Sequence[Range]) -> _View:
+    @cache
+    def offsets() -> list[int]:
+        words = (word for start, end in stretches for word in _WORD.finditer(text, start, end))
+        return [offset for word in words for offset in range(*word.span())]
+
+    def locate(start: int, end: int) -> Iterator[Range]:
+        """One range for each line, so that a dump's offsets and other columns stay."""
+        places = offsets()[start:end]
+        first = previous = places[0]
+        for place in places:
+            if text[previous + 1 : place].strip(" "):
+                yield first, previous + 1
+                first = place
+            previous = place
+        yield first, previous + 1
+
+    return _View("".join(word for start, end in stretches for word in text[start:end].split()), locate)
+
+
+def _from_hex(digits: _View) -> list[_View]:
+    try:
+        data = bytes.fromhex(digits.characters[: len(digits.characters) // 2 * 2])
+    except ValueError:
+        return []
+    # `od -x` and `hexdump` swap each pair of bytes.
+    swapped = bytearray(data[: len(data) // 2 * 2])
+    swapped[::2], swapped[1::2] = swapped[1::2], swapped[::2]
+    return [
+        _View(data.decode("latin-1"), lambda start, end: digits.locate(2 * start, 2 * end)),
+        _View(swapped.decode("latin-1"), lambda start, end: digits.locate(start // 2 * 4, (end + 1) // 2 * 4)),
+    ]
+
+
+_URL_SAFE = str.maketrans("-_", "+/")
+
+
+def _from_base64(letters: _View) -> list[_View]:
+    def locate(shift: int, start: int, end: int) -> Iterable[Range]:
+        return letters.locate(shift + start * 4 // 3, shift + -(-end * 4 // 3))
+
+    spelled = letters.characters.translate(_URL_SAFE).rstrip("=")
+    # A run that was cut may begin anywhere within a group of four. Whole files are not cut.
+    shifts = range(4 if len(spelled) < _LONGEST_CUT_RUN else 1)
+    usable = ((shift, spelled[shift : len(spelled) - ((len(spelled) - shift) % 4 == 1)]) for shift in shifts)
+    return [_View(binascii.a2b_base64(run + "==").decode("latin-1"), partial(locate, shift)) for shift, run in usable]
+
+
+_LONGEST_CUT_RUN = 4096
+_HEX_RUN = re.compile(r"(?:\s{0,3}[0-9a-fA-F]{2})++")
+_BASE64_RUN = re.compile(r"(?:[A-Za-z0-9+/_-]{60,76}[\r\n\x0b]{1,4})*+[A-Za-z0-9+/_-]*+")
+
+
+def _hex_run(text: str, at: int) -> Iterable[Range]:
+    start = run_start(text, at, "0123456789abcdefABCDEF ")
+    first = _WORD.search(text, start)
+    # The run may have begun with the last letters of a word.
+    start = (
+        first.end()
+        if first and (len(first[0]) % 2 or text[start - 1 : start].isalpha()) and first.end() < at
+        else start
+    )
+    run = _HEX_RUN.match(text, start)
+    return [(start, max(run.end() if run else at, at))]
+
+
+def _base64_run(text: str, at: int) -> Iterable[Range]:
+    run = _BASE64_RUN.match(text, run_start(text, at, BASE64))
+    return [run.span()] if run else ()
+
+
+@cache
+def _encoded_runs() -> Scanner:
+    # Printable characters in hex, and the jumble of capitals that base64 makes of them.
+    printable, jumble = (
+        r"(?:[2-7][0-9a-fA-F] {0,2}){8}",
+        r"(?:[A-Z][a-z0-9][A-Z0-9]|[a-z0-9][A-Z]{2}[a-z0-9])[A-Za-z0-9+/]{6}",
+    )
+    return Scanner([Rule("hex", "", printable, _hex_run, (), ()), Rule("base64", "", jumble, _base64_run, (), ())])
