@@ -91,7 +91,7 @@ class Director:
             (name for name in SHELLS if f'"name": "{name}"' in offered),
             None,
         )
-        if "*entire file*" in json.dumps(history):
+        if "*file listing*" in json.dumps(history):
             return self.write_whole_file(seen, history)
         if not shell or len(self.signatures) >= STEPS:
             return seen.answer("A title")  # a side request

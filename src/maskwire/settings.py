@@ -222,6 +222,9 @@ class Settings(MaskingSettings, BaseSettings):
     max_body_mb: int = Field(64, gt=0, description="The size of a body, after decompression")
     max_depth: int = Field(200, gt=0, le=400, description="Levels of nesting in a body")
     max_conversations: int = Field(10_000, gt=0, description="Conversations kept. The least recently used goes first")
+    max_stable_values: int = Field(
+        1_000_000, gt=1, description="Stable placeholders kept for each caller. The least recently used goes first"
+    )
     idle_seconds: float = Field(7 * 24 * 3600, gt=0, le=10**12, description="How long an unused conversation is kept")
     timeout_seconds: float = Field(600, gt=0, le=10**12, description="How long the provider may stay silent")
 

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.support import scripted
-from tests.support.invented import MAIL
+from tests.support.invented import MAIL, PASSWORD, invent
 
 ASK = """
 import openai, sys
@@ -35,7 +35,8 @@ def test_a_program_is_pointed_at_the_provider_it_would_have_used(command, provid
     )
     assert (result.returncode, result.stdout) == (0, f"{MAIL}\n")
     assert (provider.last.path, provider.last.said) == ("/own/v1/chat/completions", "<EMAIL_1>")
-    assert result.stderr.startswith("maskwire: 1 request; masked EMAIL 1") and result.stderr.count("\n") == 1
+    routes, receipt = result.stderr.splitlines()
+    assert provider.url.removeprefix("http://") in routes and receipt.startswith("maskwire: 1 request; masked EMAIL 1")
 
 
 def test_a_resumed_agent_finds_its_table_after_trimming_and_a_new_login(command, provider):
@@ -102,11 +103,34 @@ def test_each_agents_own_config_is_read_and_left_alone(command, provider, home, 
     assert (home / file).read_bytes() == saved
 
 
-def test_masking_that_was_switched_off_in_one_run_is_on_in_the_next(command, provider):
-    words = ["run", "--upstream", f"{provider.url}/v1", "--", sys.executable]
-    assert command(*words, "-m", "maskwire", "off").returncode == 0
-    command(*words, "-c", ASK, "key", MAIL)
-    assert provider.last.said == "<EMAIL_1>"
+@pytest.mark.parametrize("launcher", [[], ["env", "-u", "MASKWIRE_INSIDE_RUN"]])
+def test_the_program_cannot_switch_masking_off(command, launcher):
+    result = command("run", "--upstream", "echo", "--", *launcher, sys.executable, "-m", "maskwire", "off")
+    assert result.returncode == 1 and "may not use `off`" in result.stderr
+
+
+def test_with_several_proxies_a_command_says_which_it_means(command, home):
+    with scripted.Process(home, upstream="echo") as first, scripted.Process(home, upstream="echo") as second:
+        for proxy in (first, second):
+            assert command("status", "--url", proxy.url).returncode == 0
+        refused = command("off")
+        assert refused.returncode == 1 and first.url in refused.stderr and second.url in refused.stderr
+        assert second.url in command("status").stderr
+
+
+def test_secrets_of_the_environment_and_the_project_are_known(command, provider, home):
+    other = invent("Qz{alnum:12}")
+    (home / ".env.local").write_text(f"SMTP_PASSWORD={other}\nNAME=harbour\n")
+    words = ["run", "--upstream", f"{provider.url}/v1", "--", sys.executable, "-c", ASK, "key"]
+    command(*words, f"{PASSWORD} {other[:9]} harbour", variables={"DB_PASSWORD": PASSWORD})
+    assert provider.last.said == "<SECRET_1> <SECRET_2> harbour"
+
+
+def test_the_tunnel_can_be_left_out(command):
+    show = ["--", "sh", "-c", "echo $HTTPS_PROXY"]
+    own = {"HTTPS_PROXY": "http://127.0.0.1:9", "https_proxy": "http://127.0.0.1:9"}
+    assert command("run", "--no-tunnel", *show, variables=own).stdout == "http://127.0.0.1:9\n"
+    assert command("run", *show, variables=own).stdout != "http://127.0.0.1:9\n"
 
 
 def test_a_dotenv_above_is_followed_unless_the_key_comes_from_the_shell(command, provider, home):

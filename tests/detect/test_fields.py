@@ -93,7 +93,7 @@ def test_a_label_reaches_across_messages(proxy, provider, before, label):
     ran = [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "c1", "content": PASSWORD}]
     messages = [{"role": "user", "content": "Help me"}, *(ran if label else asked)]
     proxy.post("/v1/chat/completions", json={"model": "m", "messages": messages}).raise_for_status()
-    assert provider.seen[-1].json["messages"][-1]["content"] == "<SECRET_1>"
+    assert provider.seen[-1].body["messages"][-1]["content"] == "<SECRET_1>"
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ class Seen:
         """The text at the very end of the history."""
         node = self.body
         while not isinstance(node, str):
-            keys = ("messages", "input", "content", "output", "text")
+            keys = ("messages", "input", "content", "output", "text", "contents", "parts")
             node = node[-1] if isinstance(node, list) else next(node[key] for key in keys if key in node)
         return node
 
@@ -43,7 +43,7 @@ class Seen:
 
     def answer(self, text=None, call=None, thought=None):
         body, events = wire.reply(self.dialect, text, call, thought)
-        return Stream(map(wire.frame, events)) if self.body.get("stream") else body
+        return Stream(map(wire.frame, events)) if self.body.get("stream") or ":stream" in self.path else body
 
 
 @dataclass

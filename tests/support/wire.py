@@ -6,7 +6,12 @@ from secrets import token_hex
 PATHS = {"chat": "/v1/chat/completions", "responses": "/v1/responses", "messages": "/v1/messages"}
 
 
+GEMINI_PATH = "/v1beta/models/m:generateContent"
+
+
 def dialect_of(path):
+    if "enerateContent" in path:
+        return "gemini"
     return next((name for name, end in PATHS.items() if path.partition("?")[0].endswith(end[3:])), None)
 
 
@@ -128,6 +133,22 @@ def _responses(text, call, thought, size):
     return body, [created, *events, {"type": "response.completed", "response": body}]
 
 
+def _gemini(text, call, thought, size):
+    def chunk(parts, **more):
+        return {"candidates": [{"index": 0, "content": {"role": "model", "parts": parts}, **more}]}
+
+    signature = {"thoughtSignature": thought[1]} if thought else {}
+    last = (
+        [{"functionCall": {"name": call[0], "args": json.loads(call[1])}, **signature}]
+        if call
+        else [{"text": "", **signature}]
+    )
+    events = [*(chunk([{"text": piece}]) for piece in _cut(text or "", size)), chunk(last, finishReason="STOP")]
+    return chunk([{"text": text}] * bool(text) + last, finishReason="STOP"), events
+
+
 def reply(dialect, text=None, call=None, thought=None, size=3):
     """A reply as one body and as events. `call` is (tool, input), and `thought` is (text, signature)."""
-    return {"chat": _chat, "messages": _messages, "responses": _responses}[dialect](text, call, thought, size)
+    return {"chat": _chat, "messages": _messages, "responses": _responses, "gemini": _gemini}[dialect](
+        text, call, thought, size
+    )

@@ -21,6 +21,7 @@ from maskwire.masking.passages import Handling, Passage
 from maskwire.masking.placeholders import PLACEHOLDER, canonical_spelling, find_literals, type_of
 from maskwire.masking.policy import Policy
 from maskwire.masking.reading import Reader
+from maskwire.masking.stable import StableNumbering
 
 
 @dataclass
@@ -34,9 +35,18 @@ class _Recalled:
 
 
 class NewSections:
-    def __init__(self, draft: Draft, relatives: Relatives, finder: Finder, reader: Reader, policy: Policy) -> None:
+    def __init__(
+        self,
+        draft: Draft,
+        relatives: Relatives,
+        finder: Finder,
+        reader: Reader,
+        policy: Policy,
+        stable: StableNumbering,
+    ) -> None:
         self._draft, self._relatives, self._numbering = draft, relatives, draft.numbering
         self._finder, self._reader, self._policy = finder, reader, policy
+        self._stable = stable
         self.editor = Editor(draft.numbering, policy)
         self._remembering = [kin for kin in relatives.all if kin.wordings]
         self._in_format1 = [kin for kin in relatives.all if kin.format1 and kin.format1.sent]
@@ -80,6 +90,9 @@ class NewSections:
         for index, step in enumerate(steps):
             if isinstance(step, Findings):
                 if not step.cuts:
+                    continue
+                if step.passage.is_stable:
+                    sent.edits[index] = self._stable.edits(step.cuts)
                     continue
                 edited = self.editor.edit(step)
                 self._remember(step, edited.edits)
@@ -137,6 +150,8 @@ class NewSections:
                 self._numbering.doubt([edit.placeholder])
             if meaning and (meaning.is_itself or _was_replaced(passage, edit)):
                 edited.edits.append(edit)
+            elif _was_replaced(passage, edit):  # a stable placeholder, which no conversation's table holds
+                edited.edits.append(Edit(edit.start, edit.end, "", edit.spelling or edit.placeholder))
             else:  # left unrestored, so it must not come to count as a value that this request carries
                 edited.mentions.append(edit.placeholder)
                 self._numbering.reserve(edit.placeholder)

@@ -28,6 +28,14 @@ class Speaker(Enum):
         self.tag = word.encode()
 
 
+class Memory(Enum):
+    """Where the values of an API's requests are kept."""
+
+    CONVERSATION = auto()
+    CALLER = auto()  # under stable placeholders
+    NONE = auto()  # stable placeholders too, but nothing comes back that needs restoring
+
+
 class LinkKind(Enum):
     STORED = auto()  # the id of a response or an item that the provider keeps
     CONTAINER = auto()  # the id of a conversation that the provider keeps, and that requests add to
@@ -89,6 +97,7 @@ class Outline:
     takes_note: bool = False
     # Whether it declares tools or reasoning, either of which calls for the note on placeholders.
     needs_note: bool = False
+    memory: Memory = Memory.CONVERSATION
     # How format 1 named the end user.
     format1_person: Sequence[str] = ()
 

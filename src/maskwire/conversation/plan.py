@@ -1,7 +1,7 @@
 """Deciding how a request is sent, and what its conversation must record first."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -10,15 +10,17 @@ from maskwire.conversation.inheritance import Inheritance, placeholders_of
 from maskwire.conversation.lineage import Forked, Lineage, Lost, Replayed
 from maskwire.conversation.links import Origin
 from maskwire.conversation.new_sections import NewSections
-from maskwire.conversation.outline import LinkKind, Outline, Section, Speaker
+from maskwire.conversation.outline import LinkKind, Memory, Outline, Section, Speaker
 from maskwire.conversation.records import RequestRecord, Sent, Tip
 from maskwire.conversation.search import Relatives
+from maskwire.errors import RefusedError
 from maskwire.masking.edits import Edit
 from maskwire.masking.finding import Finder, Findings, count_findings
 from maskwire.masking.passages import Handling, Passage
 from maskwire.masking.placeholders import canonical_spelling, find_literals
 from maskwire.masking.policy import Policy
 from maskwire.masking.reading import Reader
+from maskwire.masking.stable import StableNumbering
 from maskwire.masking.values import Form, Value, count_types, count_withheld
 from maskwire.masking.watchlist import Known, Watchlist
 
@@ -44,6 +46,9 @@ class Plan:
     is_masked: bool = True
     # Look-alikes of placeholders that go as they are, because the request is not masked.
     unmasked_literals: frozenset[str] = frozenset()
+    # The stable placeholders that the request holds, and those of them that the caller's log must store.
+    stable: Mapping[str, Value] = field(default_factory=dict)
+    stable_to_store: Mapping[str, Value] = field(default_factory=dict)
 
 
 class Planner:
@@ -57,18 +62,21 @@ class Planner:
         reader: Reader,
         policy: Policy,
         callers_secrets: Watchlist,
+        stable: StableNumbering,
         guardian: bool,
     ) -> None:
         self._outline, self._lineage, self._policy = outline, lineage, policy
-        self._draft = Draft(outline, lineage.conversation)
+        self._draft, self._stable = Draft(outline, lineage.conversation), stable
         self._finder = Finder(reader, policy, [lineage.conversation.watchlist, callers_secrets], guardian)
         self._finder.harmless = [kin.invented for kin in relatives.all if kin.invented]
-        self._new_sections = NewSections(self._draft, relatives, self._finder, reader, policy)
+        self._new_sections = NewSections(self._draft, relatives, self._finder, reader, policy, stable)
         # The last section that a signature unknown to us covers.
         self._replayed_until = -1
 
     def masked(self) -> Plan:
         outline, draft = self._outline, self._draft
+        if outline.memory is not Memory.CONVERSATION:
+            return self._with_stable_placeholders()
         self._settle_lineage()
         sent = self._send_sections()
         self._new_sections.editor.check_room()
@@ -86,6 +94,32 @@ class Planner:
         held = {edit.placeholder for change in changes for edit in change.edits}
         counts = self._count(held, changes)
         return self._finish(changes, has_note, counts, held - {""})
+
+    def _with_stable_placeholders(self) -> Plan:
+        """Nothing is recorded in a conversation."""
+        outline, stable, most = self._outline, self._stable, self._policy.most_stable_values
+        batch = [Findings(passage) for section in outline.sections for passage in section.passages]
+        self._finder.fill(batch)
+        changes = [Change(findings.passage, stable.edits(findings.cuts)) for findings in batch if findings.cuts]
+        is_stored = outline.memory is Memory.CALLER and not self._policy.hashing
+        if is_stored and len(stable.used) > most // 2:
+            raise RefusedError("the request holds more than half of MASKWIRE_MAX_STABLE_VALUES values: split it")
+        new = {
+            name: value for name, value in stable.used.items() if is_stored and stable.table.needs_storing(name, most)
+        }
+        secrets = [known for value in new.values() if (known := Known(value.text, value.type)).is_distinctive_secret]
+        has_note, counts = outline.needs_note and bool(stable.used), count_types(stable.used.values())
+        return Plan(
+            RequestRecord(),
+            IndexKeys(),
+            secrets,
+            changes,
+            has_note,
+            counts,
+            set(),
+            stable=stable.used,
+            stable_to_store=new,
+        )
 
     def unmasked(self) -> Plan:
         """For a request that goes as it came. Its values are counted and not stored."""
@@ -189,10 +223,10 @@ class Planner:
 
     def _count(self, held: set[str], changes: Sequence[Change]) -> dict[str, int]:
         values: set[Value | None] = set(map(self._draft.numbering.meaning, held))
-        counts = count_types(filter(None, values))
+        counts = count_types([*filter(None, values), *(set(self._stable.used.values()) - values)])
         if "" in held:
             edits = (edit for change in changes for edit in change.edits)
-            counts |= count_withheld([edit.spelling.strip("[]") for edit in edits if not edit.placeholder])
+            counts |= count_withheld([edit.spelling.strip("[]") for edit in edits if edit.spelling[:1] == "["])
         return counts
 
     def _finish(self, changes: Sequence[Change], has_note: bool, counts: dict[str, int], carried: set[str]) -> Plan:
@@ -215,7 +249,7 @@ class Planner:
         may_claim = outline.owner.end_user or not (outline.name and draft.conversation.format1)
         if draft.conversation.end_user is None and may_claim and record != RequestRecord():
             record.end_user = outline.owner.end_user
-        return Plan(record, draft.keys, secrets, changes, has_note, counts, carried)
+        return Plan(record, draft.keys, secrets, changes, has_note, counts, carried, stable=self._stable.used)
 
     def _prompts_with_values(self) -> list[bytes]:
         prompts = (section for section in self._outline.sections if not section.speaker.is_message)

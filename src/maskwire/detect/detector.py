@@ -95,12 +95,12 @@ class Detector:
                     if span.rule == ESCAPED.id
                     else self._in_base64(plain, span, depth)
                 )
+        for recognise in self._recognisers:
+            spans += recognise(text)
         if self.surroundings:
             # A finding with no type only keeps its text from being taken for a name.
             taken = merge([*spans, *(Span(*header, "") for header in headers)])
             spans += (span for span in self.surroundings.find(plain, taken, signals) if span.type)
-        for recognise in self._recognisers:
-            spans += recognise(text)
         return self.not_allowed(text, spans) if spans and self._allowed else spans
 
     def _in_escapes(self, text: str, stretch: Span, depth: int, views: list[View]) -> list[Span]:

@@ -171,7 +171,7 @@ def _from_base64(letters: _View) -> list[_View]:
 
 _LONGEST_CUT_RUN = 4096
 _HEX_RUN = re.compile(r"(?:\s{0,3}[0-9a-fA-F]{2})++")
-_BASE64_RUN = re.compile(r"(?:[A-Za-z0-9+/_-]{60,76}[\r\n\x0b]{1,4})*+[A-Za-z0-9+/_-]*+")
+_BASE64_RUN = re.compile(r"(?:[A-Za-z0-9+/_-]{16,76}[\r\n\x0b]{1,4})*+[A-Za-z0-9+/_-]*+")
 
 
 def _hex_run(text: str, at: int) -> Iterable[Range]:

@@ -6,7 +6,7 @@ import re
 from urllib.parse import unquote_to_bytes
 
 from maskwire.dialects.codec import Json
-from maskwire.dialects.shapes import MEDIA, RESULT
+from maskwire.dialects.shapes import MEDIA, RESULT, UNTYPED_PART
 from maskwire.dialects.walker import Site
 from maskwire.errors import RefusedError
 
@@ -15,6 +15,7 @@ NOTE = (
     "sends such attachments.]"
 )
 DATA_URL = re.compile(r"data:(?P<type>[\w.+-]+/[\w.+-]+)?(?:;[\w.=-]+)*?(?P<base64>;base64)?,", re.IGNORECASE)
+_TYPE_KEYS = ("media_type", "mimeType", "mime_type")
 _TEXT_TYPE = re.compile(
     r"text/.*|.*[/+](?:json|xml)|application/(?:x-)?(?:ya?ml|toml|sql|sh|javascript|ndjson|jsonl|csv|typescript)",
     re.IGNORECASE,
@@ -40,14 +41,16 @@ class Attachment(Site):
 def _from_base64(payload: str) -> bytes:
     """Strictly: whatever a lenient decoder skipped would leave unread."""
     payload = "".join(payload.split()).rstrip("=")
-    return base64.b64decode(payload + "=" * (-len(payload) % 4), validate=True)
+    return base64.b64decode(
+        payload + "=" * (-len(payload) % 4), b"-_" if "-" in payload or "_" in payload else None, validate=True
+    )
 
 
 def decode(site: Site) -> Attachment | None:
     """The text of an attachment, or None when it is not text."""
     url = DATA_URL.match(site.text)
     siblings = site.holder if isinstance(site.holder, dict) else {}
-    declared = (url and (url["type"] or "text/plain")) or str(siblings.get("media_type"))
+    declared = (url and (url["type"] or "text/plain")) or str(next(filter(None, map(siblings.get, _TYPE_KEYS)), ""))
     if not _TEXT_TYPE.fullmatch(declared) and not _TEXT_FILE.fullmatch(str(siblings.get("filename"))):
         return None
     payload = site.text[url.end() :] if url else site.text
@@ -66,6 +69,8 @@ def withhold(site: Site) -> None:
     if site.part:
         part, text_type = site.part
         note: Json = {"type": text_type, "text": NOTE} | {key: part[key] for key in part.keys() & {"cache_control"}}
+        if text_type == UNTYPED_PART:
+            note = {"text": NOTE} | {key: part[key] for key in part.keys() & {"thoughtSignature", "thought_signature"}}
         part.clear()
         part.update(note)
     elif site.role is not MEDIA:

@@ -10,6 +10,7 @@ from maskwire.dialects.shapes import (
     ARGUMENTS,
     DATA,
     ENCRYPTED,
+    END_USER,
     ID,
     MEDIA,
     PROMPT,
@@ -87,6 +88,7 @@ _SPOKEN = Fields(
 _TOOL_RESULT = Fields({**ids("role", "tool_call_id", "name"), "content": content(RESULT)})
 MESSAGE = Choice(lambda message: _TOOL_RESULT if message.get("role") in ("tool", "function") else _SPOKEN, TEXT)
 
+END_USERS: dict[str, Shape] = dict.fromkeys(["user", "safety_identifier", "prompt_cache_key"], END_USER)
 _DEFINITION = Fields({"name": ID})
 _TOOL = Fields({"type": ID, "function": _DEFINITION, "custom": _DEFINITION})
 _REPLY_IDS = ids("id", "object", "model", "system_fingerprint")
@@ -277,6 +279,7 @@ CHAT = Dialect(
             "function_call": _DEFINITION,
             "response_format": Fields({"type": ID, "json_schema": _DEFINITION}),
             "metadata": DATA,
+            **END_USERS,
         }
     ),
     _REPLY,
@@ -298,7 +301,7 @@ CHAT = Dialect(
 COMPLETIONS = Dialect(
     "completions",
     re.compile(r"/completions\Z"),
-    Fields({"model": ID, "prompt": PROMPT, "suffix": TEXT}),
+    Fields({"model": ID, "prompt": PROMPT, "suffix": TEXT, **END_USERS}),
     _REPLY,
     ChatEvents,
     model_speaks=True,

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from maskwire.conversation.outline import Speaker
+from maskwire.conversation.outline import Memory, Speaker
 from maskwire.dialects.codec import Json, dumps
 from maskwire.dialects.shapes import UNKNOWN, Fields, Role, Shape
 
@@ -105,6 +105,13 @@ class Dialect:
     path_link: re.Pattern[str] | None = None
     # The query parameter that resumes a stream after the event with that `sequence_number`.
     resumes_after: str = ""
+    memory: Memory = Memory.CONVERSATION
+    # Paths whose stream, unless it comes as events, is one JSON array.
+    array_stream: re.Pattern[str] | None = None
+    # Paths whose reply is JSON lines, whatever it is called.
+    line_stream: re.Pattern[str] | None = None
+    # The texts of the request's documents, in the order in which citations count them.
+    documents: Callable[[Json], Sequence[str]] = lambda _: ()
 
 
 def with_note(content: Json, text_type: str = "text") -> Json:

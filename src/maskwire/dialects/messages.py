@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from maskwire.conversation.outline import Speaker
+from maskwire.conversation.outline import Memory, Speaker
 from maskwire.dialects.codec import Json, dig, objects
 from maskwire.dialects.dialect import Channel, Delta, Dialect, EventParts, Events, sse, with_note
 from maskwire.dialects.shapes import (
@@ -11,6 +11,7 @@ from maskwire.dialects.shapes import (
     CALL_DATA,
     DATA,
     ENCRYPTED,
+    END_USER,
     ID,
     ITEM_ID,
     MEDIA,
@@ -87,8 +88,9 @@ def _blocks(text: Role, results: Shape | None) -> Choice:
 
 BLOCK = _blocks(TEXT, _blocks(RESULT, None))
 _STATE: dict[str, Shape] = {
-    "container": Fields({"id": ID}, text=ID),
+    "container": Fields({"id": ID, "skills": Fields(ids("type", "skill_id", "version"))}, text=ID),
     "resumption": Fields({"token": ENCRYPTED}),
+    "stop_details": Fields({"resumption": Fields({"token": ENCRYPTED})}),
     "fallback_credit_token": UNTOUCHED,
 }
 _REPLY = Fields(
@@ -123,6 +125,12 @@ def _strict_schemas(body: Json) -> Iterator[Json]:
     notices = [message for message in objects(body.get("messages")) if message.get("role") == "system"]
     added = [dig(block, "tool", "definition") for notice in notices for block in objects(notice.get("content"))]
     yield from (tool.get("input_schema") for tool in objects(body.get("tools")) + objects(added) if tool.get("strict"))
+
+
+def _documents(body: Json) -> list[str]:
+    blocks = [block for message in objects(body.get("messages")) for block in objects(message.get("content"))]
+    nested = (inner for block in blocks for inner in (block, *objects(block.get("content"))))
+    return [str(dig(block, "source", "data")) for block in nested if block.get("type") == "document"]
 
 
 def _teach(body: Json) -> None:
@@ -186,7 +194,9 @@ class MessageEvents(Events):
 
 MESSAGES = Dialect(
     "messages",
-    re.compile(r"(?:^|/v1|/anthropic)/messages(?:/count_tokens)?\Z"),
+    re.compile(
+        r"(?:^|/v1|/anthropic)/messages(?:/count_tokens)?\Z|/publishers/anthropic/models/[^/]+:(?:r|streamR)awPredict\Z"
+    ),
     Fields(
         {
             "model": ID,
@@ -195,6 +205,7 @@ MESSAGES = Dialect(
             "tools": _TOOL,
             "tool_choice": _TOOL,
             "mcp_servers": Fields({**ids("type", "name"), "authorization_token": UNTOUCHED}),
+            "metadata": Fields({"user_id": END_USER}),
             "thread": Fields({"type": ID, "previous_message_id": REFERENCE}),
             **_STATE,
         }
@@ -214,4 +225,33 @@ MESSAGES = Dialect(
     teach=_teach,
     model_speaks=True,
     base_lacks_version=True,
+    documents=_documents,
+)
+
+
+class BatchResults(Events):
+    shape = Fields({"custom_id": ID, "result": Fields({"type": ID, "message": _REPLY})})
+
+
+def _each_request(body: Json) -> list[dict[str, Json]]:
+    return objects([request.get("params") for request in objects(body.get("requests"))])
+
+
+def _teach_each(body: Json) -> None:
+    for request in _each_request(body):
+        _teach(request)
+
+
+BATCHES = Dialect(
+    "batches",
+    re.compile(r"/messages/batches(?:/[^/]+){0,2}\Z"),
+    Fields({"requests": Fields({"custom_id": ID, "params": MESSAGES.request})}),
+    events=BatchResults,
+    error=anthropic_error,
+    reasons=_each_request,
+    strict_schemas=lambda body: (schema for request in _each_request(body) for schema in _strict_schemas(request)),
+    teach=_teach_each,
+    base_lacks_version=True,
+    memory=Memory.CALLER,
+    line_stream=re.compile(r"/results\Z"),
 )

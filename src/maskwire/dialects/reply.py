@@ -1,12 +1,12 @@
 """Restoring a reply body, or one event of a stream."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from maskwire.conversation.replies import Written
 from maskwire.dialects.codec import Json, objects, raw_number
 from maskwire.dialects.dialect import NOTE
-from maskwire.dialects.shapes import ARGUMENTS, REASONING, REMOTE, SIGNED_TEXT, TEXT, Role, Shape
+from maskwire.dialects.shapes import ARGUMENTS, REASONING, REMOTE, SIGNED_TEXT, TEXT, UNSURE, Role, Shape
 from maskwire.dialects.walker import FoundLink, Site, Walk, write
 from maskwire.errors import ProviderError
 from maskwire.masking import placeholders as grammar
@@ -33,13 +33,16 @@ class Reply:
 
     def __init__(self, restorer: Restorer | None, wants_json: bool, denied: Callable[[str], Collection[str]]) -> None:
         self.restorer, self._wants_json, self._denied = restorer, wants_json, denied
+        # The request's documents as the provider got them.
+        self.documents: Callable[[], Sequence[str]] = tuple
         self.links: list[FoundLink] = []
         self.written: dict[Written, Role] = {}
 
     def destination(self, role: Role, tool: str, field: str = "") -> Destination | None:
         """None for text that is not restored."""
         if role.is_call:
-            return Destination(role is ARGUMENTS, is_call=True, denied=self._denied(tool), tool=tool, field=field)
+            is_json = role is ARGUMENTS or (role is UNSURE and field == "arguments")
+            return Destination(is_json, is_call=True, denied=self._denied(tool), tool=tool, field=field)
         if not role.restored:
             return None
         return _JSON_READER if self._wants_json and role is TEXT else READER
@@ -64,8 +67,19 @@ class Reply:
                 changes.append((site, restored))
                 if site.key in ("text", "content") and isinstance(site.holder, dict):
                     self.move_citations(site.holder.get("annotations"), text)
+        moved = [
+            self._move_into_document(site.holder) for site in walk.sites if site.key == "cited_text" and not site.is_key
+        ]
         write(changes)
-        return RestoredBody(root[0], bool(changes))
+        return RestoredBody(root[0], bool(changes) or any(moved))
+
+    def _move_into_document(self, citation: dict[str, Json]) -> bool:
+        index, documents = citation.get("document_index"), self.documents()
+        if not self.restorer or type(index) is not int or not 0 <= index < len(documents):
+            return False
+        keys = [key for key in ("start_char_index", "end_char_index") if type(citation.get(key)) is int]
+        citation |= {key: self.restorer.shift(documents[index], citation[key]) for key in keys}
+        return bool(keys)
 
     def _restored(self, site: Site, text: str, tool: str) -> Json:
         if not self.restorer or not grammar.may_hold_placeholder(text):

@@ -1,5 +1,6 @@
 """A request body, laid out as sections in the order in which the model reads them."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import cast
 
@@ -22,6 +23,9 @@ _SCOPES = {
     Speaker.TOOL: {"messages", "tools"},
 }
 _NUMBERS = (Content.NUMBER, Content.PROTOCOL_NUMBER)
+_NAMES_AN_ID = re.compile(
+    r"(?i)idempotency|affinity|workspace|cursor|page[_-]?token|(?:\A|[_-])(?:ids?|page|after|before|agent|session)\Z"
+)
 _NAMES_OF_KEYS = ("required", "$ref")
 
 
@@ -74,6 +78,7 @@ class Request:
             continues=dumps(continued).decode() if continued else "",
             takes_note=takes_note,
             needs_note=takes_note and bool(self._declares_tools or dialect.reasons(body)),
+            memory=dialect.memory,
             format1_person=[str(part) for part in person],
         )
 
@@ -120,6 +125,9 @@ class Request:
         if self._outside and pattern and (named := pattern.search(self._outside[0].text)):
             kind = LinkKind.CONTAINER if named["container"] else LinkKind.STORED
             self._walk.links.append(FoundLink(kind, named["container"] or named["stored"]))
+        for site in (*self._outside, *self._walk.sites):
+            if _NAMES_AN_ID.search(site.label):
+                site.is_id = True
         self._end_section(Speaker.NOBODY, self._outside)
 
     def _end_section(self, speaker: Speaker, more: Sequence[Site] = ()) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from maskwire.conversation.outline import Speaker
+from maskwire.dialects.chat import END_USERS
 from maskwire.dialects.codec import Json, dig, objects
 from maskwire.dialects.dialect import (
     NOTE,
@@ -146,6 +147,7 @@ _SHARED: dict[str, Shape] = {
     "prompt": Fields({**ids("id", "version"), "variables": Choice(_variables)}),
     "conversation": Fields({"id": CONTAINER}, text=CONTAINER),
     "metadata": DATA,
+    **END_USERS,
 }
 _RESPONSE = Fields(
     {

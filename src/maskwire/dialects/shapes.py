@@ -29,10 +29,18 @@ class Role:
     # Ties the request to state that the provider keeps or has signed or encrypted.
     link: LinkKind | None = None
     within: "Role | None" = None
+    # The provider keeps it beyond the conversation, so its placeholders must not depend on one.
+    is_stable: bool = False
+    # A part of the API and not of the user's data, so that a tool's definition may stand here with its token.
+    may_define_tools: bool = False
 
 
-UNKNOWN = Role("unknown", is_field=True)
+UNKNOWN = Role("unknown", is_field=True, may_define_tools=True)
 DATA = Role("data", is_field=True, numbers=True)
+# The body of an API that no dialect knows, and its reply, any part of which may be a tool call.
+OPEN = Role("open", is_field=True, numbers=True, may_define_tools=True)
+UNSURE = Role("text or call", is_field=True, numbers=True, is_call=True)
+END_USER = Role("end user", is_field=True, within=UNKNOWN, is_stable=True)
 ID = Role("id", scanned=False, restored=False, within=UNKNOWN)
 UNTOUCHED = Role("untouched", scanned=False, restored=False)
 SIGNED_TEXT = Role("signed text", handling=Handling.SIGNED, restored=False, within=UNKNOWN)
@@ -58,6 +66,10 @@ REFERENCE = _link(LinkKind.STORED)
 CONTAINER = _link(LinkKind.CONTAINER)
 ENCRYPTED = _link(LinkKind.ENCRYPTED)
 SIGNATURE = _link(LinkKind.SIGNATURE)
+# Google's SDKs send it back in the other base64 alphabet.
+THOUGHT_SIGNATURE = _link(LinkKind.ENCRYPTED)
+# As a `stand_in`, for an API whose parts name no type.
+UNTYPED_PART = "-"
 ITEM_ID = _link(LinkKind.ITEM)
 
 
@@ -110,6 +122,6 @@ PROTOCOL_WORDS = frozenset(
     parallel_tool_calls cache_control ttl 5m 1h http://json-schema.org/draft-07/schema#
     https://json-schema.org/draft/2020-12/schema detail index annotations logprobs is_error input_schema
     service_tier truncation flex priority standard reasoning.encrypted_content encoding_format float base64
-    dimensions n user_id true false
+    dimensions n user_id true false OBJECT STRING ARRAY NUMBER INTEGER BOOLEAN parametersJsonSchema
     """.split()
 )

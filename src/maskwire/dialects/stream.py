@@ -92,7 +92,8 @@ class Stream:
         held = self._lines
         for line in lines:
             if self._json_lines:
-                self._event([line], 0, b"", out)
+                if line:
+                    self._event([line], 0, b"", out)
             elif not line:
                 self._frame(held, out)
                 held.clear()
@@ -184,7 +185,9 @@ class Stream:
                 if delta := here.get(channel):
                     delta.holder[delta.key] += text.restorer.flush()
                 else:
-                    carriers.append(self._events.carry(channel, text.latest, text.restorer.flush()))
+                    carrier = self._events.carry(channel, text.latest, text.restorer.flush())
+                    is_framed = self._json_lines and not carrier.startswith(b"{")
+                    carriers.append(carrier.partition(b"data: ")[2][:-1] if is_framed else carrier)
         return b"".join(carriers)
 
 

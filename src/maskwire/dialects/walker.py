@@ -4,11 +4,26 @@ from typing import Any, NamedTuple
 
 from maskwire.conversation.outline import LinkKind
 from maskwire.dialects.codec import Json, whole_number
-from maskwire.dialects.shapes import ID, MEDIA, PROTOCOL_WORDS, UNKNOWN, UNTOUCHED, Choice, Fields, Role, Shape
+from maskwire.dialects.shapes import (
+    ID,
+    MEDIA,
+    PROTOCOL_WORDS,
+    THOUGHT_SIGNATURE,
+    UNKNOWN,
+    UNTOUCHED,
+    Choice,
+    Fields,
+    Role,
+    Shape,
+)
 from maskwire.errors import RefusedError
 from maskwire.masking.passages import Content, Passage
 
 SHORTEST_PRIVATE_NUMBER = 4
+_MCP_TYPES, _MCP_CREDENTIALS = ("mcp", "mcp_server", "url"), ("authorization", "authorization_token", "headers")
+_STANDARD_BASE64 = str.maketrans("-_", "+/")
+# What clients put where they have no signature, as text or in base64.
+_NO_SIGNATURE = ("skip/thought/signature", "context/engineering/is", "c2tpcF90aG91Z2h0", "Y29udGV4dF9lbmdpbmVlcmluZ1")
 
 
 class Site(Passage):
@@ -76,8 +91,10 @@ class Walk:
                 self.visit(node, index, child, shape, label, depth + 1)
         elif type(shape) is Role:
             role = shape.within or shape
+            is_mcp_server = role.may_define_tools and ("server_label" in node or node.get("type") in _MCP_TYPES)
             for name, child in node.items():
-                self.visit(node, name, child, self._unlisted(node, name, role), name, depth + 1)
+                if not (is_mcp_server and name in _MCP_CREDENTIALS):
+                    self.visit(node, name, child, self._unlisted(node, name, role), name, depth + 1)
         else:
             self._object(node, shape.pick(node) if type(shape) is Choice else shape, depth + 1)  # type: ignore[arg-type]
 
@@ -117,6 +134,10 @@ class Walk:
     def _string(self, holder: Any, key: str | int, text: str, role: Role, label: str) -> None:
         if not text:
             return
+        if role is THOUGHT_SIGNATURE:
+            text = text.translate(_STANDARD_BASE64).rstrip("=")
+            if text.startswith(_NO_SIGNATURE):
+                return
         if role.link:
             self.links.append(FoundLink(role.link, text))
             if role.link is LinkKind.SIGNATURE:
@@ -126,6 +147,8 @@ class Walk:
         site = Site(holder, key, text, role)
         if role.is_field:
             site.label = label
+        if role.is_stable:
+            site.is_stable = True
         if role.is_call:
             site.tool = self._tool
         elif role is MEDIA:

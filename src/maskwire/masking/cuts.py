@@ -32,7 +32,7 @@ class Cut(msgspec.Struct, frozen=True, gc=False):
 
 _NEEDS_SPLIT = re.compile(r"[\x00-\x1f\"'`\\%&\ud800-\udfff]")
 _ONE_ESCAPE = re.compile(
-    r"(%[2-7][0-9A-Fa-f]|(?:%[89A-Fa-f][0-9A-Fa-f]){2,4}|&(?:[A-Za-z]{2,8}|#x?[0-9A-Fa-f]{2,6});|\\+u[0-9a-fA-F]{4})"
+    r"(%(?:25){0,2}[2-7][0-9A-Fa-f]|(?:%[89A-Fa-f][0-9A-Fa-f]){2,4}|&(?:[A-Za-z]{2,8}|#x?[0-9A-Fa-f]{2,6});|\\+u[0-9a-fA-F]{4})"
 )
 _MOST_ESCAPES_SHOWN, _HIDDEN_PER_ESCAPE = 3, 5
 # An escaped letter, digit or non-ASCII character is part of the value; any other escape is punctuation.

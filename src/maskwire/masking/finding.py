@@ -49,6 +49,10 @@ class Finder:
     def fill(self, batch: Sequence[Findings]) -> None:
         read = self._reader.read
         readings = [read(findings.passage) for findings in batch]
+        readings = [
+            _as_an_id(reading) if findings.passage.is_id and reading.spans else reading
+            for findings, reading in zip(batch, readings, strict=True)
+        ]
         if self.harmless:
             readings = list(map(self._without_harmless, readings))
         extras = [self._learn(findings, reading) for findings, reading in zip(batch, readings, strict=True)]
@@ -121,6 +125,11 @@ class Finder:
                 form = Form.MENTION if are_real or kind in self._policy.one_way else Form.LITERAL
                 literals.append(Cut(start, end, Value(kind, text[start:end], form)))
         return sorted([*cuts, *literals], key=lambda piece: piece.start)
+
+
+def _as_an_id(reading: Reading) -> Reading:
+    kept = [span for span in reading.spans if not span.rule.startswith(("random-token", "maybe-key in", "token in"))]
+    return Reading(reading.text, kept, reading.views, reading.literals)
 
 
 def count_findings(batch: Iterable[Findings]) -> dict[str, int]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from maskwire.detect.rules.issuers import hosts_of_issuer
 from maskwire.masking.calls import ARGUMENT_VECTOR, Place
+from maskwire.masking.placeholders import PLAIN
 from maskwire.masking.shell import Command
 
 _HOST = r"(?P<host>\[[0-9a-fA-F:]+\]|[^\s/?#:\"'`)\\,;|&]+)"
@@ -25,7 +26,8 @@ _TAKES_VALUE = re.compile(
     r"-\w*[oOdHFTuAebcwKDX]|--(?:output|data|header|form|upload|user|cookie|json|referer|cacert|cert|key)\S*"
 )
 _WRITES_FILE = re.compile(
-    r"\s*(?:sudo +)?(?:(?:echo|printf|cat)\b(?:[^\n|]*>|.*\|\s*(?:sudo +)?tee\b)|tee\b|g?sed\b|apply_patch\b)"
+    rf"\s*(?:sudo +)?(?:(?:echo|printf|cat)\b(?:(?:{PLAIN}|[^\n|;>])*+>|.*\|\s*(?:sudo +)?tee\b)|tee\b|g?sed\b"
+    rf"|apply_patch\b)"
 )
 _ONLY_SETS = re.compile(r"\s*(?:echo|printf|export|git +(?:remote|config)|\w+ +config)\b|\s*\w+=\S*\s*(?:[;&\n]|\Z)")
 _URL_FIELD = re.compile(rf"(?:.*_)?(?:urls?|uri|href|link|endpoint)|{ARGUMENT_VECTOR}")

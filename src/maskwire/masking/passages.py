@@ -29,6 +29,10 @@ class Passage:
     label = ""
     # What the text answers: the passages of the assistant's last turn.
     follows: Sequence["Passage"] = ()
+    # Its values get stable placeholders, and not those of a conversation.
+    is_stable = False
+    # It is an id that is meant for the provider, so looking random does not make it a secret.
+    is_id = False
 
     def __init__(self, text: str, content: Content = Content.PROSE, handling: Handling = Handling.MASK) -> None:
         self.text, self.content, self.handling = text, content, handling

@@ -16,6 +16,7 @@ class Policy:
     replies_keep_placeholders: bool = False
     # Set when no value may be stored. Tables then hold these keyed hashes.
     hashing: Digests | None = None
+    most_stable_values: int = 0
 
     def stored(self, value: Value) -> Value:
         """The value as a table holds it."""

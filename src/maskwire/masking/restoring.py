@@ -122,7 +122,7 @@ class Restorer:
         """`earlier` are the pieces of a stream that came before the text of the match."""
         placeholder = grammar.canonical(match)
         value = self._value(placeholder, destination)
-        if value is None or (not destination.is_call and self._is_in_strange_image(match, value, earlier)):
+        if value is None or (not destination.tool and self._is_in_strange_image(match, value, earlier)):
             return match[0]
         text = value.text if match[0] == placeholder else grammar.escape_like(match, value.text)
         is_quoted = destination.in_json
@@ -169,7 +169,7 @@ class Restorer:
 
     def _is_in_strange_image(self, match: re.Match[str], value: Value, earlier: Sequence[str]) -> bool:
         """Clients fetch a picture unasked."""
-        if not self._hosts:
+        if not self._hosts or ("//" not in match.string and not earlier):
             return False
         before = (
             "".join(earlier[-LONGEST_URL // 4 :]) + match.string[max(match.start() - LONGEST_URL, 0) : match.start()]

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import quote, quote_plus, unquote_plus
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from maskwire.dialects.shapes import UNKNOWN
 from maskwire.dialects.walker import Site
@@ -10,6 +10,8 @@ from maskwire.errors import RefusedError
 from maskwire.masking.passages import Content
 from maskwire.proxy.asgi import Headers
 
+# Stands for `%2F` in a decoded path, where a slash would divide a segment.
+ENCODED_SLASH = "\uf02f"
 HOP_BY_HOP = frozenset(
     b"connection keep-alive proxy-authenticate proxy-authorization proxy-connection te trailer transfer-encoding "
     b"upgrade"
@@ -52,17 +54,23 @@ def _is_plain(value: bytes) -> bool:
     return len(value) < 2048 and bool(_PLAIN_TOKENS.fullmatch(value)) and not _LONG_NUMBER.search(value)
 
 
+def decoded_path(raw: bytes) -> str:
+    return unquote(re.sub("%2[fF]", ENCODED_SLASH, raw.decode(errors="replace")))
+
+
 class Envelope:
     """Its `sites` point into it, so writing masked text through them changes what is forwarded."""
 
     def __init__(self, path: str, query: bytes, headers: Headers, by_name: dict[bytes, bytes], is_json: bool) -> None:
-        if "/." in path and {".", ".."} & set(path.split("/")):
+        if "." in path and {".", ".."} & set(path.replace(ENCODED_SLASH, "/").split("/")):
             raise RefusedError("the path holds a dot segment")
         self.sites: list[Site] = []
         self.name = next((by_name[name] for name in _NAMES if by_name.get(name)), b"").decode("latin-1")
         credentials: dict[str, list[str]] = {"key": [], "token": [], "state": []}
         self._path = [path]
         self._scan(self._path, 0, "")
+        for site in self.sites:
+            site.is_id = True
         self._headers = [["accept-encoding", "identity"], *[["content-type", "application/json"]] * is_json]
         for name, value in headers:
             if name not in _NOT_FORWARDED and not (is_json and name == b"content-type"):
@@ -99,7 +107,7 @@ class Envelope:
     def target(self) -> tuple[str, str]:
         """The path and the query, encoded."""
         pairs = (raw if now == before else "=".join(map(quote_plus, now)) for raw, before, now in self._query)
-        return quote(self._path[0], safe="/:@!$&'()*+,;="), "&".join(pairs)
+        return quote(self._path[0], safe="/:@!$&'()*+,;=").replace(quote(ENCODED_SLASH), "%2F"), "&".join(pairs)
 
     def headers(self) -> list[tuple[str, str]]:
         return [(name, value) for name, value in self._headers]

@@ -4,9 +4,10 @@ import asyncio
 import logging
 from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from maskwire.conversation.lineage import trace_lineage
@@ -24,6 +25,7 @@ from maskwire.errors import RefusedError, StoreError
 from maskwire.library import make_policy, make_reader
 from maskwire.masking.outbound import Hosts
 from maskwire.masking.restoring import Restorer
+from maskwire.masking.stable import StableNumbering, StableTable
 from maskwire.proxy.envelope import Envelope
 from maskwire.proxy.receipts import Receipt
 from maskwire.proxy.work import Work
@@ -51,12 +53,18 @@ class Turn:
     has_values: bool
 
 
+class _Committed(NamedTuple):
+    claim: Claim
+    plan: Plan
+    stable: StableTable
+
+
 class Pipeline:
     def __init__(self, settings: Settings, store: Store, secrets: Collection[str] = ()) -> None:
         """`secrets` are masked wherever they appear."""
         self.settings, self.store = settings, store
         self.reader = make_reader(settings, secrets=secrets)
-        self.policy = make_policy(settings, store.digests)
+        self.policy = replace(make_policy(settings, store.digests), most_stable_values=settings.max_stable_values)
         self.work = Work()
         self._uses_model = "PERSON" in settings.entities
         self._skipped = out_of_scope(settings.scope)
@@ -67,14 +75,14 @@ class Pipeline:
         settings, is_large = self.settings, len(body) > LARGE
         request, outline = await self.work.begin(is_large, partial(self._read, body, dialect, envelope, provider))
         async with self._queue_for(outline):
-            claim, plan = await self._plan_and_commit(outline, len(body), receipt)
+            claim, plan, stable = await self._plan_and_commit(outline, len(body), receipt)
         receipt.counts = plan.counts
         if receipt.mode == "enforce":
             withheld = await self.work.finish(is_large, partial(request.rewrite, plan.changes, plan.has_note))
             receipt.counts |= {"ATTACHMENT": withheld} if withheld else {}
             # Encoded afresh even when nothing changed: of two equal keys, only the last was read.
             body = body and await self.work.finish(is_large, partial(dumps, request.body, len(body)))
-        rights = rights_of(outline, claim.conversation, plan, self.policy)
+        rights = rights_of(outline, claim.conversation, plan, self.policy, stable)
         restorer = (
             Restorer(rights, Hosts(outline.sources, settings.trusted_hosts))
             if settings.restore == "inline" and settings.mode == "enforce"
@@ -83,7 +91,10 @@ class Pipeline:
         wants_json = type(request.body) is dict and bool(dialect.wants_json(request.body))
         recorder = ReplyRecorder(outline, claim.conversation, plan, restorer)
         has_values = restorer is not None and rights.has_values
-        return Turn(body, Reply(restorer, wants_json, self.denied_to), claim, recorder, has_values)
+        reply = Reply(restorer, wants_json, self.denied_to)
+        if type(request.body) is dict:
+            reply.documents = partial(dialect.documents, request.body)
+        return Turn(body, reply, claim, recorder, has_values)
 
     def _read(self, body: bytes, dialect: Dialect, envelope: Envelope, provider: str) -> tuple[Request, Outline]:
         settings, digests = self.settings, self.store.digests
@@ -110,7 +121,7 @@ class Pipeline:
             return nullcontext()
         return self._queues.setdefault((outline.owner, outline.name), asyncio.Lock())
 
-    async def _plan_and_commit(self, outline: Outline, size: int, receipt: Receipt) -> tuple[Claim, Plan]:
+    async def _plan_and_commit(self, outline: Outline, size: int, receipt: Receipt) -> _Committed:
         settings, store = self.settings, self.store
         for _ in range(MOST_ATTEMPTS):
             visit = store.visit(outline.owner.caller)
@@ -121,11 +132,12 @@ class Pipeline:
             is_on = lineage.is_locked or store.switches.is_on("masking", name)
             guardian = lineage.is_locked or store.switches.is_on("guardian", name, settings.guardian)
             receipt.mode = settings.mode if is_on else "off"
-            planner = Planner(outline, relatives, lineage, self.reader, self.policy, visit.secrets, guardian)
+            stable = StableNumbering(visit.stable, store.digests, outline.owner.caller)
+            planner = Planner(outline, relatives, lineage, self.reader, self.policy, visit.secrets, stable, guardian)
             is_heavy = size > (LARGE_FOR_GUARDIAN if guardian else LARGE) or self._needs_model(outline, claim)
             plan = await self.work.begin(is_heavy, planner.masked if receipt.mode == "enforce" else planner.unmasked)
             if await visit.commit(claim, plan):
-                return claim, plan
+                return _Committed(claim, plan, visit.stable)
         raise StoreError("the store keeps refusing this conversation's records; nothing was sent")
 
     def _needs_model(self, outline: Outline, claim: Claim) -> bool:

@@ -1,6 +1,7 @@
 """The ASGI app that stands between a client and its provider."""
 
 import logging
+import re
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,7 +15,7 @@ from maskwire.dialects import dialect_for
 from maskwire.dialects.dialect import Dialect
 from maskwire.errors import MaskwireError, RefusedError
 from maskwire.proxy.asgi import ClientLeftError, decompress, header_map, read_body, respond_json
-from maskwire.proxy.envelope import Envelope
+from maskwire.proxy.envelope import Envelope, decoded_path
 from maskwire.proxy.guards import Guards
 from maskwire.proxy.pipeline import Pipeline
 from maskwire.proxy.receipts import Receipt
@@ -50,7 +51,9 @@ class Call:
         self._relay, self._pipeline = relay, relay.pipeline
         self._scope, self._receive, self._send = scope, receive, send
         self._headers = header_map(scope)
-        self._upstream, self._path = relay.upstreams.route(scope["path"])
+        self._upstream, self._path = relay.upstreams.route(
+            decoded_path(raw) if b"%" in (raw := scope.get("raw_path", b"")) else scope["path"]
+        )
         self._dialect: Dialect = _dialect_for(self._path, b"anthropic-version" in self._headers)
         self._receipt = Receipt(self._dialect.name)
         self._delivery: Delivery | None = None
@@ -66,6 +69,12 @@ class Call:
         finally:
             receipt.added_ms = round(receipt.added_ms, 3)
             self._relay.report(receipt)
+
+    def _own_base(self) -> bytes:
+        """The address at which the client reaches this upstream through the proxy."""
+        name = self._upstream.name if self._upstream else ""
+        host = re.sub(rb"[^\w.:\[\]-]", b"", self._headers.get(b"host", b""))
+        return b"%s://%s" % (self._scope["scheme"].encode(), host) + f"/{name}".encode() * bool(name)
 
     async def _fail(self, error: MaskwireError) -> None:
         self._receipt.error = str(error)
@@ -91,6 +100,14 @@ class Call:
             raise RefusedError(
                 "uploads cannot be checked for private data. MASKWIRE_PASSTHROUGH lists paths that may go unread"
             )
+        if not unread and (
+            headers.get(b"authorization", b"").startswith(b"AWS4-") or b"X-Amz-Signature=" in scope["query_string"]
+        ):
+            raise RefusedError(
+                "the request is signed for AWS, and the signature covers the host and the body, so it cannot be "
+                "masked. "
+                "Use a Bedrock API key with its OpenAI or Anthropic endpoint"
+            )
         body = await read_body(headers, self._receive, relay.limit)
         began = perf_counter()
         body = await decompress(body, headers, relay.limit)
@@ -110,7 +127,16 @@ class Call:
             watchdog.note_progress()
             del body
             exchange = Exchange(
-                self._pipeline, turn, self._dialect, upstream, response, watchdog, self._receipt, self._send
+                self._pipeline,
+                turn,
+                self._dialect,
+                upstream,
+                response,
+                watchdog,
+                self._receipt,
+                self._send,
+                self._path,
+                self._own_base,
             )
             try:
                 self._delivery = await delivery_for(exchange, headers.get(b"accept", b""), already_sent)

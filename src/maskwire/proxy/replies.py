@@ -3,7 +3,7 @@
 import codecs
 import re
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Callable
 from time import perf_counter
 from typing import NamedTuple, cast
 
@@ -11,6 +11,7 @@ import httpx
 from starlette.types import Send
 
 from maskwire.conversation.outline import LinkKind
+from maskwire.dialects.array_stream import ArrayStream
 from maskwire.dialects.codec import dumps, loads
 from maskwire.dialects.dialect import Dialect
 from maskwire.dialects.shapes import SCRIPT
@@ -29,6 +30,8 @@ _DECODED_ENCODINGS = (b"identity", b"gzip", b"deflate", b"zstd")
 _BEGINS = rb"(?:\xef\xbb\xbf)?\s*"
 _LIKE_EVENTS = re.compile(_BEGINS + rb"(?:data|event|id|retry|):")
 _LIKE_JSON = re.compile(_BEGINS + rb'[\[{"]')
+_RESULTS_URL = re.compile(rb'("results_url": ?")https?://[^"]*?(?=/v1/messages/batches/)')
+_BINARY_FRAMING = re.compile(rb"amazon\.eventstream|grpc|protobuf|\+proto")
 _ENOUGH_TO_TELL = 9
 # A batch of embeddings is far larger than its request.
 _REPLY_TO_REQUEST_LIMIT = 4
@@ -45,6 +48,8 @@ class Exchange(NamedTuple):
     watchdog: Watchdog
     receipt: Receipt
     send: Send
+    path: str
+    own_base: Callable[[], bytes]
 
     @property
     def limit(self) -> int:
@@ -130,6 +135,8 @@ class WholeReply(Delivery):
     async def finish(self) -> None:
         exchange = self._exchange
         body = exchange.upstream.touch_up(self._body) if exchange.upstream.touch_up else self._body
+        if exchange.dialect.line_stream:  # the SDK follows this address, and would get the results unrestored
+            body = _RESULTS_URL.sub(lambda url: url[1] + exchange.own_base(), body)
         await respond(exchange.send, exchange.response.status_code, self._headers, body)
 
 
@@ -232,12 +239,23 @@ async def delivery_for(exchange: Exchange, accept: bytes, already_sent: int | No
         return WholeReply(exchange, headers, chunks)
     # The ChatGPT backend streams without saying so.
     kind = by_name.get(b"content-type", accept if b"event-stream" in accept else b"").lower()
-    json_lines = b"ndjson" in kind or b"jsonl" in kind
+    dialect = exchange.dialect
+    if _BINARY_FRAMING.search(kind):
+        raise ProviderError(
+            "the provider answered in a binary framing, in which values cannot be restored: ask for JSON or events"
+        )
+    json_lines = (
+        b"ndjson" in kind or b"jsonl" in kind or bool(dialect.line_stream and dialect.line_stream.search(exchange.path))
+    )
     if not json_lines and b"event-stream" not in kind:
         if not (exchange.turn.has_values or exchange.dialect.model_speaks or b"json" in kind):
             return OpaqueReply(exchange, headers, chunks)
         # Gateways mislabel replies, so the first bytes decide.
         start, chunks = await _peek(chunks, exchange.watchdog)
+        if dialect.array_stream and dialect.array_stream.search(exchange.path) and start.lstrip().startswith(b"["):
+            return StreamedReply(
+                exchange, headers, chunks, ArrayStream(dialect.events(), exchange.turn.reply, exchange.limit)
+            )
         if not _LIKE_EVENTS.match(start):
             return _unstreamed(exchange, kind, start)(exchange, headers, chunks)
     stream = Stream(exchange.dialect.events(), exchange.turn.reply, exchange.limit, json_lines)

@@ -59,7 +59,11 @@ class Upstream:
         # An OpenAI client's base URL includes /v1, and an Anthropic client's does not.
         if (path == "/v1" or path.startswith("/v1/")) and (self.base.endswith("/v1") or not base_lacks_version):
             path = path[3:]
-        base = self.base.removesuffix("/v1") if path.startswith("/api/") else self.base
+        base = self.base.removesuffix("/v1") if path.startswith(("/api/", "/v1beta/", "/v1alpha/")) else self.base
+        if base_lacks_version and path.startswith(
+            ("/v1beta/", "/v1alpha/", "/v1/")
+        ):  # Gemini's own API, beside its OpenAI form
+            base = base.removesuffix("/openai").removesuffix("/v1beta") if "/v1beta" in base else base
         query = "&".join(filter(None, (self._query, query)))
         return f"{base}{path}?{query}" if query else base + path
 

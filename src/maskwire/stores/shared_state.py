@@ -4,27 +4,43 @@ from typing import NamedTuple
 
 import msgspec
 
+from maskwire.masking.digests import Digests
+from maskwire.masking.stable import StableTable, fingerprint
+from maskwire.masking.values import Value
 from maskwire.masking.watchlist import Known, Watchlist
 
 
-class LearnedSecrets(msgspec.Struct, gc=False):
+class LearnedSecrets(msgspec.Struct, omit_defaults=True, gc=False):
     """This is a stored format."""
 
     known: list[Known] = []
     # The conversation that they came from, so that forgetting it removes them.
     conversation: str = msgspec.field(name="partner", default="")
+    # Stable placeholders are kept in the same log, since every request of the caller reads it.
+    stable: dict[str, Value] = {}
+    retired: dict[str, str] = {}
 
 
 class Secrets:
-    """A caller's distinctive secrets, from all of its conversations."""
+    """A caller's distinctive secrets, from all of its conversations, and its stable placeholders."""
 
     def __init__(self) -> None:
         self.watchlist = Watchlist()
+        self.stable = StableTable()
         self.records: list[LearnedSecrets] = []
 
     def apply(self, record: LearnedSecrets) -> None:
         self.watchlist.add(record.known)
-        self.records.append(record)
+        self.stable.add(record.stable, record.retired)
+        if record.known:
+            self.records.append(LearnedSecrets(record.known, record.conversation))
+
+    def compacted(self, kept: list[LearnedSecrets], most_stable: int, digests: Digests) -> list[LearnedSecrets]:
+        """A log with only these records of secrets, and the stable placeholders that were used last."""
+        entries = list(self.stable.entries.items())
+        dropped = max(len(entries) - most_stable, 0)
+        retired = self.stable.retired | {name: fingerprint(digests, value) for name, value in entries[:dropped]}
+        return [*kept, *[LearnedSecrets(stable=dict(entries[dropped:]), retired=retired)] * bool(entries or retired)]
 
 
 class Switch(NamedTuple):

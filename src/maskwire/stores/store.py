@@ -17,6 +17,7 @@ from maskwire.conversation.replies import ReplyNotes
 from maskwire.conversation.search import Answer, Asking
 from maskwire.conversation.state import Conversation
 from maskwire.files import kept_secret, state_folder
+from maskwire.masking.stable import StableTable
 from maskwire.masking.watchlist import Watchlist
 from maskwire.settings import Settings, decode_key
 from maskwire.stores.backend import SECRETS, SWITCHES, TAG, Backend, Limits, Mode, Position, Read, Write
@@ -80,7 +81,7 @@ class Store:
         self.ids = Ids(self.digests)
         self.limits = Limits(settings.max_conversations, settings.idle_seconds)
         self.backend = self._open_backend(url)
-        self.most_secrets = settings.max_values
+        self.most_secrets, self.most_stable = settings.max_values, settings.max_stable_values
         self.copies = Copies(self._cipher, settings.cache_mb << 20)
         self._switches: Copy[Switches] = self.copies.empty(SWITCHES if settings.store else SWITCHES + proxy_id)
 
@@ -168,7 +169,8 @@ class Store:
         while state.caller:
             (copy,), _ = await self.read([SECRETS + state.caller], is_use=False)
             kept = [record for record in copy.state.records if record.conversation != conversation]
-            if len(kept) == len(copy.state.records) or await self.write(Entry(copy, kept, Mode.REPLACE)):
+            rest = copy.state.compacted(kept, self.most_stable, self.digests)
+            if len(kept) == len(copy.state.records) or await self.write(Entry(copy, rest, Mode.REPLACE)):
                 break
         await self.backend.delete(conversation)
         self.copies.drop(conversation)
@@ -210,6 +212,11 @@ class Visit:
         assert self._secrets
         return self._secrets.state.watchlist
 
+    @property
+    def stable(self) -> StableTable:
+        assert self._secrets
+        return self._secrets.state.stable
+
     async def answer(self, search: Asking[T]) -> T:
         """Answer a search's questions until it has its result."""
         try:
@@ -241,6 +248,8 @@ class Visit:
         assert self._secrets
         own = Entry(claim.copy, [plan.record], Mode.APPEND_NEXT, plan.keys.own, plan.keys.spare)
         learned = Entry(self._secrets, [LearnedSecrets(list(plan.secrets), claim.conversation.id)])
+        if plan.stable_to_store:
+            return await self._store_stable(self._secrets, plan)
         if plan.record == _NOTHING_TO_RECORD:
             return True
         # Replies may be added meanwhile. They change nothing that a plan rests on.
@@ -253,7 +262,24 @@ class Visit:
                 break
         return False
 
-    async def _trim_secrets(self, copy: Copy[Secrets]) -> None:
-        records = copy.state.records
-        if max(len(copy.state.watchlist), len(records)) > self._store.most_secrets:
-            await self._store.write(Entry(copy, records[len(records) // 2 :], Mode.REPLACE))
+    async def _store_stable(self, copy: Copy[Secrets], plan: Plan) -> bool:
+        """False if one of the numbers has gone to another value since the plan was made."""
+        entry = Entry(copy, [LearnedSecrets(list(plan.secrets), stable=dict(plan.stable_to_store))], Mode.APPEND_NEXT)
+        while not entry.copy.state.stable.clashes_with(plan.stable_to_store):
+            before = entry.copy.at
+            if await self._store.write(entry):
+                self._secrets = await self._trim_secrets(entry.copy)
+                return True
+            if entry.copy.at == before:
+                break
+        return False
+
+    async def _trim_secrets(self, copy: Copy[Secrets]) -> Copy[Secrets]:
+        store, state, records = self._store, copy.state, copy.state.records
+        has_too_many = max(len(state.watchlist), len(records)) > store.most_secrets
+        if not has_too_many and len(state.stable.entries) <= store.most_stable:
+            return copy
+        # A tenth more goes than must, so that the log is not written anew for every value.
+        kept = state.compacted(records[len(records) // 2 * has_too_many :], store.most_stable * 9 // 10, store.digests)
+        await store.write(entry := Entry(copy, kept, Mode.REPLACE))
+        return entry.copy

@@ -8,7 +8,7 @@ from maskwire.detect.labels.vocabulary import words_of
 
 _REFERENCE = r"\$[A-Z_][A-Z0-9_]*|\$\d|\$env:\w+|\$\w+/.*|:[a-z_]+|%\w+%|@\w+@|__\w+__"
 _BRACKETED = r"<(?![^<>]*\d[^<>]*[!#$%&*]|[^<>]*[!#$%&*][^<>]*\d)[^<>]*>|\[[\w :.-]*\]|\{[^{}]*\}"
-_INTERPOLATION = r"\{\{|\$\{|#\{|<%|\$\([a-z]|\$\([A-Z_]+\)|<\$[a-z]+>|\{[a-z_]+(?:[.\[(].*)?\}"
+_INTERPOLATION = r"\{\{|\$\{|#\{|<%|\$\([a-z][^)]*\)|\$\([A-Z_]+\)|<\$[a-z]+>|\{[a-z_]+(?:[.\[(].*)?\}"
 _ALREADY_MASKED = r"<[A-Z_]+_\d+>|\[REDACTED"
 _PATTERN_OR_MARKUP = r"\[\^.*\]|&[a-z]{2,3}quo"
 _FORMAT = r"%(?:\(\w+\))?[-0-9.]*[sdvqr].{0,3}"

@@ -12,14 +12,14 @@ JUDGED = 240
 
 _OPENER = re.compile(r"(?:[rbuLN]|u8|@|[rb]{2})?(\\{0,255}+)(\"\"\"|'''|[\"'`“‘「«])")
 _CLOSERS = {"“": "”", "‘": "’", "「": "」", "«": "»"}
-_BARE = re.compile(r"(?:\\ (?=\S)|[!-~\u00a1-\u052f])*+")
+_BARE = re.compile(r"(?:\\ (?=\S)|[!-~\u00a1-\u052f€])*+")
 _BRACED = re.compile(r"\{((?:[^}\n]|\}\})+)\}(?=;|[\s\"']|\Z)")
 # How a shell puts a quote inside quotes, and how languages join one literal to the next.
 _CONTINUES = re.compile(
     r"'(?:\\'|\"'\")(?=')|([\"'])(?:[ \t]*[+.&][ \t]*|[ \t]*[+\\]?\r?\n[ \t]*\+?[ \t]*)(?=\1[^\s\"']+\1(?!:))"
 )
 # Outside any string, `\n` is two characters of the value.
-_BARE_WITH_ESCAPES = re.compile(r"(?:\\ (?=\S)|[!-~\u00a1-\u052f]|\x0c{2}(?=[!-~])|\x0b++(?![\s\x0b]|\w+[=:]|\Z))*+")
+_BARE_WITH_ESCAPES = re.compile(r"(?:\\ (?=\S)|[!-~\u00a1-\u052f€]|\x0c{2}(?=[!-~])|\x0b++(?![\s\x0b]|\w+[=:]|\Z))*+")
 _IN_STRING = re.compile(r"[\"'`\x0b]")
 _HAS_WORDS = re.compile(r"(?<![a-z])(?!export\b|set\b)[A-Za-z]|[?&]\Z")
 _NEXT_FIELD = re.compile(r"[;&,][A-Za-z_][\w.]{2,}=|</|<br|\\*[\"'`](?:[,;)\]}+:.]|/?>(?:<|$)|$)")

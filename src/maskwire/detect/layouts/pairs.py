@@ -101,7 +101,7 @@ def _is_no_assignment(text: str, mention: Mention, assigns: re.Match[str]) -> bo
 
 def _assigned(page: Page, mention: Mention, assigns: re.Match[str]) -> Iterator[Slot]:
     text, start = page.text, _past_wrapper(page.text, assigns.end())
-    if mention.lead.endswith("${"):  # a default, as in ${PASSWORD:-x}
+    if mention.lead.endswith("${") and ":" in assigns["operator"]:  # a default, as in ${PASSWORD:-x}
         start += text.startswith("-", start)
         value = text[start : start + JUDGED].partition("}")[0]
         if not value.startswith(("?", "+")):
