@@ -16,14 +16,14 @@ from tokenizers import Tokenizer
 
 from tests.support import samples, scripted
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MODEL = "Xenova/all-MiniLM-L6-v2"  # the ONNX form
 CUSTOMERS = 300
 TOPICS = ["cannot sign in", "was charged twice", "asks for a refund", "reports a late parcel", "wants a new invoice"]
 
 
 class Embedder:
     def __init__(self):
-        self._tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+        self._tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json")).compile()
         self._session = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"))
 
     def __call__(self, seen):

@@ -37,6 +37,7 @@ SWEEP_SECONDS = 30
 SHUTDOWN_SECONDS = 600
 # Longer than clients keep an idle connection, so that they close it first.
 KEEP_ALIVE_SECONDS = 120
+WARM_UP = "Dear Ms Example of 1 Mill Road, your password is Example1Example, as in Example1Ex"
 MASKING_IS_OFF = "MASKING IS OFF: requests go to the provider as they came. `maskwire on` ends this"
 
 
@@ -71,6 +72,8 @@ class App:
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
         siblings = self._siblings and Siblings(self._siblings, self.activity)
+        # Word lists and the rules for addresses load at first use, which would otherwise stall the first request.
+        asyncio.get_running_loop().run_in_executor(None, self._relay.pipeline.reader.detect, WARM_UP)
         sweeper = asyncio.create_task(self._sweep())
         # Parsed bodies hold no cycles, so frequent collections would only walk them for nothing.
         gc.freeze()

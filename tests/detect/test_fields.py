@@ -1,5 +1,6 @@
 """Every kind of label gives its value away in every layout."""
 
+import base64
 import json
 import random
 
@@ -78,6 +79,17 @@ def test_columns_are_found_in_any_order_and_width(seed):
 def test_a_colour_inside_a_value_hides_nothing():
     assert "4lake" not in MASKER.mask("password: Otter\x1b[1m4lake99\x1b[0m")
     assert "lea" not in MASKER.mask("lea\x1b[01;31m@heronworks\x1b[0m.com")
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
+def test_chance_letters_in_a_files_base64_are_no_labels(encode):
+    for seed in range(4):
+        assert found(json.dumps({"data": encode(random.Random(seed).randbytes(200_000)).decode()})) == []
+
+
+def test_a_long_binary_secret_is_still_masked_whole():
+    key = base64.b64encode(random.Random(1).randbytes(9000)).decode()
+    assert MASKER.mask(f"SIGNING_SECRET={key}\n") == "SIGNING_SECRET=<SECRET_1>\n"
 
 
 def test_digits_of_any_script_count():

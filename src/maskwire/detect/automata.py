@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from ahocorasick_rs import AhoCorasick, Implementation
 
 SLICE = 1 << 19
+_QUICK_TO_BUILD = 64
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -62,7 +63,7 @@ class GrowingAutomaton:
 
     def add(self, strings: list[str]) -> None:
         automata = list(self._automata)
-        while strings and automata and len(automata[-1].strings) <= 2 * len(strings):
+        while strings and automata and len(automata[-1].strings) <= max(2 * len(strings), _QUICK_TO_BUILD):
             strings = [*automata.pop().strings, *strings]
         # Replaced, not changed: another thread may be searching.
         self._automata = [*automata, Automaton(strings)] if strings else automata

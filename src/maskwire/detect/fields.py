@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from maskwire.detect.judges.registry import JUDGES
 from maskwire.detect.judges.verdicts import NO_VALUE, Case
+from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.labels.kinds import Label
 from maskwire.detect.labels.meanings import Meanings
 from maskwire.detect.labels.signals import label_signals
@@ -29,6 +30,7 @@ _IS_A_VARIABLE = re.compile(
 _HASH_OR_PACKAGE = re.compile(
     r"[0-9a-f-]{12,}\b|[\w.+-]+:(?:amd64|arm64|armhf|armel|i[36]86|x86_64|aarch64|ppc64el|s390x|riscv64|all\b)"
 )
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{56}")
 _WORDS_BEFORE_HINT = 11
 _CONTINUES_LINE = re.compile(r"\n[\s\"'<]*(?:value|string|\Z)|(?<=[:：])\n|\n[^\n]{1,24} value:")
 
@@ -169,7 +171,7 @@ class Fields:
 
     def _mention(self, text: str, start: int, end: int) -> Mention | None:
         name, before = text[start:end], text[max(start - 32, 0) : start]
-        if _HASH_OR_PACKAGE.match(text, start):
+        if _HASH_OR_PACKAGE.match(text, start) or _is_inside_base64(text, start):
             return None
         words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/" or before[-1] >= "\u2e80" else None
         labels = self.meanings.of(name, words[0][::-1].lstrip() if words else "")
@@ -184,6 +186,11 @@ def _one_for_each_end(mentions: Iterable[Mention]) -> list[Mention]:
         if known.labels != mention.labels:
             by_end[mention.end] = known._replace(labels=tuple(dict.fromkeys([*known.labels, *mention.labels])))
     return sorted(by_end.values())
+
+
+def _is_inside_base64(text: str, start: int) -> bool:
+    run = _BASE64.match(text, max(start - 24, 0)) or _BASE64.match(text, start)
+    return run is not None and not reads_as_words(run[0], 0.8)
 
 
 def _lead(text: str, start: int) -> str:

@@ -18,6 +18,7 @@ from maskwire.detect.scanner import Scanner, soften
 
 SHORTEST_PIECE = 8
 _ANCHOR, _STRIDE = 5, 4
+_LONGEST_INDEXED = 1 << 13
 # Secrets that share a stem share its anchors. Each is still found by the anchors that are its own.
 _MOST_PER_ANCHOR = 8
 _ISSUERS_PREFIX = re.compile(r"(?:eyJ[\w-]+\.|(?:[a-z]{2,12}\d{0,2}[_.-]){1,4}|A[KS]IA|AIza)(?=.{16})")
@@ -44,7 +45,7 @@ class Pieces:
         self._waiting: list[str] = []
 
     def add(self, secrets: Iterable[str]) -> None:
-        self._waiting += secrets
+        self._waiting += (secret[:_LONGEST_INDEXED] for secret in secrets)
 
     def find(self, text: str) -> Iterator[Range]:
         if len(text) < SHORTEST_PIECE or not (self._waiting or self._anchors):
@@ -171,7 +172,7 @@ def _from_base64(letters: _View) -> list[_View]:
 
 _LONGEST_CUT_RUN = 4096
 _HEX_RUN = re.compile(r"(?:\s{0,3}[0-9a-fA-F]{2})++")
-_BASE64_RUN = re.compile(r"(?:[A-Za-z0-9+/_-]{16,76}[\r\n\x0b]{1,4})*+[A-Za-z0-9+/_-]*+")
+_BASE64_RUN = re.compile(r"(?:[A-Za-z0-9+/_-]{16,76}+[\r\n\x0b]{1,4})*+[A-Za-z0-9+/_-]*+")
 
 
 def _hex_run(text: str, at: int) -> Iterable[Range]:
@@ -197,6 +198,6 @@ def _encoded_runs() -> Scanner:
     # Printable characters in hex, and the jumble of capitals that base64 makes of them.
     printable, jumble = (
         r"(?:[2-7][0-9a-fA-F] {0,2}){8}",
-        r"(?:[A-Z][a-z0-9][A-Z0-9]|[a-z0-9][A-Z]{2}[a-z0-9])[A-Za-z0-9+/]{6}",
+        r"(?:[A-Z][a-z0-9][A-Z0-9]|[a-z0-9][A-Z]{2}[a-z0-9])[A-Za-z0-9+/]{6,}(?:[^A-Za-z0-9+/]|$)",
     )
     return Scanner([Rule("hex", "", printable, _hex_run, (), ()), Rule("base64", "", jumble, _base64_run, (), ())])

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import hyperscan
 
+from maskwire.detect.blobs import without_blobs
 from maskwire.detect.rule import LONG_NUMBER, Rule, Signal
 from maskwire.detect.spans import Span
 
@@ -33,6 +34,7 @@ def _blank(escape: re.Match[str]) -> str:
 
 
 def soften(text: str) -> str:
+    text = without_blobs(text)
     if "\\" in text:
         text = _ESCAPE.sub(_blank, text)
     return _RAW_COLOUR.sub(lambda colour: SOFT_TAB * len(colour[0]), text) if "\x1b" in text else text

@@ -47,6 +47,8 @@ class Stream:
 
     def feed(self, chunk: bytes) -> bytes:
         out: list[bytes] = []
+        if self._is_at_start:
+            chunk, self._is_at_start = chunk.removeprefix(BOM_UTF8), not chunk
         try:
             if self.failure is None:
                 self._split(chunk, out)
@@ -78,8 +80,6 @@ class Stream:
             self._reply.note_written("".join(text.pieces), text.role, text.tool)
 
     def _split(self, chunk: bytes, out: list[bytes]) -> None:
-        if self._is_at_start:
-            chunk, self._is_at_start = chunk.removeprefix(BOM_UTF8), not chunk
         if self._after_carriage_return and chunk.startswith(b"\n"):
             chunk = chunk[1:]
         self._after_carriage_return = chunk.endswith(b"\r")

@@ -39,8 +39,11 @@ def _not_within(spans: Sequence[Span], covers: list[Span]) -> list[Span]:
 
 def _search(text: str, unexplained: str, views: Sequence[View], known: Iterable[Searcher]) -> list[Span]:
     found: list[Span] = []
+    # Where the findings are much of the text, most hits would be those findings again.
+    is_dense = len(unexplained) < 0.8 * len(text)
     for values in known:
-        found += values.find(text, unexplained)
+        if not is_dense or any(values.find(unexplained)):
+            found += values.find(text, unexplained)
         for view in views:
             found += (Span(*view.locate(span.start, span.end), span.type, span.rule) for span in values.find(view.text))
     return found

@@ -36,7 +36,7 @@ log = logging.getLogger("maskwire")
 
 # Work on more bytes than this counts as heavy.
 LARGE = 1 << 20
-LARGE_FOR_GUARDIAN = 1 << 14
+MUCH_NEW_TEXT = 1 << 14
 # Each failed attempt means that another process has just added a request to the same conversation.
 MOST_ATTEMPTS = 50
 
@@ -134,15 +134,20 @@ class Pipeline:
             receipt.mode = settings.mode if is_on else "off"
             stable = StableNumbering(visit.stable, store.digests, outline.owner.caller)
             planner = Planner(outline, relatives, lineage, self.reader, self.policy, visit.secrets, stable, guardian)
-            is_heavy = size > (LARGE_FOR_GUARDIAN if guardian else LARGE) or self._needs_model(outline, claim)
+            is_heavy = size > LARGE or self._has_much_to_scan(outline, claim, size)
             plan = await self.work.begin(is_heavy, planner.masked if receipt.mode == "enforce" else planner.unmasked)
             if await visit.commit(claim, plan):
                 return _Committed(claim, plan, visit.stable)
         raise StoreError("the store keeps refusing this conversation's records; nothing was sent")
 
-    def _needs_model(self, outline: Outline, claim: Claim) -> bool:
+    def _has_much_to_scan(self, outline: Outline, claim: Claim, size: int) -> bool:
+        """A long history costs little. What counts is the text that is new."""
+        if size <= MUCH_NEW_TEXT and not self._uses_model:
+            return False
         new = (section for section in outline.sections if section.place not in claim.conversation.sent)
-        texts = (passage for section in new for passage in section.passages)
+        texts = [passage for section in new for passage in section.passages]
+        if sum(len(passage.text) for passage in texts) > MUCH_NEW_TEXT:
+            return True
         return self._uses_model and any(map(self.reader.needs_model, texts))
 
     def denied_to(self, tool: str) -> Collection[str]:

@@ -49,6 +49,8 @@ def birth_date(case: Case) -> Verdict:
     found = date_pattern().search(text, slot.start, max(slot.end, slot.limit))
     if not found:
         return NO_VALUE
+    if found.span() == (slot.start, slot.end) and found[0].startswith("19") and found[0][2:3] != "0":
+        return [found.span()]  # most cells of a column
     between = words_of(text[slot.start : found.start()])
     if slot.setting is not Setting.ANSWER and len(between) > _MOST_WORDS_BETWEEN:
         return "too many words stand between it and the label"

@@ -24,6 +24,7 @@ _CODE_NUMBER = re.compile(
     rf"|\d{{6,12}}[a-z]\b"
     r"|(?<![0-9A-Za-z])[a-z]{6}\d\d[a-z]\d\d[a-z]\d{3}[a-z]\b"
 )
+_PLAIN_PHONE = re.compile(r"(?!(\d)\1*\Z)\d{9,12}")
 _CARD = re.compile(rf"(?:\d{{12,19}}|\d{{4}}(?:[ .-]\d{{4,6}}){{2,3}}(?:[ -]\d{{3}}(?!/))?){_ENDS}")
 _SHORT_CODE = re.compile(
     rf"(?<![\w.])[#*]?[A-Z]{{0,2}}(?:\d\d?-)?\d[0-9A-Z]{{2,9}}(?:[ -]\d{{3,5}}(?!/)){{0,3}}#?{_ENDS}"
@@ -128,6 +129,8 @@ def _dials(case: Case, digits: int) -> bool:
 
 
 def phone(case: Case) -> Verdict:
+    if case.slot.labels and not case.is_doubtful and _PLAIN_PHONE.fullmatch(case.text, case.slot.start, case.slot.end):
+        return [(case.slot.start, case.slot.end)]  # most cells of a column
     verdict = _judged(case, _PHONE, _why_no_phone)
     if isinstance(verdict, str):
         return spoken_digits(case, 7) or verdict

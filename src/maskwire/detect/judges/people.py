@@ -38,6 +38,8 @@ def name(case: Case) -> Verdict:
     start, end = slot.start, max(slot.end, slot.limit)
     if slot.setting in (Setting.SPOKEN, Setting.OUTPUT) or (slot.joint is Joint.SPACE and not case.mention.lead):
         return NO_VALUE  # in running text the classifier decides
+    if slot.labels and not case.is_doubtful and _is_plainly_a_name(text[start:end]):  # most cells of a column
+        return [(start, end)]
     if slot.setting is Setting.ANSWER:
         start = _LEAD_IN.match(text, start, end).end()  # type: ignore[union-attr]
     if text[start : start + 1] >= "\u2e80":
@@ -46,6 +48,11 @@ def name(case: Case) -> Verdict:
     if not words:
         return NO_VALUE
     return _why_no_name(case, words) or [(words[0].start(1), words[-1].end())]
+
+
+def _is_plainly_a_name(value: str) -> bool:
+    words = value.split(" ")
+    return len(words) < 3 and value.istitle() and "".join(words).isalpha() and facts_of(words[0]).given > 1
 
 
 def _name_words(case: Case, position: int, end: int) -> list[re.Match[str]]:

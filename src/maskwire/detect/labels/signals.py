@@ -28,7 +28,7 @@ _LIKE_A_NAME = (
 _LIKE_AN_ADDRESS = r"(?:\d+[A-Za-z]?,? [A-Za-z]|[A-Z][a-zA-Z\xc3/.])"
 _LIKE_A_NUMBER = r"\d(?:[ ()./-]{0,3}\d){5}"
 # After a quoted key the number must begin the value. In a sentence, words may come first.
-_LEADS_TO_NUMBER = r"(?:\\*\"[^a-z0-9\n/]*|[^a-z0-9\"][^\n0-9]*)(?:\d[A-Z])?"
+_LEADS_TO_NUMBER = r"(?:\\*\"[^a-z0-9\n/]*|[^a-z0-9\"][^\n0-9\"]*\"?)(?:\d[A-Z])?"
 _HEADS_COLUMN = r"(?:\\*\")?(?:[,;](?:\\*\")?[A-Za-z\x80-\xff]|\t[A-Za-z]| *\||</t[hd]>)"
 _VALUE_FIELD = r"(?:\\*[\"']|</[a-z]+>)?,?\s*(?:<(?:string|value)>|\n[^\n]+ value:|\s\\*[\"']?value(?:\\*[\"']:|: |=))"
 _TYPED_OR_DEFAULT = (

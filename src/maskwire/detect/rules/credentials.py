@@ -261,7 +261,7 @@ RULES = [
         "SECRET",
         r"(?:^|[^A-Za-z0-9])ey[AJ][A-Za-z0-9_-]{6}",
         Around(
-            rf"(?<![A-Za-z0-9]){_ISSUERS_PREFIX}?{_JWT}|(?<![\w-]){_ISSUERS_PREFIX}eyJ[\w+/-]{{40,}}=*",
+            rf"(?<![A-Za-z0-9]){_ISSUERS_PREFIX}?{_JWT}|(?<![\w+/-]){_ISSUERS_PREFIX}eyJ[\w+/-]{{40,}}=*",
             back=48,
             ahead=4096,
         ),

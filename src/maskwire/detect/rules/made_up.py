@@ -58,6 +58,10 @@ def _seed_words() -> frozenset[str]:
 
 
 def _wallet_phrase(text: str, at: int) -> Iterator[Range]:
+    if not _seed_words().issuperset(text[max(at - 48, 0) : at].replace(",", " ").split()[-4:-1]) and not text[
+        at - 4 : at - 2
+    ].endswith((".", ")")):
+        return
     words = _SEED_WORD.finditer(text, max(at - 130, 0), at + 400)
     for is_listed, group in groupby(words, key=lambda word: word["word"] in _seed_words()):
         run = list(group)
@@ -98,7 +102,8 @@ RULES = [
     Rule(
         "wallet-phrase",
         "SECRET",
-        r"(?:[a-z]{3,8},? ){11}|10[.)] [a-z]{3,8}\s+11[.)] [a-z]",
+        r"(?:[a-z]{3,8},? ){11}[a-z]{3,8}(?:[^a-z ,]|$|,? (?:[a-z]{1,2}\b|[a-z]{9}|[^a-z]|and|the))"
+        r"|10[.)] [a-z]{3,8}\s+11[.)] [a-z]",
         _wallet_phrase,
         summary="Twelve words or more from the BIP 39 list",
         matches=("it says «{seed:12}».",),
