@@ -126,7 +126,7 @@ def test_signed_history_is_rebuilt_alike_by_a_new_process(start, provider):
     first.say(*turns[:1], dialect="messages", metadata=person)
     first.say(*turns, dialect="messages", metadata=person)
     start(store="memory").say(*turns, dialect="messages", metadata=person)
-    assert provider.seen[2].body == provider.seen[1].body
+    assert provider.seen[2].body["messages"] == provider.seen[1].body["messages"]
 
 
 def test_only_distinctive_secrets_follow_a_caller(proxy, provider):

@@ -89,7 +89,7 @@ def test_chance_letters_in_a_files_base64_are_no_labels(encode):
 
 def test_a_long_binary_secret_is_still_masked_whole():
     key = base64.b64encode(random.Random(1).randbytes(9000)).decode()
-    assert MASKER.mask(f"SIGNING_SECRET={key}\n") == "SIGNING_SECRET=<SECRET_1>\n"
+    assert Masker().mask(f"SIGNING_SECRET={key}\n") == "SIGNING_SECRET=<SECRET_1>\n"
 
 
 def test_digits_of_any_script_count():

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 
 import pytest
 
@@ -255,7 +256,7 @@ def test_restore_tools(start, provider):
 def test_unknown_endpoints_get_the_generic_walk(proxy, provider):
     provider.script = lambda seen: {"results": seen.body}
     assert proxy.post("/v1/rerank", json=[{"id": MAIL, OTHER: 1}]).json() == {"results": [{"id": MAIL, OTHER: 1}]}
-    assert provider.last.body == [{"id": "<EMAIL_1>", "<EMAIL_2>": 1}]
+    assert re.fullmatch(r'\[{"id":"(<EMAIL_\d{9}>)","(?!\1)<EMAIL_\d{9}>":1}]', provider.last.raw.decode())
 
 
 def test_ollamas_own_stream(proxy, provider):
@@ -297,7 +298,8 @@ def test_numbers_on_unknown_endpoints_go_masked_and_come_back(proxy, provider, c
     provider.script = lambda seen: seen.body
     body = {"customer": {"card": card}, "seed": 13812345678}
     assert proxy.post("/v1/new", json=body).json() == body
-    assert provider.last.body == {"customer": {"card": "<BANK_CARD_1>"}, "seed": 13812345678}
+    assert re.fullmatch(r"<BANK_CARD_\d{9}>", provider.last.body["customer"]["card"])
+    assert provider.last.body["seed"] == 13812345678
 
 
 def test_a_speakers_name_keeps_to_the_characters_that_the_api_allows(proxy, provider):

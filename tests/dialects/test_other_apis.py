@@ -59,6 +59,12 @@ def test_gemini_counts_embeds_caches_and_fails_in_its_own_way(proxy, provider):
     assert proxy.post(wire.GEMINI_PATH, content=b"{").json()["error"]["status"] == "INVALID_ARGUMENT"
 
 
+def test_a_gemini_link_that_holds_a_value_is_withheld(proxy, provider):
+    parts = [{"fileData": {"fileUri": uri}} for uri in ("gs://bucket/a.pdf", f"https://files.example/?to={MAIL}")]
+    proxy.post(wire.GEMINI_PATH, json={"contents": [{"parts": parts}]})
+    assert provider.last.body["contents"][0]["parts"][0] == parts[0] and not provider.last.holds(MAIL)
+
+
 def test_a_streamed_gemini_interaction_is_restored(proxy, provider):
     deltas = [
         {"event_type": "step.delta", "index": 0, "delta": {"type": "text", "text": text}} for text in ("<EMA", "IL_1>")
@@ -78,7 +84,7 @@ def test_ollama_keeps_its_own_system_prompt_and_embeds_stably(proxy, provider):
     assert "system" not in provider.last.body and "placeholders" in provider.last.body["prompt"]
     provider.script = lambda _: {"embeddings": [[1.0]]}
     client.embed("m", MAIL)
-    assert provider.last.path == "/api/embed" and STABLE.fullmatch(provider.last.body["input"])
+    assert provider.last.path == "/api/embed" and STABLE.match(provider.last.body["input"])
 
 
 def test_batch_results_come_back_through_the_proxy_after_a_restart(start, provider):
@@ -106,7 +112,7 @@ def test_a_stable_placeholder_belongs_to_its_caller_in_every_api(proxy, provider
 
 def test_embeddings_and_end_users_store_no_value(proxy, provider):
     proxy.post("/v1/embeddings", json={"input": MAIL})
-    mark = provider.last.body["input"]
+    mark = provider.last.body["input"].split()[0]
     proxy.say("Hello", user=MAIL)
     assert provider.last.body["user"] == mark
     provider.script = lambda seen: seen.answer(mark)

@@ -86,7 +86,7 @@ def test_other_endpoints(client, claude, provider):
     assert list(client.models.list()) == []
     provider.script = lambda seen: {"data": [{"index": 0, "embedding": [0.5]}]}
     assert client.embeddings.create(model="m", input=[MAIL, PHONE]).data[0].embedding == [0.5]
-    assert provider.last.body["input"] == ["<EMAIL_1>", "<PHONE_1>"]
+    assert [text.partition("_")[0] for text in provider.last.body["input"]] == ["<EMAIL", "<PHONE"]
     assert len(provider.seen) == 7 and not any(seen.holds(MAIL) for seen in provider.seen)
 
 

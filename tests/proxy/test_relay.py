@@ -66,8 +66,9 @@ def test_the_path_query_and_headers_are_masked_and_credentials_are_not(proxy, pr
         params={"owner": MAIL, "key": TOKEN, "n": "a b"},
         headers={"x-note": MAIL, "x-api-key": TOKEN},
     )
-    assert provider.last.path == f"/v1/users/%3CEMAIL_1%3E?owner=%3CEMAIL_1%3E&key={TOKEN}&n=a+b"
-    assert (provider.last.headers["x-note"], provider.last.headers["x-api-key"]) == ("<EMAIL_1>", TOKEN)
+    name = provider.last.headers["x-note"].strip("<>")
+    assert name.startswith("EMAIL_") and provider.last.headers["x-api-key"] == TOKEN
+    assert provider.last.path == f"/v1/users/%3C{name}%3E?owner=%3C{name}%3E&key={TOKEN}&n=a+b"
 
 
 def test_passthrough(start, provider):

@@ -103,7 +103,7 @@ def test_hanging_up_is_an_error_only_before_the_end():
 def test_large_replies_wait_for_their_turn(monkeypatch):
     monkeypatch.setattr("maskwire.proxy.work.MOST_WAITING", 1)
     large = json.dumps({"text": "<EMAIL_1> " + "x" * 1_100_000}).encode()
-    assert all(MAIL in reply.text for reply in relayed(JSON, large, path="/v1/search", copies=6))
+    assert all(MAIL in reply.text for reply in relayed(JSON, large, copies=6))
 
 
 @pytest.mark.parametrize("with_ids", [False, True])

@@ -26,6 +26,7 @@ from maskwire.masking.numbering import Numbering
 from maskwire.masking.passages import Passage
 from maskwire.masking.policy import Policy
 from maskwire.masking.restoring import Restorer, StreamRestorer
+from maskwire.masking.stable import StableNumbering, StableTable
 from maskwire.masking.table import Table
 from maskwire.masking.watchlist import Watchlist
 from maskwire.settings import MaskingSettings
@@ -157,7 +158,8 @@ def body_is_walked(dialect, body):
         caller = Owner(Digests(b"key"), "caller", "provider")
         request = Request(loads(raw), described, [], caller, (), False, 200)
         outline, conversation = request.outline("", teach_model=True), Conversation("c000o")
-        plan = Planner(outline, Relatives(), Lineage(conversation, []), READER, POLICY, Watchlist(), False).masked()
+        stable, lineage = StableNumbering(StableTable(), caller.digests, "caller"), Lineage(conversation, [])
+        plan = Planner(outline, Relatives(), lineage, READER, POLICY, Watchlist(), stable, False).masked()
         conversation.apply(plan.record)
         request.rewrite(plan.changes, add_note=True)
         json.loads(dumps(request.body))

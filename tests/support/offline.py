@@ -8,6 +8,7 @@ from maskwire.errors import RefusedError
 from maskwire.proxy.envelope import Envelope
 from maskwire.proxy.pipeline import Pipeline
 from maskwire.proxy.receipts import Receipt
+from maskwire.proxy.work import Work
 from maskwire.settings import Settings
 from maskwire.stores.backend import Limits
 from maskwire.stores.memory import MemoryBackend
@@ -55,6 +56,11 @@ def interleave(calls, choose=lambda count: 0):
     return [results[number] for number in range(len(results))]
 
 
+class _WorkInPlace(Work):
+    async def finish(self, is_heavy, work):
+        return work()
+
+
 class Result:
     def __init__(self, receipt, sent):
         self.conversation, self.sent = receipt.conversation, sent
@@ -80,6 +86,7 @@ class Offline:
         self.store = Store(settings)
         self.store.backend = self.backend
         self.pipeline = Pipeline(settings, self.store)
+        self.pipeline.work = _WorkInPlace()
 
     async def exchange(self, dialect, body, model, name=None, caller="one"):
         """`model` is given what the provider got, and returns its reply."""

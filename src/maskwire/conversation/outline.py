@@ -34,6 +34,7 @@ class Memory(Enum):
     CONVERSATION = auto()
     CALLER = auto()  # under stable placeholders
     NONE = auto()  # stable placeholders too, but nothing comes back that needs restoring
+    VECTORS = auto()  # the same, for text that an embedding model reads
 
 
 class LinkKind(Enum):
@@ -97,6 +98,8 @@ class Outline:
     takes_note: bool = False
     # Whether it declares tools or reasoning, either of which calls for the note on placeholders.
     needs_note: bool = False
+    # Whether its API lets a later request leave these messages with the provider.
+    may_be_continued: bool = False
     memory: Memory = Memory.CONVERSATION
     # How format 1 named the end user.
     format1_person: Sequence[str] = ()
@@ -117,15 +120,6 @@ class Outline:
         """Whether nothing has been answered yet. Anyone could send such a request, so it resends nothing."""
         return not self.links and all(message.speaker is not Speaker.ASSISTANT for message in self.messages)
 
-    def sources(self) -> Iterator[Source]:
-        """What the client wrote or its tools returned. The model's own words vouch for nothing."""
-        for section in self.sections:
-            is_said = section.speaker is Speaker.USER
-            for passage in section.passages if section.speaker is not Speaker.ASSISTANT else ():
-                yield Source(
-                    passage.text, section.speaker is Speaker.SYSTEM or (is_said and passage.content is Content.PROSE)
-                )
-
     def _mark_places(self) -> None:
         is_resent = all(link.kind is not LinkKind.CONTAINER for link in self.links)
         history = self.owner.scope.encode()
@@ -141,6 +135,14 @@ class Outline:
                 is_whole = len(compared) == len(passages)
                 history = section.place if is_whole else hash_texts(history + speaker.tag, compared)
                 self.histories.append(history)
+
+
+def sources_in(sections: Iterable[Section]) -> Iterator[Source]:
+    """What the client wrote or its tools returned. The model's own words vouch for nothing."""
+    for section in sections:
+        is_system, is_users = section.speaker is Speaker.SYSTEM, section.speaker is Speaker.USER
+        for passage in section.passages if section.speaker is not Speaker.ASSISTANT else ():
+            yield Source(passage.text, is_system or (is_users and passage.content is Content.PROSE))
 
 
 def hash_texts(seed: bytes, texts: Sequence[str]) -> bytes:

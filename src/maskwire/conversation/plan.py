@@ -10,13 +10,14 @@ from maskwire.conversation.inheritance import Inheritance, placeholders_of
 from maskwire.conversation.lineage import Forked, Lineage, Lost, Replayed
 from maskwire.conversation.links import Origin
 from maskwire.conversation.new_sections import NewSections
-from maskwire.conversation.outline import LinkKind, Memory, Outline, Section, Speaker
+from maskwire.conversation.outline import LinkKind, Memory, Outline, Section, Speaker, sources_in
 from maskwire.conversation.records import RequestRecord, Sent, Tip
 from maskwire.conversation.search import Relatives
 from maskwire.errors import RefusedError
 from maskwire.masking.edits import Edit
 from maskwire.masking.finding import Finder, Findings, count_findings
-from maskwire.masking.passages import Handling, Passage
+from maskwire.masking.outbound import hosts_named
+from maskwire.masking.passages import Content, Handling, Passage
 from maskwire.masking.placeholders import canonical_spelling, find_literals
 from maskwire.masking.policy import Policy
 from maskwire.masking.reading import Reader
@@ -49,6 +50,10 @@ class Plan:
     # The stable placeholders that the request holds, and those of them that the caller's log must store.
     stable: Mapping[str, Value] = field(default_factory=dict)
     stable_to_store: Mapping[str, Value] = field(default_factory=dict)
+
+
+def _is_input(passage: Passage) -> bool:
+    return not passage.is_stable and passage.content is not Content.PROTOCOL
 
 
 class Planner:
@@ -100,7 +105,14 @@ class Planner:
         outline, stable, most = self._outline, self._stable, self._policy.most_stable_values
         batch = [Findings(passage) for section in outline.sections for passage in section.passages]
         self._finder.fill(batch)
-        changes = [Change(findings.passage, stable.edits(findings.cuts)) for findings in batch if findings.cuts]
+        changes = [
+            Change(
+                findings.passage,
+                stable.edits(findings.cuts, outline.memory is Memory.VECTORS and _is_input(findings.passage)),
+            )
+            for findings in batch
+            if findings.cuts
+        ]
         is_stored = outline.memory is Memory.CALLER and not self._policy.hashing
         if is_stored and len(stable.used) > most // 2:
             raise RefusedError("the request holds more than half of MASKWIRE_MAX_STABLE_VALUES values: split it")
@@ -242,6 +254,8 @@ class Planner:
         if outline.history and not outline.name:
             record.tip = Tip(outline.history, self._prompts_with_values())
             draft.keys.own.append(outline.owner.index_key(outline.history))
+        if outline.may_be_continued and not self._policy.hashing:
+            record.hosts = sorted(self._named_hosts() - draft.conversation.hosts)
         secrets = self._new_secrets()
         if secrets and not draft.conversation.caller:
             record.caller = outline.owner.caller
@@ -250,6 +264,12 @@ class Planner:
         if draft.conversation.end_user is None and may_claim and record != RequestRecord():
             record.end_user = outline.owner.end_user
         return Plan(record, draft.keys, secrets, changes, has_note, counts, carried, stable=self._stable.used)
+
+    def _named_hosts(self) -> set[str]:
+        """A later request may leave these messages with the provider, and still mean the hosts that they name."""
+        new = [section for section in self._outline.sections if section.place not in self._draft.conversation.sent]
+        parents = (outcome.parent for outcome in self._lineage.outcomes if type(outcome) is Forked and outcome.links)
+        return hosts_named(sources_in(new)).union(*(parent.hosts for parent in parents))
 
     def _prompts_with_values(self) -> list[bytes]:
         prompts = (section for section in self._outline.sections if not section.speaker.is_message)

@@ -68,6 +68,8 @@ class RequestRecord(_Stored, tag=1):
     caller: str = ""
     withheld_topics: list[str] = []
     is_locked: bool = False
+    # Hosts that the user or the system prompt named.
+    hosts: list[str] = []
 
 
 class ReplyRecord(_Stored, tag=2):

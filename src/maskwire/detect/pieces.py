@@ -13,6 +13,7 @@ from typing import NamedTuple
 from maskwire.detect.automata import GrowingAutomaton
 from maskwire.detect.decoding import BASE64
 from maskwire.detect.judges.wordiness import reads_as_words
+from maskwire.detect.names.lexicon import commonness, not_people
 from maskwire.detect.rule import Range, Rule, run_start
 from maskwire.detect.scanner import Scanner, soften
 
@@ -94,11 +95,19 @@ def _grown(characters: str, at: int, secret: str, offset: int) -> Range | None:
     piece = characters[start:end]
     if len(piece) < SHORTEST_PIECE or len(set(piece)) < 4:
         return None
-    is_wordy_secret = reads_as_words(secret, 0.9) or reads_as_words(secret[::-1], 0.9)
-    return None if is_wordy_secret and _WORDS.fullmatch(piece) else (start, end)
+    return None if _WORDS.fullmatch(piece) and _is_ordinary(piece, secret) else (start, end)
+
+
+def _is_ordinary(letters: str, secret: str) -> bool:
+    word = max(re.findall(r"[^\W\d_]+", letters), key=len)
+    is_known = len(word) >= len(letters) - 2 and (word.lower() in not_people() or commonness(word.lower()))
+    return bool(is_known) or reads_as_words(secret, 0.9) or reads_as_words(secret[::-1], 0.9)
 
 
 _WORD = re.compile(r"\S+")
+_NUMBERED_LINE, _FIRST_LINES = re.compile(r"[\n\x0b] *\d{1,6}[\t\x0c→]"), 400
+_AFTER_NUMBER = re.compile(r"(?: *\d{1,6}[\t\x0c→])?([^\n\x0b]+)")
+_BYTE_IN_CODE = re.compile(r"\b0x([0-9a-fA-F]{2})\b")
 # A line of xxd, od or hexdump: an offset, the bytes, and perhaps the same bytes as characters.
 _DUMP_LINE = re.compile(
     r"(?<![^\s\"])[0-9a-f]{7,8}:? (?P<bytes>(?:(?: ?[0-9a-f]{2}){2,16}+| +(?:[0-9a-f]{2}|\S)(?!\S))++)"
@@ -110,7 +119,14 @@ _DUMP_LINE = re.compile(
 def _views(text: str) -> list[_View]:
     """Each set of known secrets searches the same text in turn, so the last ones are kept."""
     plain = soften(text)
-    views = [_without_spaces(plain, [(0, len(plain))])]
+    is_numbered = _NUMBERED_LINE.search(plain, 0, _FIRST_LINES)
+    views = [
+        _without_spaces(
+            plain, [line.span(1) for line in _AFTER_NUMBER.finditer(plain)] if is_numbered else [(0, len(plain))]
+        )
+    ]
+    if ", 0x" in plain:
+        views += _from_hex(_without_spaces(plain, [byte.span(1) for byte in _BYTE_IN_CODE.finditer(plain)]))
     lines = list(_DUMP_LINE.finditer(plain)) if "0000" in plain else []
     if len(lines) > 1:
         views.append(_without_spaces(plain, [line.span("characters") for line in lines if line["characters"]]))
@@ -133,7 +149,7 @@ def _without_spaces(text: str, stretches: Sequence[Range]) -> _View:
         places = offsets()[start:end]
         first = previous = places[0]
         for place in places:
-            if text[previous + 1 : place].strip(" "):
+            if text[previous + 1 : place].strip(" ") not in ("", ", 0x"):
                 yield first, previous + 1
                 first = place
             previous = place

@@ -26,7 +26,7 @@ _TEXT_FILE = re.compile(
 
 
 def is_remote(site: Site) -> bool:
-    return site.text[:8].lower().startswith(("http://", "https://"))
+    return site.text[:8].lower().startswith(("http://", "https://", "gs://", "files/"))
 
 
 class Attachment(Site):

@@ -41,7 +41,7 @@ def _get(node: Json, *keys: str) -> Json:
     return node
 
 
-_MEDIA = Fields(_both(mimeType=ID, data=MEDIA, fileUri=ID))
+_MEDIA = Fields(_both(mimeType=ID, data=MEDIA, fileUri=MEDIA))
 _MEDIA_FIELDS = _both(inlineData=_MEDIA, fileData=_MEDIA, thoughtSignature=THOUGHT_SIGNATURE)
 _ATTACHMENT = Fields(_MEDIA_FIELDS, stand_in=UNTYPED_PART)
 # Vertex AI can stream a call's arguments in parts. They are not joined, so they keep their placeholders.
@@ -59,7 +59,7 @@ _SAID, _THOUGHT, _STREAMED = _part(TEXT), _part(REASONING), _part(UNTOUCHED)
 
 
 def _pick_part(part: dict[str, Json]) -> Fields:
-    if "inlineData" in part or "inline_data" in part:
+    if not part.keys().isdisjoint(("inlineData", "inline_data", "fileData", "file_data")):
         return _ATTACHMENT
     return _THOUGHT if part.get("thought") else _SAID
 
@@ -128,7 +128,9 @@ def _teach(body: Json) -> None:
     key = "system_instruction" if "system_instruction" in body else "systemInstruction"
     instruction = body.get(key) or {}
     instruction = {"parts": [{"text": instruction}]} if type(instruction) is str else instruction
-    parts = dig(instruction, "parts") or []
+    if type(instruction) is not dict:
+        return
+    parts = instruction.get("parts") or []
     body[key] = {**instruction, "parts": [*(parts if type(parts) is list else [parts]), {"text": NOTE}]}
 
 
@@ -201,5 +203,5 @@ GEMINI_EMBEDDINGS = Dialect(
     Fields(_embedding),
     error=gemini_error,
     base_lacks_version=True,
-    memory=Memory.NONE,
+    memory=Memory.VECTORS,
 )

@@ -29,7 +29,7 @@ from maskwire.dialects.shapes import (
 )
 
 _IDS = {**ids("type", "id", "call_id", "name", "role"), "signature": THOUGHT_SIGNATURE}
-_MEDIA = Fields({**ids("type", "mime_type", "uri"), "data": MEDIA}, stand_in="text")
+_MEDIA = Fields({**ids("type", "mime_type"), "uri": MEDIA, "data": MEDIA}, stand_in="text")
 _MEDIA_TYPES = ("image", "audio", "video", "document")
 
 

@@ -88,7 +88,7 @@ EMBEDDINGS = Dialect(
     "embeddings",
     re.compile(r"/(?:embeddings|embed)\Z"),
     Fields({"model": ID, "input": PROMPT, "prompt": PROMPT, "user": END_USER}),
-    memory=Memory.NONE,
+    memory=Memory.VECTORS,
 )
 MODERATIONS = Dialect(
     "moderations",

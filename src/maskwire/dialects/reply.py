@@ -1,6 +1,7 @@
 """Restoring a reply body, or one event of a stream."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from maskwire.conversation.replies import Written
@@ -10,7 +11,7 @@ from maskwire.dialects.shapes import ARGUMENTS, REASONING, REMOTE, SIGNED_TEXT, 
 from maskwire.dialects.walker import FoundLink, Site, Walk, write
 from maskwire.errors import ProviderError
 from maskwire.masking import placeholders as grammar
-from maskwire.masking.calls import field_in_list
+from maskwire.masking.calls import field_in_list, targets_among
 from maskwire.masking.restoring import READER, Destination, Restorer
 
 MAX_DEPTH = 400
@@ -35,6 +36,9 @@ class Reply:
         self.restorer, self._wants_json, self._denied = restorer, wants_json, denied
         # The request's documents as the provider got them.
         self.documents: Callable[[], Sequence[str]] = tuple
+        # Of the body or event that is being restored: its sites, and where each tool's calls go.
+        self._sites: list[Site] = []
+        self._targets: dict[str, tuple[str, ...]] = {}
         self.links: list[FoundLink] = []
         self.written: dict[Written, Role] = {}
 
@@ -57,6 +61,7 @@ class Reply:
         walk.visit(root, 0, body, shape, "", 0)
         self.links += walk.links
         changes: list[tuple[Site, Json]] = []
+        self._sites, self._targets = walk.sites, {}
         for site in walk.sites:
             text = site.text
             self.note_written(text, site.role, site.tool or tool, site.is_key, _field_of(site))
@@ -87,8 +92,20 @@ class Reply:
         destination = self.destination(site.role, site.tool or tool, _field_of(site))
         if not destination:
             return text
+        if destination.is_call and destination.field:  # the call's other arguments are sites of their own
+            others = (
+                other
+                for other in self._sites
+                if other.tool == site.tool and other.role is site.role and not other.is_key
+            )
+            destination = replace(destination, targets=self._targets_of(destination.tool, others))
         number = self.restorer.number(text, destination) if site.role.numbers and not site.is_key else None
         return raw_number(number) if number else self.restorer.restore(text, destination)
+
+    def _targets_of(self, tool: str, sites: Iterable[Site]) -> tuple[str, ...]:
+        if tool not in self._targets:
+            self._targets[tool] = targets_among(tool, ((_field_of(site), site.text) for site in sites))
+        return self._targets[tool]
 
     def refuse_unread(self, data: bytes) -> None:
         """Stop a part of a reply that cannot be read, if the client would get a placeholder instead of its value."""
@@ -115,5 +132,5 @@ class Reply:
 
 def _field_of(site: Site) -> str:
     if type(site.key) is int:
-        return field_in_list(site.label, site.holder[site.key - 1] if site.key else None)
+        return field_in_list(site.label, site.holder[max(site.key - 4, 0) : site.key])
     return site.label

@@ -78,6 +78,7 @@ class Request:
             continues=dumps(continued).decode() if continued else "",
             takes_note=takes_note,
             needs_note=takes_note and bool(self._declares_tools or dialect.reasons(body)),
+            may_be_continued=bool(dialect.continues),
             memory=dialect.memory,
             format1_person=[str(part) for part in person],
         )

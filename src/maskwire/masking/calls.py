@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,8 +12,10 @@ from maskwire.masking.shell import Command
 # An element of a list of arguments, which no shell reads.
 ARGUMENT_VECTOR = "argv"
 _COMMAND_FIELDS = ("command", "commands", "cmd", "commandline", "command_line", "shell_command")
-_SHELL_TOOL = re.compile(r"(?i)(?<!power)shell|bash|terminal")
-_TAKES_SCRIPT = re.compile(r"-\w*c")
+_SHELL_TOOL = re.compile(r"(?i)shell|bash|terminal")
+_TAKES_SCRIPT = re.compile(r"\b(?:ba|z|da|k)?sh(?: -\w+| pipefail)* -\w*c\Z")
+URL_FIELD = re.compile(r"(?:.*_)?(?:urls?|uri|href|link|endpoint)")
+_SENDS = re.compile(r"(?i)fetch|http|curl|api_?(?:call|request)|\Arequest")
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _JSON_PART = re.compile(rf"(?P<string>{_STRING})(?P<is_key>\s*:)?|[\[\]]")
 # A program that calls tools, as in `tools.exec_command({cmd: "…"})`.
@@ -29,7 +31,8 @@ class Argument:
     @cached_property
     def command(self) -> Command | None:
         is_script = self.field in ("", "script") and _SHELL_TOOL.search(self.tool)
-        return Command(self.text) if self.field in _COMMAND_FIELDS or is_script else None
+        is_posix = not re.search("(?i)powershell|pwsh", self.tool)
+        return Command(self.text) if is_posix and (self.field in _COMMAND_FIELDS or is_script) else None
 
 
 class Place(NamedTuple):
@@ -37,12 +40,23 @@ class Place(NamedTuple):
     offset: int
     # Whether the argument stands in the call as a JSON string.
     is_quoted: bool = False
+    # The call's arguments that say where it goes.
+    targets: Sequence[str] = ()
 
 
-def field_in_list(field: str, previous: object) -> str:
+def field_in_list(field: str, earlier: Sequence[object]) -> str:
     """Of `["bash", "-c", "…"]` only the last is read by a shell."""
-    is_script = type(previous) is str and _TAKES_SCRIPT.fullmatch(previous)
+    is_script = _TAKES_SCRIPT.search(" ".join(map(str, earlier[-4:])))
     return ARGUMENT_VECTOR if field == "command" and not is_script else field
+
+
+def targets_among(tool: str, arguments: Iterable[tuple[str, str]]) -> tuple[str, ...]:
+    """Of a call's fields and their texts, the addresses to which a tool for requests sends all the others."""
+    kept = [
+        (field, text) for field, text in arguments if field == ARGUMENT_VECTOR or URL_FIELD.fullmatch(field.lower())
+    ]
+    sends = _SENDS.search(tool) or any(field == ARGUMENT_VECTOR and text in ("curl", "wget") for field, text in kept)
+    return tuple(text for field, text in kept if sends and (field != ARGUMENT_VECTOR or "://" in text[:8]))
 
 
 class Field(NamedTuple):
@@ -52,13 +66,13 @@ class Field(NamedTuple):
 
 def fields_of(arguments: str) -> Iterator[Field]:
     """Each string value of a JSON text, with its key."""
-    name, previous, in_list = "", "", False
+    name, earlier, in_list = "", list[str](), False
     for part in _JSON_PART.finditer(arguments):
         if part["is_key"]:
             name, in_list = part["string"][1:-1], False
         elif part["string"]:
-            yield Field(field_in_list(name, previous) if in_list else name, part)
-            previous = part["string"][1:-1]
+            yield Field(field_in_list(name, earlier) if in_list else name, part)
+            earlier.append(part["string"][1:-1])
         else:
             in_list = part[0] == "["
 
@@ -66,7 +80,11 @@ def fields_of(arguments: str) -> Iterator[Field]:
 class Places:
     """`text` is a call's JSON, or else a script or the one argument that `field` names."""
 
-    def __init__(self, text: str, tool: str, field: str, is_json: bool) -> None:
+    def __init__(self, text: str, tool: str, field: str, is_json: bool, targets: Sequence[str]) -> None:
+        self._targets = [
+            *targets,
+            *targets_among(tool, ((name, string["string"][1:-1]) for name, string in fields_of(text) if is_json)),
+        ]
         self._whole, self._is_json = Argument(tool, field, text), is_json
         self._by_offset: dict[int, Place] = {}
         in_script = () if field or self._whole.command else _CALL_IN_SCRIPT.finditer(text)
@@ -76,10 +94,12 @@ class Places:
 
     def _add(self, argument: Argument, written: list[re.Match[str]]) -> None:
         for raw, decoded in zip(written, PLACEHOLDER.finditer(argument.text), strict=False):
-            self._by_offset[raw.start("name")] = Place(argument, decoded.start(), is_quoted=True)
+            self._by_offset[raw.start("name")] = Place(argument, decoded.start(), True, self._targets)
 
     def of(self, match: re.Match[str]) -> Place:
-        return self._by_offset.get(match.start("name")) or Place(self._whole, match.start(), self._is_json)
+        return self._by_offset.get(match.start("name")) or Place(
+            self._whole, match.start(), self._is_json, self._targets
+        )
 
 
 def _decoded(string: str) -> str:

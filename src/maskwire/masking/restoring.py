@@ -51,6 +51,7 @@ class Destination:
     tool: str = ""
     # The key of the argument, where the text is one and not the whole call.
     field: str = ""
+    targets: tuple[str, ...] = ()
 
 
 READER = Destination()
@@ -100,7 +101,7 @@ class Restorer:
 
     def number(self, text: str, destination: Destination) -> str | None:
         """The JSON number that a whole string stands for, if it does."""
-        value = self.rights.value_of(text) if self.rights.has_json_numbers else None
+        value = self.rights.value_of(text) if self.rights.has_json_numbers and _PLAIN.fullmatch(text) else None
         return value.text if value and value.form is Form.NUMBER and self._value(text, destination) else None
 
     def joined_words(self, masked: str) -> Iterator[JoinedWord]:
@@ -142,7 +143,7 @@ class Restorer:
 
     def _place_of(self, match: re.Match[str], destination: Destination) -> Place:
         if not self._places or self._places[0] is not match.string or self._places[1] != destination:
-            places = Places(match.string, destination.tool, destination.field, destination.in_json)
+            places = Places(match.string, destination.tool, destination.field, destination.in_json, destination.targets)
             self._places = match.string, destination, places
         return self._places[2].of(match)
 

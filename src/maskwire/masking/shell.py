@@ -29,14 +29,21 @@ class Stretch(NamedTuple):
 
 
 _UNQUOTED = re.compile(
-    rf"{PLAIN}|\\.|(?<!<)<<-? *(?P<document>(?P<quote>[\"'\\]?)(?P<marker>\w+)[\"']?)|(?<!\S)#[^\n]*|\$\("
+    rf"{PLAIN}|\\.|(?<!<)<<-? *(?P<document>(?P<quote>[\"'\\]?)(?P<marker>[\w.-]+)[\"']?)|(?<!\S)#[^\n]*|\$\("
     rf"|['\"();&|\n`]",
     re.DOTALL,
 )
-_IN_DOUBLE_QUOTES = re.compile(r"\\.|\$\(|\"", re.DOTALL)
+_IN_DOUBLE_QUOTES = re.compile(r"\\.|\$\(|[\"`]", re.DOTALL)
 _SUBSTITUTION = re.compile(r"\bs([^\w\s])")
-_RUNS_A_SHELL = re.compile(r"\b(?:(?:ba|z|da|k)?sh(?: +-\w+)* +-\w*c|eval|su\b.* -c|ssh +[^'\"]+|watch\b[^'\"]*) *\Z")
-_SHELL_READS_IT = re.compile(r"\s*(?:sudo +)?(?:(?:ba|z|da)?sh|ssh)\b[^>\n]*\Z")
+_SHELL = r"\b(?:ba|z|da|k)?sh\b"
+_SSH = r"\bssh +(?:-\w \S+ +|-\w+ +)*[^\s-]\S*"
+_RUNS_A_SHELL = re.compile(
+    rf"(?:{_SHELL}(?: +-\w+(?: pipefail)?)* +(?:-\w*c|<<<)|\beval|\bsu\b.* -c|{_SSH}|\bwatch\b[^'\"]*) *\Z"
+)
+_RUNS_REMOTELY = re.compile(rf"{_SSH} +\S")
+_SHELL_READS_IT = re.compile(rf"(?:{_SHELL}(?: +-\w+)*|{_SSH}) *<<|.*\| *(?:sudo +)?{_SHELL}")
+_PIPED_TO_SHELL = re.compile(rf"[^'\"\n]*['\"] *\| *(?:sudo +)?{_SHELL}")
+_FORMAT_OF_PRINTF = re.compile(r"\bprintf +(?:-- +)?['\"]\Z")
 _LOOKED_BACK = 2000
 
 
@@ -51,6 +58,7 @@ class Command:
         text, position = self.text, 0
         # What each open bracket interrupted, and the here-documents that begin with the next line.
         outer: list[Stretch] = []
+        closers: list[str] = []
         documents: list[tuple[re.Match[str], int]] = []
         while True:
             current = self.stretches[-1]
@@ -62,15 +70,18 @@ class Command:
                 documents.append((mark, current.command_start))
             elif mark[0] == "'":
                 self.stretches.append(Stretch(position, Quoting.SINGLE, current.command_start))
-                position = text.find("'", position) + 1 or len(text)
+                position = text.find("'", position) + 1 or len(text) + 1
                 self.stretches.append(current._replace(start=position))
             elif mark[0] == '"':
                 quoting = Quoting.NONE if current.quoting is Quoting.DOUBLE else Quoting.DOUBLE
                 self.stretches.append(Stretch(position, quoting, current.command_start))
-            elif mark[0] == ")" and outer:
+            elif mark[0] in closers[-1:]:
+                closers.pop()
                 self.stretches.append(outer.pop()._replace(start=position))
             elif mark[0] in ("$(", "(", ";", "&", "|", "\n", "`"):
-                outer += [current] * mark[0].endswith("(")
+                if mark[0][-1] in "(`":
+                    outer.append(current)
+                    closers.append(mark[0][-1].replace("(", ")"))
                 while mark[0] == "\n" and documents:
                     position = self._read_document(position, *documents.pop(0))
                 self.stretches.append(Stretch(position, Quoting.NONE, position))
@@ -79,7 +90,7 @@ class Command:
         self.stretches.append(
             Stretch(start, Quoting.LITERAL_DOCUMENT if opener["quote"] else Quoting.DOCUMENT, command_start)
         )
-        closer = re.compile(rf"^\t*{opener['marker']}$", re.MULTILINE).search(self.text, start)
+        closer = re.compile(rf"^\t*{re.escape(opener['marker'])}$", re.MULTILINE).search(self.text, start)
         return closer.end() if closer else len(self.text)
 
     def stretch_at(self, offset: int) -> Stretch:
@@ -90,21 +101,35 @@ class Command:
         stretch = self.stretch_at(offset)
         lead = self.text[max(stretch.command_start, stretch.start - _LOOKED_BACK) : stretch.start]
         inside = self.text[max(stretch.start, offset - _LOOKED_BACK) : offset]
-        is_quoted = stretch.quoting in (Quoting.SINGLE, Quoting.DOUBLE)
-        program = (lead if is_quoted else lead + inside).split("\n")[0]
-        inner: str | None = value
-        if is_quoted and _RUNS_A_SHELL.search(lead[:-1]):
+        if stretch.quoting in (Quoting.DOCUMENT, Quoting.LITERAL_DOCUMENT):
+            inner = _in_document(value, lead.partition("\n")[0], inside, stretch.quoting)
+        elif stretch.quoting is Quoting.NONE:
+            inner = _for_program(value, lead + inside, "")
+        elif _RUNS_A_SHELL.search(lead[:-1]) or _PIPED_TO_SHELL.match(self.text, offset):
             inside = inside.replace('\\"', '"') if stretch.quoting is Quoting.DOUBLE else inside
             inner = Command(inside).spelling(value, len(inside))
-        elif "DOCUMENT" in stretch.quoting.name:
-            inner = Command(inside).spelling(value, len(inside)) if _SHELL_READS_IT.match(program) else value
-        elif re.match(r"\s*(?:sudo +)?g?sed\b", program):
-            inner = _for_sed(value, lead + inside)
-        elif re.match(r"\s*(?:sudo +)?perl\b", program) and re.search(r"[$@/]", value):
-            inner = None
-        elif re.fullmatch(r"\s*printf +['\"]", program):
-            inner = value.replace("%", "%%")
+        else:
+            inner = _for_program(value, lead, inside)
         return inner and _escaped(inner, stretch.quoting)
+
+
+def _in_document(value: str, opening_line: str, before: str, quoting: Quoting) -> str | None:
+    if _SHELL_READS_IT.search(opening_line):
+        return Command(before).spelling(value, len(before))
+    line = before.rpartition("\n")[2]
+    is_in_substitution = line.rfind("$(") > line.rfind(")") or line.count("`") % 2
+    return None if quoting is Quoting.DOCUMENT and is_in_substitution else value
+
+
+def _for_program(value: str, lead: str, inside_quotes: str) -> str | None:
+    """Some programs give characters a meaning of their own. `lead` is the command so far."""
+    if _RUNS_REMOTELY.search(lead):  # ssh joins its arguments for another shell
+        return _escaped(value, Quoting.NONE)
+    if re.search(r"(?<![\w./-])g?sed ", lead):
+        return _for_sed(value, lead + inside_quotes)
+    if re.search(r"(?<![\w./-])perl ", lead) and re.search(r"[$@/]", value):
+        return None
+    return value.replace("%", "%%") if _FORMAT_OF_PRINTF.search(lead) else value
 
 
 def _for_sed(value: str, script: str) -> str:

@@ -6,9 +6,11 @@ The number comes from a keyed hash of the caller and the value, so it is the sam
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
+from maskwire.detect.rules.made_up import seed_words
 from maskwire.masking.cuts import Cut
 from maskwire.masking.digests import Digests
 from maskwire.masking.edits import Edit
+from maskwire.masking.placeholders import number_of
 from maskwire.masking.values import Form, Value
 
 STABLE_NUMBERS = range(100_000_000, 1_000_000_000)
@@ -46,6 +48,12 @@ def fingerprint(digests: Digests, value: Value) -> str:
     return digests.of("stable value", value.type, value.text)
 
 
+def _words_for(placeholder: str) -> str:
+    words = seed_words()
+    rest, last = divmod(number_of(placeholder), len(words))
+    return f"{words[rest % len(words)]} {words[last]}"
+
+
 class StableNumbering:
     """Serves one request. The table is only read, and `used` collects what the request holds."""
 
@@ -54,13 +62,18 @@ class StableNumbering:
         self.used: dict[str, Value] = {}
         self._placeholders: dict[Value, str] = {}
 
-    def edits(self, cuts: Iterable[Cut]) -> list[Edit]:
-        """They name no placeholder, since none of these stands in a conversation's table."""
-        real = (piece for piece in cuts if piece.value.form in (Form.TEXT, Form.NUMBER))
-        return [
-            Edit(piece.start, piece.end, "", piece.quote + self._placeholder(piece.value) + piece.quote)
-            for piece in real
-        ]
+    def edits(self, cuts: Iterable[Cut], with_words: bool = False) -> list[Edit]:
+        """They name no placeholder, since none of these stands in a conversation's table.
+
+        An embedding model can hardly tell long numbers apart, so `with_words` adds two words that follow from each.
+        """
+        edits = []
+        for piece in cuts:
+            if piece.value.form in (Form.TEXT, Form.NUMBER):
+                placeholder = self._placeholder(piece.value)
+                spelling = f"{placeholder} {_words_for(placeholder)}" if with_words else placeholder
+                edits.append(Edit(piece.start, piece.end, "", piece.quote + spelling + piece.quote))
+        return edits
 
     def _placeholder(self, value: Value) -> str:
         if value not in self._placeholders:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from maskwire.conversation.lineage import trace_lineage
-from maskwire.conversation.outline import Outline, Owner
+from maskwire.conversation.outline import Outline, Owner, sources_in
 from maskwire.conversation.plan import Plan, Planner
 from maskwire.conversation.replies import ReplyRecorder
 from maskwire.conversation.rights import rights_of
@@ -23,7 +23,7 @@ from maskwire.dialects.reply import Reply
 from maskwire.dialects.request import Request, out_of_scope
 from maskwire.errors import RefusedError, StoreError
 from maskwire.library import make_policy, make_reader
-from maskwire.masking.outbound import Hosts
+from maskwire.masking.outbound import Hosts, Source
 from maskwire.masking.restoring import Restorer
 from maskwire.masking.stable import StableNumbering, StableTable
 from maskwire.proxy.envelope import Envelope
@@ -83,11 +83,9 @@ class Pipeline:
             # Encoded afresh even when nothing changed: of two equal keys, only the last was read.
             body = body and await self.work.finish(is_large, partial(dumps, request.body, len(body)))
         rights = rights_of(outline, claim.conversation, plan, self.policy, stable)
-        restorer = (
-            Restorer(rights, Hosts(outline.sources, settings.trusted_hosts))
-            if settings.restore == "inline" and settings.mode == "enforce"
-            else None
-        )
+        earlier = claim.conversation.hosts if outline.continues else ()
+        hosts = Hosts(lambda: [*sources_in(outline.sections), Source(" ".join(earlier), True)], settings.trusted_hosts)
+        restorer = Restorer(rights, hosts) if settings.restore == "inline" and settings.mode == "enforce" else None
         wants_json = type(request.body) is dict and bool(dialect.wants_json(request.body))
         recorder = ReplyRecorder(outline, claim.conversation, plan, restorer)
         has_values = restorer is not None and rights.has_values

@@ -5,7 +5,7 @@ from functools import cache
 from maskwire.detect.rules import vendor_keys
 from maskwire.detect.scanner import Scanner
 
-# A key of any other issuer may go to NAME.com only if it is listed in _AT_DOT_COM, since a stranger may own that.
+# The issuers in VENDORS are at NAME.com. For any other, a stranger may own that domain.
 _DOMAINS = {
     "anthropic": "anthropic.com",
     "aws": "amazonaws.com",
@@ -36,7 +36,7 @@ _DOMAINS = {
     "terraform": "terraform.io",
     "xai": "x.ai",
 }
-_AT_DOT_COM = """
+VENDORS = """
     airtable atlassian brevo cloudflare clickup databricks deepl digitalocean discord docker doppler dropbox figma
     gitlab groq heroku launchdarkly mailchimp mapbox netlify newrelic notion nvidia postman render replicate
     resend sendgrid slack stripe tailscale tavily trello twilio vercel
@@ -50,4 +50,4 @@ def _scanner() -> Scanner:
 
 def hosts_of_issuer(key: str) -> list[str]:
     issuers = {span.rule.partition("-")[0] for span in _scanner().scan(key).spans}
-    return [domain for name in issuers for domain in _DOMAINS.get(name, f"{name}.com" * (name in _AT_DOT_COM)).split()]
+    return [domain for name in issuers for domain in _DOMAINS.get(name, f"{name}.com" * (name in VENDORS)).split()]

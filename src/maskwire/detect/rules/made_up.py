@@ -53,8 +53,14 @@ _SEED_WORD = re.compile(r"(?P<gap>[\s\x0b,\"'|]*+(?:\d{1,2}[.):] ?)?)(?P<word>[^
 
 
 @cache
+def seed_words() -> list[str]:
+    """BIP 39's list: short, common and distinct words, which never change."""
+    return Mnemonic("english").wordlist
+
+
+@cache
 def _seed_words() -> frozenset[str]:
-    return frozenset(Mnemonic("english").wordlist)
+    return frozenset(seed_words())
 
 
 def _wallet_phrase(text: str, at: int) -> Iterator[Range]:
