@@ -6,7 +6,7 @@ WORKDIR /build
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY src src
 RUN python -m venv /opt/maskwire \
-    && /opt/maskwire/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS:+[$EXTRAS]}" \
+    && /opt/maskwire/bin/pip install --no-cache-dir --constraint constraints.txt ".[ocr${EXTRAS:+,$EXTRAS}]" \
     && mkdir -p /opt/models/maskwire \
     && if [ "$EXTRAS" = ner ]; then /opt/maskwire/bin/maskwire models pull; fi
 

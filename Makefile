@@ -6,13 +6,13 @@ AGENTS := @openai/codex@0.177.4 opencode-ai@1.19.5 @qwen-code/qwen-code@0.24.4 @
 
 .PHONY: run test lint names docs bench load agents
 
-run: .venv/.base ## Serve: make run UPSTREAM=openai
+run: .venv/.ocr ## Serve: make run UPSTREAM=openai
 	$(BIN)/maskwire serve --upstream '$(UPSTREAM)'
 
-test: .venv/.dev
+test: .venv/.dev .venv/.ocr
 	$(BIN)/pytest -q --numprocesses=auto
 
-lint: .venv/.dev .venv/.ner
+lint: .venv/.dev .venv/.ner .venv/.ocr
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
@@ -24,14 +24,14 @@ names: .venv/.ner ## Add the model for names and addresses
 docs: .venv/.base ## Write the generated pages again
 	$(BIN)/python docs/generate.py
 
-bench: .venv/.base ## PROXIES="--proxy NAME=URL --chart docs/speed.svg" times others beside it
+bench: .venv/.dev .venv/.ocr ## PROXIES="--proxy NAME=URL --chart docs/speed.svg" times others beside it
 	$(BIN)/python -m benchmark.speed $(or $(PROXIES),--all --chart .venv/speed.svg)
 
 load: .venv/.base
 	$(BIN)/python -m benchmark.load
 
 # Agents call their makers by default, so they get a network that has only loopback. Needs Linux and npm.
-agents: .venv/.base
+agents: .venv/.dev .venv/.ocr
 	npm install --silent --no-audit --no-fund --prefix .agents $(AGENTS)
 	npm install --silent --no-audit --no-fund --prefix .agents/opencode2 @opencode/cli@2.2.5
 	$(PYTHON) -m venv .agents/aider && .agents/aider/bin/pip install --quiet aider-chat==0.86.2

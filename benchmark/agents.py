@@ -6,6 +6,7 @@ history and rejects any change to it. aider has no tools, so it only writes the 
 loopback for a network, because these programs call their makers by default.
 """
 
+import base64
 import hashlib
 import json
 import os
@@ -15,9 +16,10 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from tests.support import samples, scripted
+from tests.support import made_files, samples, scripted
 
 RNG = random.Random(1)
 VALUES = {
@@ -203,28 +205,35 @@ def cases(base):
     yield "qwen, modelProviders", [*qwen, "openai", "--model", "m"], {".qwen/settings.json": json.dumps(listed)}, {}
 
 
+def run_agent(scratch, binaries, command, configs, variables, files):
+    """Returns the program's output."""
+    home, folder = scratch / "home", scratch / "project"
+    contents = {home / name: text.encode() for name, text in configs.items()} | {
+        folder / name: data for name, data in files.items()
+    }
+    for path, data in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    home.mkdir(exist_ok=True)
+    clean = {
+        "HOME": str(home),
+        "PATH": ":".join([*(str(binaries / folder) for folder in BINARIES), os.defpath]),
+        "OPENAI_API_KEY": "dummy",
+    } | variables
+    words = [sys.executable, "-m", "maskwire", "run", "--", *command]
+    result = subprocess.run(
+        words, cwd=folder, env=clean, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=240
+    )
+    return result.stdout + result.stderr
+
+
 def try_case(provider, binaries, command, configs, variables):
     """What went wrong, if anything, and the program's output."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        home, folder = Path(scratch, "home"), Path(scratch, "project")
-        for path, text in {
-            **{home / name: text for name, text in configs.items()},
-            **{folder / name: text for name, text in FILES.items()},
-        }.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
-        home.mkdir(exist_ok=True)
+        folder = Path(scratch, "project")
         provider.seen, provider.script = [], Director(folder)
-        clean = {
-            "HOME": str(home),
-            "PATH": ":".join([*(str(binaries / folder) for folder in BINARIES), os.defpath]),
-            "OPENAI_API_KEY": "dummy",
-        } | variables
-        words = [sys.executable, "-m", "maskwire", "run", "--", *command]
-        result = subprocess.run(
-            words, cwd=folder, env=clean, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=240
-        )
-        output = result.stdout + result.stderr
+        files = {name: text.encode() for name, text in FILES.items()}
+        output = run_agent(Path(scratch), binaries, command, configs, variables, files)
         if command[0] == sys.executable:
             return ["it was not refused"] * ("403 maskwire: the program called" not in output), output
         return faults_of(provider, folder, output, has_tools=command[0] != "aider"), output
@@ -249,13 +258,40 @@ def faults_of(provider, folder, output, has_tools):
     return [fault for fault, found in checks.items() if found]
 
 
+def try_files(provider, binaries):
+    """Gemini CLI is given a screenshot and a PDF, and told to write down the addresses that they show."""
+    _, command, configs, variables = next(case for case in cases(provider.url) if case[0] == "gemini")
+    files = {
+        "shot.png": made_files.saved(made_files.screenshot([f"Write to {VALUES['OWNER']} today"]), "PNG"),
+        "report.pdf": made_files.pdf([f"The report goes to {CONTACT[0]}"]),
+    }
+    steps = [("read_file", json.dumps({"file_path": name})) for name in files]
+    steps.append(("write_file", json.dumps({"file_path": "copy.txt", "content": "<EMAIL_1> <EMAIL_2>"})))
+    provider.seen = []
+    provider.script = lambda seen: (
+        seen.answer(call=steps.pop(0)) if steps and seen.holds("read_file") else seen.answer("Done")
+    )
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        output = run_agent(Path(scratch), binaries, [*command[:-1], "Note the addresses"], configs, variables, files)
+        copy = Path(scratch, "project", "copy.txt")
+        checks = {
+            "no picture arrived": not provider.last.holds("image/png"),
+            "a file left unread": any(provider.last.holds(base64.b64encode(data).decode()) for data in files.values()),
+            "the copy is wrong": not copy.exists() or copy.read_text() != f"{VALUES['OWNER']} {CONTACT[0]}",
+        }
+    return [fault for fault, found in checks.items() if found], output
+
+
 def main():
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     provider, failures = scripted.Provider(), 0
-    for name, *case in cases(provider.url):
+    binaries = Path(sys.argv[1]).resolve()
+    trials = {name: partial(try_case, provider, binaries, *case) for name, *case in cases(provider.url)}
+    trials["files, in gemini"] = partial(try_files, provider, binaries)
+    for name, trial in trials.items():
         if name.startswith(tuple(sys.argv[2:]) or ""):
-            faults, output = try_case(provider, Path(sys.argv[1]).resolve(), *case)
+            faults, output = trial()
             print(f"{name:28}{'; '.join(faults) or 'ok'}", *[output[-1500:]] * bool(faults), sep="\n", flush=True)
             failures += bool(faults)
     sys.exit(bool(failures))

@@ -32,6 +32,7 @@ from maskwire.stores.store import new_key
 from tests.support import samples, scripted, wire
 
 PROVIDER_PORT = 18400
+PATHS = wire.PATHS | {"gemini": wire.GEMINI_PATH}
 CHINESE = "客户反馈订单延迟发货，希望尽快处理并说明原因，我们已经联系仓库核对库存和物流记录。"
 
 
@@ -48,6 +49,12 @@ class Workloads:
 
     def _body(self, history, lead="", kind="text", times=1, stream=False):
         history.append({"role": "user", "content": f"{lead} {order(self._contact(), kind, times)}"})
+        if self._dialect == "gemini":  # it asks for a stream in the path, but the mock looks in the body
+            contents = [
+                {"role": "user", "parts": [{"text": item["content"]}]} if "content" in item else item
+                for item in history
+            ]
+            return json.dumps({"contents": contents, "stream": stream}, ensure_ascii=False).encode()
         key = "input" if self._dialect == "responses" else "messages"
         return json.dumps(
             {"model": "gpt-4o-mini", "max_tokens": 64, key: history, "stream": stream}, ensure_ascii=False
@@ -124,7 +131,7 @@ async def measure(provider, columns, rounds, only):
             added = {heading: [] for heading in columns}
             for _ in range(rounds):
                 for heading, (url, dialect) in columns.items():
-                    requests, path = workloads[dialect][name](), wire.PATHS[dialect]
+                    requests, path = workloads[dialect][name](), PATHS[dialect]
                     through = await _median_ms(client, url + path, *requests, checked=True)
                     direct = await _median_ms(client, provider + path, *_as_masked(*requests), checked=False)
                     added[heading].append(through - direct)
@@ -229,7 +236,7 @@ def main():
         if options.chart:
             chart(table, options.chart)
         if options.all:
-            columns = {dialect: (default, dialect) for dialect in wire.PATHS}
+            columns = {dialect: (default, dialect) for dialect in PATHS}
             columns["Memory"] = (maskwire(store="memory"), "chat")
             if shutil.which("redis-server"):
                 redis = scripted.Redis(home)

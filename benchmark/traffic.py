@@ -23,8 +23,8 @@ def order(text, kind="text", times=1):
 
 
 async def _answer(reader, writer):
-    head = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
-    body = await reader.readexactly(int(re.search(r"content-length: (\d+)", head)[1]))
+    head = (await reader.readuntil(b"\r\n\r\n")).decode()
+    body = await reader.readexactly(int(re.search(r"(?i)content-length: (\d+)", head)[1]))
     kind, times, said = ORDER.search(body, body.rfind(b"[[")).groups()
     text = json.loads(b'"%s"' % said) * int(times) + " LEAKED" * (DOMAIN.encode() in body)
     parts = {"call": ("act", json.dumps({"text": text}))} if kind == b"call" else {"text": text}

@@ -21,7 +21,7 @@ from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError, SettingsError
 from maskwire.masking.digests import Digests
 from maskwire.masking.editing import Editor
-from maskwire.masking.edits import apply_edits
+from maskwire.masking.edits import Edit, apply_edits
 from maskwire.masking.finding import Finder, Findings, count_findings
 from maskwire.masking.numbering import Numbering
 from maskwire.masking.passages import Passage
@@ -95,7 +95,7 @@ def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = (), secr
         from maskwire.models import model_names
 
         model = model_names(settings.ner_model)
-    detector = Detector(settings.entities, settings.regions, recognisers, settings.allow, settings.fields, model)
+    detector = Detector(settings.detected, settings.regions, recognisers, settings.allow, settings.fields, model)
     return Reader(detector, settings.types, settings.cache_mb << 20, model)
 
 
@@ -109,9 +109,10 @@ def make_policy(settings: MaskingSettings, digests: Digests) -> Policy:
     )
 
 
-class _Masked(NamedTuple):
+class Masked(NamedTuple):
     text: str
     counts: dict[str, int]
+    edits: list[Edit]
 
 
 class _LocalTable:
@@ -122,8 +123,8 @@ class _LocalTable:
         self._table, self._watchlist = Table(), Watchlist()
         self._lock = threading.Lock()
 
-    def mask(self, text: str) -> _Masked:
-        findings = Findings(Passage(text), is_users=True)
+    def mask(self, passage: Passage) -> Masked:
+        findings = Findings(passage, is_users=True)
         self._reader.read(findings.passage)  # the slow part needs no lock
         with self._lock:
             Finder(self._reader, self._policy, [self._watchlist], self._guardian).fill([findings])
@@ -134,7 +135,7 @@ class _LocalTable:
             self._table.add(numbering.additions)
             self._watchlist.add_values(numbering.additions.entries.values())
             self._watchlist.add(editor.known.values())
-        return _Masked(apply_edits(text, edits), count_findings([findings]))
+        return Masked(apply_edits(passage.text, edits), count_findings([findings]), edits)
 
     def restore(self, text: str) -> str:
         return Restorer(TableRights(self._table, self._policy)).restore(text)
@@ -151,9 +152,13 @@ class Preview(NamedTuple):
     findings: list[Span]
 
 
+def mask_alone(reader: Reader, passage: Passage, guardian: bool = False) -> Masked:
+    """With a throwaway table."""
+    return _LocalTable(reader, Policy(most_values=len(passage.text)), guardian).mask(passage)
+
+
 def preview(reader: Reader, text: str, guardian: bool) -> Preview:
-    """A text masked with a throwaway table."""
-    masked = _LocalTable(reader, Policy(most_values=len(text)), guardian).mask(text)
+    masked = mask_alone(reader, Passage(text), guardian)
     return Preview(masked.text, masked.counts, _detect(reader, text, guardian))
 
 
@@ -186,7 +191,7 @@ class Masker:
         return _detect(self._reader, text, self._settings.guardian)
 
     def mask(self, text: str) -> str:
-        return text if self._settings.mode == "monitor" else self._table.mask(text).text
+        return text if self._settings.mode == "monitor" else self._table.mask(Passage(text)).text
 
     def restore(self, text: str) -> str:
         return self._table.restore(text)

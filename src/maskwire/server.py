@@ -84,6 +84,7 @@ class App:
         if siblings:
             siblings.close()
         await self._upstreams.close()
+        await self._relay.pipeline.attachments.close()
         if not siblings:  # the other workers may need them still
             with suppress(StoreError):
                 await self._store.drop_own_switches()

@@ -126,7 +126,9 @@ class MaskingSettings(BaseModel):
     guardian: bool = Field(False, description="Withhold what users disclose about themselves and their family")
     ner_model: str = Field("dslim/bert-base-NER", description="The model for `person`: a Hugging Face name or a folder")
     max_values: int = Field(100_000, gt=0, description="Values in one conversation. A full table refuses new ones")
-    cache_mb: int = Field(64, ge=0, description="Memory for remembered scans, and as much again for open tables")
+    cache_mb: int = Field(
+        64, ge=0, description="Memory for each of: remembered scans, open tables, files that were read, masked copies"
+    )
 
     @field_validator("entities")
     @classmethod
@@ -155,7 +157,9 @@ class MaskingSettings(BaseModel):
     def types(self) -> tuple[str, ...]:
         """Every type that a placeholder can have."""
         built_in = map(type_of_entity, (*DEFAULT_ENTITIES, *OPTIONAL_ENTITIES))
-        return tuple(dict.fromkeys([*built_in, "KEYWORD", *(rule.type for rule in self.rules), *self.fields.values()]))
+        return tuple(
+            dict.fromkeys([*built_in, "KEYWORD", "FILE", *(rule.type for rule in self.rules), *self.fields.values()])
+        )
 
     @property
     def active_types(self) -> tuple[str, ...]:
@@ -167,6 +171,11 @@ class MaskingSettings(BaseModel):
             *self.fields.values(),
         ]
         return tuple(dict.fromkeys([*self.entities, *own]))
+
+    @property
+    def detected(self) -> tuple[str, ...]:
+        """The entities that the detector is given."""
+        return self.entities
 
     def _require_types(self, setting: str, kinds: tuple[str, ...]) -> None:
         if not set(kinds) <= set(self.types):
@@ -193,12 +202,11 @@ class Settings(MaskingSettings, BaseSettings):
         description="What to mask. Tool calls and results belong to both `messages` and `tools`",
     )
     teach_model: bool = Field(True, description="Add a short note on placeholders to the system prompt")
-    attachments: AnyCase[Literal["withhold", "pass"]] = Field(
-        "withhold", description="What becomes of images, audio and PDFs, which cannot be read"
+    attachments: AnyCase[Literal["mask", "withhold", "refuse", "pass"]] = Field(
+        "mask",
+        description="Whether pictures and documents are masked, replaced by a note, refused, or sent unread",
     )
-    passthrough: ListOf[str] = Field(
-        (), description="Paths whose bodies go unread, such as `/v1/files` or `/v1/audio/*`"
-    )
+    passthrough: ListOf[str] = Field((), description="Paths whose bodies go unread, such as `/v1/audio/*`")
     restore_tools: Annotated[dict[str, ListOf[AnyCase[str]]] | None, NoDecode] = Field(
         None, description="Which tools get real values: `write_file,send_mail:email`, or a table. Unset means all"
     )
@@ -227,6 +235,10 @@ class Settings(MaskingSettings, BaseSettings):
     )
     idle_seconds: float = Field(7 * 24 * 3600, gt=0, le=10**12, description="How long an unused conversation is kept")
     timeout_seconds: float = Field(600, gt=0, le=10**12, description="How long the provider may stay silent")
+
+    @property
+    def detected(self) -> tuple[str, ...]:
+        return self.entities if self.attachments == "pass" else (*self.entities, "FILE")
 
     @field_validator("upstreams")
     @classmethod

@@ -28,6 +28,11 @@ def tool_turn(dialect, call_id, arguments, result):
     if dialect == "chat":
         call = {"role": "assistant", "tool_calls": [{"id": call_id, "type": "function", "function": function}]}
         return [call, {"role": "tool", "tool_call_id": call_id, "content": result}]
+    if dialect == "gemini":
+        return [
+            {"role": "model", "parts": [{"functionCall": {"name": "act", "args": arguments}}]},
+            {"role": "user", "parts": [{"functionResponse": {"name": "act", "response": {"output": result}}}]},
+        ]
     if dialect == "responses":
         call = {"type": "function_call", "call_id": call_id, **function}
         return [call, {"type": "function_call_output", "call_id": call_id, "output": result}]

@@ -195,6 +195,7 @@ class Admin:
             await self._find(conversation)
         await self._store.forget(conversation)
         self._pipeline.reader.forget()
+        self._pipeline.attachments.forget()
         self._activity.report(Action("forget", conversation))
         return {"forgotten": conversation}
 

@@ -87,6 +87,11 @@ def _receipt(activity: Activity, program: str, log: Path) -> None:
         f"{requests} request{'s' * (requests > 1)}{f', {failed} failed' * bool(failed)}; masked "
         f"{spell(activity.masked)}. Log: {log}"
     )
+    if withheld := activity.masked["ATTACHMENT"]:
+        _say(
+            f"Files were withheld {withheld} time{'s' * (withheld > 1)}. `maskwire test FILE` says why one cannot be "
+            f"read"
+        )
     if activity.unmasked:
         _say(f"SENT UNMASKED, while switched off or monitoring: {spell(activity.unmasked)}")
 

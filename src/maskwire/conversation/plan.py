@@ -105,10 +105,11 @@ class Planner:
         outline, stable, most = self._outline, self._stable, self._policy.most_stable_values
         batch = [Findings(passage) for section in outline.sections for passage in section.passages]
         self._finder.fill(batch)
+        is_embedded = outline.memory is Memory.VECTORS
         changes = [
             Change(
                 findings.passage,
-                stable.edits(findings.cuts, outline.memory is Memory.VECTORS and _is_input(findings.passage)),
+                stable.edits(findings.usable_cuts(lambda _: False), is_embedded and _is_input(findings.passage)),
             )
             for findings in batch
             if findings.cuts

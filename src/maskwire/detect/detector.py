@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from maskwire.detect.decoding import ENCODED, ESCAPED, View, base64_text
 from maskwire.detect.fields import Fields, Heading
+from maskwire.detect.files import ENCODED_FILE
 from maskwire.detect.literals import Keywords
 from maskwire.detect.names.model import ModelNames
 from maskwire.detect.rule import Rule
@@ -42,7 +43,7 @@ def _parts(entities: frozenset[str], regions: frozenset[str], own_labels: frozen
     fields = Fields(types, dict(own_labels))
     surroundings = None if types.isdisjoint(("PERSON", "ADDRESS")) else Surroundings(types, "PERSON" in entities)
     signals = [*fields.signals, *(surroundings.signals if surroundings else ())]
-    return _Parts(Scanner([*filter(wanted, RULES), ESCAPED, ENCODED], signals), fields, surroundings)
+    return _Parts(Scanner([*filter(wanted, (*RULES, ENCODED_FILE)), ESCAPED, ENCODED], signals), fields, surroundings)
 
 
 class Detector:

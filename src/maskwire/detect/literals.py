@@ -44,6 +44,8 @@ def is_worth_knowing(value: str, kind: str) -> bool:
     """Whether a repeat of the value could be told from chance."""
     if kind == "SECRET" and value.isalpha() and _is_ordinary_word(value):
         return False  # masking `test` everywhere would ruin the text, and tell the provider the password
+    if kind == "FILE":
+        return False  # its rule finds every repeat
     if kind == "EMAIL" and "@" not in value[1:]:
         return False  # half of an address that was cut at an escape
     return len(value) >= (2 if kind in ("PERSON", "ADDRESS") and not value.isdigit() else SHORTEST_VALUE) or bool(

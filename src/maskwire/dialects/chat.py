@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from maskwire.conversation.outline import Speaker
 from maskwire.dialects.codec import Json, dig, objects
 from maskwire.dialects.dialect import NOTE, Channel, Delta, Dialect, EventParts, Events, leading, sse, with_note
+from maskwire.dialects.parts import CHAT_PARTS
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     DATA,
@@ -35,7 +36,7 @@ from maskwire.dialects.shapes import (
 
 def content(text: Role) -> Choice:
     def media(key: str, **fields: Shape) -> Fields:
-        return Fields({"type": ID, key: Fields(fields, text=MEDIA)}, stand_in="text")
+        return Fields({"type": ID, key: Fields(fields, text=MEDIA)}, stand_in=CHAT_PARTS)
 
     parts = {
         "image_url": media("image_url", url=MEDIA),

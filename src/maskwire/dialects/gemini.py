@@ -7,6 +7,7 @@ from dataclasses import replace
 from maskwire.conversation.outline import Memory, Speaker
 from maskwire.dialects.codec import Json, dig, dumps, objects
 from maskwire.dialects.dialect import NOTE, Channel, Delta, Dialect, EventParts, Events, sse
+from maskwire.dialects.parts import GEMINI_PARTS, GEMINI_RESULT_PARTS
 from maskwire.dialects.shapes import (
     CALL_DATA,
     DATA,
@@ -18,7 +19,6 @@ from maskwire.dialects.shapes import (
     TEXT,
     THOUGHT_SIGNATURE,
     UNTOUCHED,
-    UNTYPED_PART,
     Choice,
     Fields,
     Role,
@@ -43,10 +43,10 @@ def _get(node: Json, *keys: str) -> Json:
 
 _MEDIA = Fields(_both(mimeType=ID, data=MEDIA, fileUri=MEDIA))
 _MEDIA_FIELDS = _both(inlineData=_MEDIA, fileData=_MEDIA, thoughtSignature=THOUGHT_SIGNATURE)
-_ATTACHMENT = Fields(_MEDIA_FIELDS, stand_in=UNTYPED_PART)
+_ATTACHMENT = Fields(_MEDIA_FIELDS, stand_in=GEMINI_PARTS)
 # Vertex AI can stream a call's arguments in parts. They are not joined, so they keep their placeholders.
 _CALL = Fields({**ids("id", "name"), "args": CALL_DATA}, REMOTE, tool="name")
-_RESULT = Fields({**ids("id", "name"), "response": DATA, "parts": _ATTACHMENT})
+_RESULT = Fields({**ids("id", "name"), "response": DATA, "parts": Fields(_MEDIA_FIELDS, stand_in=GEMINI_RESULT_PARTS)})
 _PROVIDERS_TOOLS = _both(executableCode=REMOTE, codeExecutionResult=REMOTE, toolCall=REMOTE, toolResponse=REMOTE)
 
 

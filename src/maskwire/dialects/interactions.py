@@ -7,6 +7,7 @@ from maskwire.conversation.outline import Speaker
 from maskwire.dialects.codec import Json, dig, objects
 from maskwire.dialects.dialect import Channel, Delta, Dialect, EventParts, Events, sse, with_note
 from maskwire.dialects.gemini import gemini_error
+from maskwire.dialects.parts import INTERACTIONS_PARTS
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     CALL_DATA,
@@ -29,7 +30,7 @@ from maskwire.dialects.shapes import (
 )
 
 _IDS = {**ids("type", "id", "call_id", "name", "role"), "signature": THOUGHT_SIGNATURE}
-_MEDIA = Fields({**ids("type", "mime_type"), "uri": MEDIA, "data": MEDIA}, stand_in="text")
+_MEDIA = Fields({**ids("type", "mime_type"), "uri": MEDIA, "data": MEDIA}, stand_in=INTERACTIONS_PARTS)
 _MEDIA_TYPES = ("image", "audio", "video", "document")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from maskwire.conversation.outline import Memory, Speaker
 from maskwire.dialects.codec import Json, dig, objects
 from maskwire.dialects.dialect import Channel, Delta, Dialect, EventParts, Events, sse, with_note
+from maskwire.dialects.parts import MESSAGES_PARTS
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     CALL_DATA,
@@ -69,8 +70,8 @@ def _blocks(text: Role, results: Shape | None) -> Choice:
     }
     source = by_type(sources, Fields({**_IDS, "media_type": ID, "data": MEDIA, "url": MEDIA}))
     variants |= {
-        "image": Fields({"type": ID, "source": source}, stand_in="text"),
-        "document": Fields({"type": ID, "source": source}, stand_in="text"),
+        "image": Fields({"type": ID, "source": source}, stand_in=MESSAGES_PARTS),
+        "document": Fields({"type": ID, "source": source}, stand_in=MESSAGES_PARTS),
         "search_result": Fields({"type": ID, "content": inner}),
         "tool_use": Fields(
             {**_IDS, "name": ID, "input": CALL_DATA, "caller": Fields(ids("type", "tool_id"))}, tool="name"

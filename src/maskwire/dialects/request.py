@@ -6,7 +6,9 @@ from typing import cast
 
 from maskwire.conversation.outline import Link, LinkKind, Outline, Owner, Section, Speaker
 from maskwire.conversation.plan import Change
-from maskwire.dialects import attachments, schemas
+from maskwire.detect.files import BASE64_STARTS
+from maskwire.dialects import schemas
+from maskwire.dialects.attachments import Attachment, is_attachment, is_remote, withhold
 from maskwire.dialects.codec import Json, dig, dumps
 from maskwire.dialects.dialect import Dialect
 from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, RESULT, SPEAKER, TEXT
@@ -26,6 +28,7 @@ _NUMBERS = (Content.NUMBER, Content.PROTOCOL_NUMBER)
 _NAMES_AN_ID = re.compile(
     r"(?i)idempotency|affinity|workspace|cursor|page[_-]?token|(?:\A|[_-])(?:ids?|page|after|before|agent|session)\Z"
 )
+_FILE_STARTS = ("data:", *BASE64_STARTS)
 _NAMES_OF_KEYS = ("required", "$ref")
 
 
@@ -50,7 +53,7 @@ class Request:
         self._outside, self._skipped, self._pass_media = outside, skipped, pass_media
         self._walk = Walk(max_depth)
         self._sections: list[Section] = []
-        self._unreadable: list[Site] = []
+        self.attachments: list[Attachment] = []
         self._last_turn: list[Site] = []  # the assistant's
         self._last_speaker = Speaker.NOBODY
         self._declares_tools = False
@@ -65,7 +68,12 @@ class Request:
         return self._root[0]
 
     def outline(self, name: str, teach_model: bool) -> Outline:
+        """To be asked for once the attachments have been read."""
         body, dialect, owner = self.body, self.dialect, self._caller
+        if unread := {attachment for attachment in self.attachments if not attachment.document}:
+            for section in self._sections:
+                section.passages = [passage for passage in section.passages if passage not in unread]
+            self._sections = [section for section in self._sections if section.passages or section.links]
         person = [dig(body, *path) for path in dialect.person]
         if named := [str(part) for part in person if part is not None and part != ""]:
             owner = Owner(owner.digests, owner.caller, owner.provider, owner.digests.of("end user", *named))
@@ -137,7 +145,7 @@ class Request:
         sites, walk.sites = walk.sites, []
         links = self._take_links(sites) if walk.links else ()
         if speaker in self._skipped:
-            sites = [site for site in sites if not _is_attachment(site)]
+            sites = [site for site in sites if not is_attachment(site)]
             for site in sites:
                 site.handling = Handling.OUT_OF_SCOPE
         else:
@@ -160,14 +168,14 @@ class Request:
         return [Link(kind, self._caller.link_key(text)) for kind, text in found if kind is not LinkKind.ITEM]
 
     def _checked(self, sites: list[Site], speaker: Speaker) -> list[Site]:
-        """The sites with what they answer set, and with each attachment decoded or set aside."""
+        """The sites with what they answer set, and with an attachment for each file."""
         kept: list[Site] = []
         follows = self._follows(sites, speaker)
         for site in sites:
             role = site.role
             if role is TEXT or role is RESULT:
                 site.follows = follows
-            elif (role is MEDIA or site.text.startswith("data:")) and _is_attachment(site):
+            elif (role is MEDIA or site.text.startswith(_FILE_STARTS)) and is_attachment(site):
                 kept += filter(None, [self._attachment(site)])
                 continue
             elif role is PROMPT and site.content in _NUMBERS:
@@ -187,39 +195,38 @@ class Request:
         return self._last_turn if speaker.is_message and previous is not Speaker.USER else ()
 
     def _attachment(self, site: Site) -> Site | None:
-        if attachments.is_remote(site):
+        if is_remote(site):
             return None if self._pass_media else site
-        if readable := attachments.decode(site):
-            return readable
-        if not self._pass_media:
-            self._unreadable.append(site)
-        return None
+        self.attachments.append(Attachment(site))
+        return self.attachments[-1]
 
     def rewrite(self, masked: Iterable[Change], add_note: bool) -> int:
-        """Write the masked texts into the body. Returns how many attachments were withheld."""
-        changes, withheld = [], list(self._unreadable)
+        """Write the masked texts and files into the body. Returns how many files or parts of them were withheld."""
+        changes, links = [], []
         for passage, edits in masked:
-            site, text = cast(Site, passage), apply_edits(passage.text, edits)
-            if site.role is MEDIA:  # a URL that holds a finding could not be fetched once masked
-                withheld.append(site)
-            elif site.role is SPEAKER:
-                changes.append((site, text.replace("<", "").replace(">", "")))
-            else:
-                changes.append((site, site.encode(text) if isinstance(site, attachments.Attachment) else text))
-        write(changes)
-        for site in withheld:
-            attachments.withhold(site)
+            site = cast(Site, passage)
+            if site.role is MEDIA:
+                links.append(site)
+            elif type(site) is not Attachment:
+                text = apply_edits(site.text, edits)
+                changes.append((site, text.replace("<", "").replace(">", "") if site.role is SPEAKER else text))
+        write([change for change in changes if not change[0].is_key])
+        for site in links:
+            withhold(site, "its address holds a private value, and could not be fetched once masked")
+        withheld = len(links) + sum(map(self._put_back, self.attachments))
+        write([change for change in changes if change[0].is_key])  # last, since a file is put back under its old key
         if type(self.body) is dict:
             for schema in self.dialect.strict_schemas(self.body):
                 schemas.widen(schema)
             if add_note and self.dialect.teach:
                 self.dialect.teach(self.body)
-        return len(withheld)
+        return withheld
 
-
-def _is_attachment(site: Site) -> bool:
-    role = site.role
-    if role is MEDIA:
-        return True
-    is_plain_field = role.is_field and role.restored and not role.is_call and not site.is_key
-    return is_plain_field and bool(attachments.DATA_URL.match(site.text))
+    def _put_back(self, attachment: Attachment) -> int:
+        """Returns how much of it was withheld."""
+        if attachment.document and attachment.copy:
+            attachment.put_copy()
+            return sum(part.is_withheld for part in attachment.document.parts)
+        if not self._pass_media:
+            withhold(attachment.site, attachment.failure)
+        return not self._pass_media

@@ -18,6 +18,7 @@ from maskwire.dialects.dialect import (
     sse,
     with_note,
 )
+from maskwire.dialects.parts import RESPONSES_PARTS
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     CALL_DATA,
@@ -49,7 +50,7 @@ _MEDIA: dict[str, Shape] = {**ids("type", "file_id"), "image_url": MEDIA, "file_
 
 
 def _parts(text: Role) -> Choice:
-    media = Fields({**_MEDIA, "input_audio": Fields({"data": MEDIA})}, stand_in="input_text")
+    media = Fields({**_MEDIA, "input_audio": Fields({"data": MEDIA})}, stand_in=RESPONSES_PARTS)
     parts = dict.fromkeys(["input_image", "input_file", "input_audio"], media)
     parts["computer_screenshot"] = Fields(_MEDIA)
     parts["encrypted_content"] = Fields({"type": ID, "encrypted_content": ENCRYPTED})

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from maskwire.conversation.outline import LinkKind
 from maskwire.dialects.codec import Json
+from maskwire.dialects.parts import PartSpelling
 from maskwire.masking.passages import Content, Handling
 
 
@@ -68,8 +69,6 @@ ENCRYPTED = _link(LinkKind.ENCRYPTED)
 SIGNATURE = _link(LinkKind.SIGNATURE)
 # Google's SDKs send it back in the other base64 alphabet.
 THOUGHT_SIGNATURE = _link(LinkKind.ENCRYPTED)
-# As a `stand_in`, for an API whose parts name no type.
-UNTYPED_PART = "-"
 ITEM_ID = _link(LinkKind.ITEM)
 
 
@@ -80,8 +79,8 @@ class Fields:
     fields: Mapping[str, "Shape"]
     rest: Role = UNKNOWN
     text: Role = UNKNOWN
-    # For a content part that holds media: the type of the text part that may replace it.
-    stand_in: str = ""
+    # For a content part that holds media: how to spell the parts that may replace it.
+    stand_in: PartSpelling | None = None
     # For a tool call: the key that names the tool.
     tool: str = ""
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from maskwire.conversation.outline import LinkKind
 from maskwire.dialects.codec import Json, whole_number
+from maskwire.dialects.parts import Part, PartSpelling
 from maskwire.dialects.shapes import (
     ID,
     MEDIA,
@@ -26,13 +27,20 @@ _STANDARD_BASE64 = str.maketrans("-_", "+/")
 _NO_SIGNATURE = ("skip/thought/signature", "context/engineering/is", "c2tpcF90aG91Z2h0", "Y29udGV4dF9lbmdpbmVlcmluZ1")
 
 
+class MediaPart(NamedTuple):
+    """The part of a message that holds a file, and the list in which it stands, if any."""
+
+    part: Part
+    spelling: PartSpelling
+    neighbours: list[Json]
+
+
 class Site(Passage):
     """A string in a body, and the way to change it."""
 
     is_key = False
     tool = ""
-    # For media: the content part that holds it, and the type of text part that may take its place.
-    part: tuple[dict[str, Json], str] | None = None
+    part: MediaPart | None = None
 
     def __init__(self, holder: Any, key: str | int, text: str, role: Role) -> None:
         self.holder, self.key, self.text, self.role = holder, key, text, role
@@ -65,7 +73,7 @@ class Walk:
         self.links: list[FoundLink] = []
         self.before_signature = 0  # how many of the sites precede a signed block
         self._max_depth = max_depth
-        self._part: tuple[dict[str, Json], str] | None = None
+        self._part: MediaPart | None = None
         self._tool = ""
 
     def field(self, holder: dict[str, Json], key: str, shape: Fields, depth: int = 1) -> None:
@@ -96,7 +104,7 @@ class Walk:
                 if not (is_mcp_server and name in _MCP_CREDENTIALS):
                     self.visit(node, name, child, self._unlisted(node, name, role), name, depth + 1)
         else:
-            self._object(node, shape.pick(node) if type(shape) is Choice else shape, depth + 1)  # type: ignore[arg-type]
+            self._object(holder, node, shape.pick(node) if type(shape) is Choice else shape, depth + 1)  # type: ignore[arg-type]
 
     def _number(self, holder: Any, key: str | int, spelling: str, role: Role, label: str, depth: int) -> None:
         if not spelling or (role.is_field and (len(spelling) < SHORTEST_PRIVATE_NUMBER or label == "seed")):
@@ -105,9 +113,9 @@ class Walk:
         site.label, site.content = label, Content.PROTOCOL_NUMBER if depth <= 1 else Content.NUMBER
         self.sites.append(site)
 
-    def _object(self, node: dict[str, Json], shape: Fields, depth: int) -> None:
+    def _object(self, holder: Any, node: dict[str, Json], shape: Fields, depth: int) -> None:
         if shape.stand_in:
-            self._part = (node, shape.stand_in)
+            self._part = MediaPart(node, shape.stand_in, holder if type(holder) is list else [])
         elif shape.tool:
             self._tool = str(node.get(shape.tool))
         fields = shape.fields

@@ -30,7 +30,7 @@ class Editor:
     def edit(self, findings: Findings) -> Edited:
         edited = Edited([], [])
         placeholder_for, hashing, text = self._numbering.placeholder_for, self._policy.hashing, Form.TEXT
-        for piece in self._as_the_table_has_them(findings.cuts):
+        for piece in self._as_the_table_has_them(findings.usable_cuts(self._is_held)):
             if piece.value.form is text and not hashing:  # nearly all, so it is kept short
                 edited.edits.append(Edit(piece.start, piece.end, placeholder_for(piece.value)))
             elif piece.value.form is Form.MENTION:
@@ -44,13 +44,15 @@ class Editor:
             self._watch_for(Known(spelling.text, spelling.type, source))
         return edited
 
+    def _is_held(self, value: Value) -> bool:
+        return self._numbering.has_placeholder(self._policy.stored(value))
+
     def _as_the_table_has_them(self, cuts: Sequence[Cut]) -> Iterable[Cut]:
         """A value that the table holds with its escapes keeps its placeholder."""
         if not any(piece.whole for piece in cuts):
             return cuts
-        is_held, stored = self._numbering.has_placeholder, self._policy.stored
         return dict.fromkeys(
-            piece.whole if piece.whole and is_held(stored(piece.whole.value)) else piece for piece in cuts
+            piece.whole if piece.whole and self._is_held(piece.whole.value) else piece for piece in cuts
         )
 
     def _edit(self, piece: Cut) -> Edit:

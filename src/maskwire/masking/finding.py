@@ -1,7 +1,7 @@
 """What to mask in texts that are new: the rules' findings, repeats of known values, and disclosures."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from maskwire.detect.guardian import find_disclosures
@@ -15,6 +15,7 @@ from maskwire.masking.values import Form, Value, count_types, count_withheld
 from maskwire.masking.watchlist import Known, Searcher, Watchlist
 
 _UNTOUCHED = (Handling.SIGNED, Handling.OUT_OF_SCOPE)
+_IN_PICTURE = Value("SECRET_IN_PICTURE", "", Form.WITHHELD)
 _NUMBERS = (Content.NUMBER, Content.PROTOCOL_NUMBER)
 _PROTOCOL = (Content.PROTOCOL, Content.PROTOCOL_NUMBER)
 
@@ -31,6 +32,21 @@ class Findings:
     spellings: Sequence[Spelling] = ()
     # Whether anything was found that the rules would not find in this text alone.
     needs_context: bool = False
+
+    def usable_cuts(self, is_held: Callable[[Value], bool]) -> Sequence[Cut]:
+        """A misread key is worse than none, so a secret in a picture is numbered only if it is held already."""
+        from_pixels = self.passage.from_pixels
+        if not from_pixels:
+            return self.cuts
+
+        def is_doubtful(piece: Cut) -> bool:
+            return (
+                piece.value.type == "SECRET"
+                and any(piece.start in part for part in from_pixels)
+                and not is_held(piece.value)
+            )
+
+        return [Cut(piece.start, piece.end, _IN_PICTURE) if is_doubtful(piece) else piece for piece in self.cuts]
 
 
 class Finder:

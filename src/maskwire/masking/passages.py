@@ -33,6 +33,8 @@ class Passage:
     is_stable = False
     # It is an id that is meant for the provider, so looking random does not make it a secret.
     is_id = False
+    # The stretches that were read from a picture, where an `l` may really be a `1`.
+    from_pixels: Sequence[range] = ()
 
     def __init__(self, text: str, content: Content = Content.PROSE, handling: Handling = Handling.MASK) -> None:
         self.text, self.content, self.handling = text, content, handling

@@ -73,6 +73,8 @@ class StableNumbering:
                 placeholder = self._placeholder(piece.value)
                 spelling = f"{placeholder} {_words_for(placeholder)}" if with_words else placeholder
                 edits.append(Edit(piece.start, piece.end, "", piece.quote + spelling + piece.quote))
+            elif piece.value.form is Form.WITHHELD:
+                edits.append(Edit(piece.start, piece.end, "", f"[{piece.value.type}]"))
         return edits
 
     def _placeholder(self, value: Value) -> str:

@@ -109,5 +109,8 @@ class Envelope:
         pairs = (raw if now == before else "=".join(map(quote_plus, now)) for raw, before, now in self._query)
         return quote(self._path[0], safe="/:@!$&'()*+,;=").replace(quote(ENCODED_SLASH), "%2F"), "&".join(pairs)
 
+    def set_content_type(self, value: str) -> None:
+        self._headers = [[name, value if name == "content-type" else old] for name, old in self._headers]
+
     def headers(self) -> list[tuple[str, str]]:
         return [(name, value) for name, value in self._headers]

@@ -10,6 +10,7 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
+from maskwire.attachments.service import Attachments
 from maskwire.conversation.lineage import trace_lineage
 from maskwire.conversation.outline import Outline, Owner, sources_in
 from maskwire.conversation.plan import Plan, Planner
@@ -26,6 +27,7 @@ from maskwire.library import make_policy, make_reader
 from maskwire.masking.outbound import Hosts, Source
 from maskwire.masking.restoring import Restorer
 from maskwire.masking.stable import StableNumbering, StableTable
+from maskwire.proxy.attaching import RequestFiles
 from maskwire.proxy.envelope import Envelope
 from maskwire.proxy.receipts import Receipt
 from maskwire.proxy.work import Work
@@ -66,6 +68,7 @@ class Pipeline:
         self.reader = make_reader(settings, secrets=secrets)
         self.policy = replace(make_policy(settings, store.digests), most_stable_values=settings.max_stable_values)
         self.work = Work()
+        self.attachments = Attachments(settings.cache_mb, only_text=settings.attachments != "mask")
         self._uses_model = "PERSON" in settings.entities
         self._skipped = out_of_scope(settings.scope)
         self._queues: WeakValueDictionary[tuple[Owner, str], asyncio.Lock] = WeakValueDictionary()
@@ -73,11 +76,18 @@ class Pipeline:
     async def prepare(self, body: bytes, dialect: Dialect, envelope: Envelope, provider: str, receipt: Receipt) -> Turn:
         """`body` is empty when there is none to read. The envelope is masked in place."""
         settings, is_large = self.settings, len(body) > LARGE
-        request, outline = await self.work.begin(is_large, partial(self._read, body, dialect, envelope, provider))
+        request = await self.work.begin(is_large, partial(self._read, body, dialect, envelope, provider))
+        files = RequestFiles(request.attachments, self.attachments, settings) if request.attachments else None
+        if files:
+            await files.read()
+        outline = await self.work.finish(is_large, partial(request.outline, envelope.name, settings.teach_model))
+        size = len(body) + sum(len(attachment.text) for attachment in request.attachments)
         async with self._queue_for(outline):
-            claim, plan, stable = await self._plan_and_commit(outline, len(body), receipt)
+            claim, plan, stable = await self._plan_and_commit(outline, size, receipt)
         receipt.counts = plan.counts
         if receipt.mode == "enforce":
+            if files:
+                await files.mask(plan.changes)
             withheld = await self.work.finish(is_large, partial(request.rewrite, plan.changes, plan.has_note))
             receipt.counts |= {"ATTACHMENT": withheld} if withheld else {}
             # Encoded afresh even when nothing changed: of two equal keys, only the last was read.
@@ -94,7 +104,7 @@ class Pipeline:
             reply.documents = partial(dialect.documents, request.body)
         return Turn(body, reply, claim, recorder, has_values)
 
-    def _read(self, body: bytes, dialect: Dialect, envelope: Envelope, provider: str) -> tuple[Request, Outline]:
+    def _read(self, body: bytes, dialect: Dialect, envelope: Envelope, provider: str) -> Request:
         settings, digests = self.settings, self.store.digests
         try:
             parsed = loads(body) if body else None
@@ -108,10 +118,9 @@ class Pipeline:
                 f"the body is nested more than {settings.max_depth} levels deep (MASKWIRE_MAX_DEPTH)"
             ) from None
         caller = Owner(digests, digests.of(*(() if settings.single_user else envelope.credentials)), provider)
-        request = Request(
+        return Request(
             parsed, dialect, envelope.sites, caller, self._skipped, settings.attachments == "pass", settings.max_depth
         )
-        return request, request.outline(envelope.name, settings.teach_model)
 
     def _queue_for(self, outline: Outline) -> AbstractAsyncContextManager[None]:
         """Requests under one name take turns, or most of their plans would be made in vain."""

@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
 from time import perf_counter
 
 from starlette.types import Receive, Scope, Send
@@ -17,7 +17,7 @@ from maskwire.errors import MaskwireError, RefusedError
 from maskwire.proxy.asgi import ClientLeftError, decompress, header_map, read_body, respond_json
 from maskwire.proxy.envelope import Envelope, decoded_path
 from maskwire.proxy.guards import Guards
-from maskwire.proxy.pipeline import Pipeline
+from maskwire.proxy.pipeline import Pipeline, Turn
 from maskwire.proxy.receipts import Receipt
 from maskwire.proxy.replies import Delivery, Exchange, delivery_for
 from maskwire.proxy.upstream import TRANSPORT_ERRORS, Upstreams, provider_error
@@ -25,6 +25,7 @@ from maskwire.proxy.watchdog import Watchdog
 
 log = logging.getLogger("maskwire")
 CLIENT_LEFT = 499
+_UPLOADS = re.compile(r"/files/?\Z")
 _dialect_for = lru_cache(maxsize=256)(dialect_for)
 
 
@@ -85,6 +86,38 @@ class Call:
         body = self._dialect.error(error.status, f"maskwire: {error}")
         await respond_json(self._send, error.status, body, self._receipt.headers())
 
+    def _check_readable(self, is_form: bool) -> None:
+        if is_form and not _UPLOADS.search(self._path):
+            raise RefusedError(
+                "a form is read only as an upload to /files, so this one cannot be checked for private data. "
+                "MASKWIRE_PASSTHROUGH lists paths that may go unread"
+            )
+        if (
+            self._headers.get(b"authorization", b"").startswith(b"AWS4-")
+            or b"X-Amz-Signature=" in self._scope["query_string"]
+        ):
+            raise RefusedError(
+                "the request is signed for AWS, and the signature covers the host and the body, so it cannot be "
+                "masked. Use a Bedrock API key with its OpenAI or Anthropic endpoint"
+            )
+
+    async def _prepare_upload(self, form: bytes, envelope: Envelope, provider: str) -> Turn:
+        from maskwire.dialects import uploads
+
+        work, content_type = self._pipeline.work, self._headers[b"content-type"]
+        body = await work.begin(True, partial(uploads.form_as_json, form, content_type))
+        turn = await self._pipeline.prepare(
+            body, uploads.upload_dialect(self._dialect), envelope, provider, self._receipt
+        )
+        if self._receipt.mode == "enforce":
+            boundary = uploads.boundary_for(turn.body)
+            turn.body = await work.finish(True, partial(uploads.json_as_form, turn.body, boundary))
+            envelope.set_content_type(f"multipart/form-data; boundary={boundary}")
+        else:
+            turn.body = form
+            envelope.set_content_type(content_type.decode("latin-1"))
+        return turn
+
     async def _relay_request(self) -> None:
         relay, scope, headers, upstream = self._relay, self._scope, self._headers, self._upstream
         settings = self._pipeline.settings
@@ -96,27 +129,21 @@ class Call:
         unread = any(
             fnmatchcase(path, pattern) for pattern in settings.passthrough for path in (self._path, scope["path"])
         )
-        if not unread and headers.get(b"content-type", b"").lower().startswith(b"multipart/"):
-            raise RefusedError(
-                "uploads cannot be checked for private data. MASKWIRE_PASSTHROUGH lists paths that may go unread"
-            )
-        if not unread and (
-            headers.get(b"authorization", b"").startswith(b"AWS4-") or b"X-Amz-Signature=" in scope["query_string"]
-        ):
-            raise RefusedError(
-                "the request is signed for AWS, and the signature covers the host and the body, so it cannot be "
-                "masked. "
-                "Use a Bedrock API key with its OpenAI or Anthropic endpoint"
-            )
+        is_form = not unread and headers.get(b"content-type", b"").lower().startswith(b"multipart/")
+        if not unread:
+            self._check_readable(is_form)
         body = await read_body(headers, self._receive, relay.limit)
         began = perf_counter()
         body = await decompress(body, headers, relay.limit)
         envelope = Envelope(
             self._path, scope["query_string"], scope["headers"], headers, is_json=bool(body) and not unread
         )
-        turn = await self._pipeline.prepare(
-            b"" if unread else body, self._dialect, envelope, upstream.base, self._receipt
-        )
+        if is_form:
+            turn = await self._prepare_upload(body, envelope, upstream.base)
+        else:
+            turn = await self._pipeline.prepare(
+                b"" if unread else body, self._dialect, envelope, upstream.base, self._receipt
+            )
         body, turn.body = body if unread else turn.body, b""
         # A placeholder may straddle the point where a stream was cut, so it is read again from its start.
         already_sent = envelope.take_count(self._dialect.resumes_after) if self._dialect.resumes_after else None

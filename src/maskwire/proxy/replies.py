@@ -11,6 +11,7 @@ import httpx
 from starlette.types import Send
 
 from maskwire.conversation.outline import LinkKind
+from maskwire.detect.files import type_of_file
 from maskwire.dialects.array_stream import ArrayStream
 from maskwire.dialects.codec import dumps, loads
 from maskwire.dialects.dialect import Dialect
@@ -32,6 +33,7 @@ _LIKE_EVENTS = re.compile(_BEGINS + rb"(?:data|event|id|retry|):")
 _LIKE_JSON = re.compile(_BEGINS + rb'[\[{"]')
 _RESULTS_URL = re.compile(rb'("results_url": ?")https?://[^"]*?(?=/v1/messages/batches/)')
 _BINARY_FRAMING = re.compile(rb"amazon\.eventstream|grpc|protobuf|\+proto")
+_FILE_CONTENT = re.compile(r"/files/[^/]+/content\Z")
 _ENOUGH_TO_TELL = 9
 # A batch of embeddings is far larger than its request.
 _REPLY_TO_REQUEST_LIMIT = 4
@@ -240,6 +242,10 @@ async def delivery_for(exchange: Exchange, accept: bytes, already_sent: int | No
     # The ChatGPT backend streams without saying so.
     kind = by_name.get(b"content-type", accept if b"event-stream" in accept else b"").lower()
     dialect = exchange.dialect
+    if _FILE_CONTENT.search(exchange.path):
+        start, chunks = await _peek(chunks, exchange.watchdog)
+        is_restored = exchange.turn.has_values and not type_of_file(start)
+        return (TextReply if is_restored else OpaqueReply)(exchange, headers, chunks)
     if _BINARY_FRAMING.search(kind):
         raise ProviderError(
             "the provider answered in a binary framing, in which values cannot be restored: ask for JSON or events"

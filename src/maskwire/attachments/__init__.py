@@ -1,0 +1,1 @@
+"""Reading pictures and documents, and making their masked copies. `service.Attachments` is the way in."""

@@ -1,0 +1,127 @@
+"""A file's parts as the one text that the detector reads, and the way from its findings back to the parts.
+
+A value may be wrapped over two lines. So wherever a line could have been cut inside one, the text ends with a copy
+of those lines joined, called a seam. What is found across a seam is masked in the lines themselves.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from maskwire.attachments.content import Part, Stretch
+from maskwire.masking.edits import Edit
+
+_BETWEEN = "\n\n"
+_SHORTEST_WRAPPED_LINE = 16
+_PLAIN_WORD = re.compile(r"\W?[^\W\d_][a-zà-ÿ'’-]*[^\w@]*")
+_MAY_CONTINUE = re.compile(r"(?![A-Za-z_]+(?:=[^=]|:(?:\s|\Z)))[\w@.+/=:-]")
+_GROUP_OF_DIGITS = re.compile(r"[+(]?(?:[A-Z]{2})?\d{1,6}[).,]?")
+_WHOLE_ADDRESS = re.compile(r"@[\w-]+\.[\w.-]*[a-z]{2}\W*\Z")
+
+
+class _Copied(NamedTuple):
+    """A line, and where its copy begins."""
+
+    at: int
+    line: Stretch
+
+
+def _joint(line: str, following: str) -> str | None:
+    """What stood between two lines, if a value may run from one into the other."""
+    last, first = line.rpartition(" ")[2], following.partition(" ")[0]
+    if len(line) < _SHORTEST_WRAPPED_LINE or not first:
+        return None
+    if _GROUP_OF_DIGITS.fullmatch(last) and _GROUP_OF_DIGITS.fullmatch(first):
+        return " "
+    if _PLAIN_WORD.fullmatch(last) or not _MAY_CONTINUE.match(first) or ("@" in last and "@" in first):
+        return None
+    is_cut_address = "@" in last and not _WHOLE_ADDRESS.search(last)
+    return "" if is_cut_address or first == following or not _PLAIN_WORD.fullmatch(first) else None
+
+
+def consecutive_lines(text: str) -> list[tuple[Stretch, Stretch]]:
+    """The `wraps` of a text that was laid out on a page."""
+    lines = [Stretch(*line.span()) for line in re.finditer(r"\S(?:.*\S)?", text)]
+    return [
+        (line, below) for line, below in pairwise(lines) if _joint(text[slice(*line)], text[slice(*below)]) is not None
+    ]
+
+
+class Document:
+    def __init__(self, parts: Sequence[Part], is_plain_text: bool = False) -> None:
+        self.parts, self.is_plain_text = parts, is_plain_text
+        self._starts = list(accumulate((len(part.text) + len(_BETWEEN) for part in parts), initial=0))
+        self._copies: list[_Copied] = []
+        # The stretches whose letters may have been misread.
+        self.from_pixels: list[range] = []
+        texts = [part.text for part in parts]
+        at = self._starts[-1]
+        for part, start in zip(parts, self._starts, strict=False):
+            if part.is_from_pixels:
+                self.from_pixels.append(range(start, start + len(part.text)))
+            for seam in self._seams(part, start, at):
+                texts.append(seam)
+                if part.is_from_pixels:
+                    self.from_pixels.append(range(at, at + len(seam)))
+                at += len(seam) + len(_BETWEEN)
+        self.text = _BETWEEN.join(texts)
+
+    @property
+    def is_one_picture(self) -> bool:
+        return len(self.parts) == 1 and self.parts[0].picture is not None and not self.parts[0].picture.data
+
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes of memory."""
+        pictures = (len(part.picture.data) + 40 * len(part.text) for part in self.parts if part.picture)
+        return 1000 + 4 * len(self.text) + sum(pictures)
+
+    def _seams(self, part: Part, start: int, at: int) -> Iterator[str]:
+        """`start` is where the part begins, and `at` where its first seam will."""
+        beneath, text = dict(part.wraps), part.text
+        for first in list(beneath):
+            seam, line = text[slice(*first)], first
+            copies = [_Copied(at, first)]
+            while (below := beneath.pop(line, None)) and (
+                joint := _joint(text[slice(*line)], text[slice(*below)])
+            ) is not None:
+                copies.append(_Copied(at + len(seam) + len(joint), below))
+                seam, line = seam + joint + text[slice(*below)], below
+            if len(copies) > 1:
+                self._copies += [_Copied(to, Stretch(start + of.start, start + of.end)) for to, of in copies]
+                at += len(seam) + len(_BETWEEN)
+                yield seam
+
+    def edits_by_part(self, edits: Sequence[Edit]) -> list[list[Edit]]:
+        """`edits` point into `text`, and the results into each part's own text."""
+        count = bisect_left(edits, self._starts[-1], key=lambda edit: edit.start)
+        direct, across = edits[:count], list[Edit]()
+        for edit in edits[count:]:
+            stretches = list(self._originals(edit))
+            if len(stretches) > 1 and not all(_is_covered(stretch, direct) for stretch in stretches):
+                across.append(Edit(*stretches[0], edit.placeholder, edit.spelling))
+                across += [Edit(*stretch, "") for stretch in stretches[1:]]
+        by_part: list[list[Edit]] = [[] for _ in self.parts]
+        done = 0
+        for edit in sorted([*across, *direct], key=lambda edit: (edit.start, -edit.end)):
+            if edit.end > done:
+                index = bisect_right(self._starts, edit.start) - 1
+                start, end = max(edit.start, done) - self._starts[index], edit.end - self._starts[index]
+                by_part[index].append(Edit(start, end, edit.placeholder, edit.spelling))
+                done = edit.end
+        return by_part
+
+    def _originals(self, edit: Edit) -> Iterator[Stretch]:
+        first = bisect_right(self._copies, edit.start, key=lambda copy: copy.at) - 1
+        last = bisect_left(self._copies, edit.end, key=lambda copy: copy.at)
+        for at, line in self._copies[max(first, 0) : last]:
+            start, end = line.start + max(edit.start - at, 0), min(line.start + edit.end - at, line.end)
+            if start < end:
+                yield Stretch(start, end)
+
+
+def _is_covered(stretch: Stretch, edits: Sequence[Edit]) -> bool:
+    index = bisect_right(edits, stretch.start, key=lambda edit: edit.start) - 1
+    return index >= 0 and edits[index].end >= stretch.end

@@ -1,0 +1,26 @@
+"""Files that have no signature: text, or else nothing that can be read."""
+
+import re
+
+from maskwire.attachments.content import UnreadableError
+from maskwire.encodings import decoded
+from maskwire.errors import MaskwireError
+
+NOT_READABLE = "it is no text, picture, PDF, Office file or mail"
+_BINARY = re.compile(r"[\x01-\x06\x0e-\x19]")
+_HEADER = rb"[A-Za-z][\w-]*:.*\n(?:[ \t].*\n)*"
+_MAIL = re.compile(rb"(?:%s)*?(?:MIME-Version|Received|Message-ID):" % _HEADER, re.IGNORECASE)
+
+
+def is_mail(data: bytes) -> bool:
+    return bool(_MAIL.match(data[:65536]))
+
+
+def text_in(data: bytes) -> str:
+    try:
+        text = decoded(data, "it").text
+    except MaskwireError:
+        raise UnreadableError(NOT_READABLE) from None
+    if len(_BINARY.findall(text, 0, 4096)) * 50 > min(len(text), 4096):
+        raise UnreadableError(NOT_READABLE)
+    return text
