@@ -1,6 +1,7 @@
 """The whole proxy as one ASGI app, and the server that runs it."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import os
@@ -72,8 +73,7 @@ class App:
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
         siblings = self._siblings and Siblings(self._siblings, self.activity)
-        # Word lists and the rules for addresses load at first use, which would otherwise stall the first request.
-        asyncio.get_running_loop().run_in_executor(None, self._relay.pipeline.reader.detect, WARM_UP)
+        asyncio.get_running_loop().run_in_executor(None, self._warm_up)
         sweeper = asyncio.create_task(self._sweep())
         # Parsed bodies hold no cycles, so frequent collections would only walk them for nothing.
         gc.freeze()
@@ -90,6 +90,12 @@ class App:
                 await self._store.drop_own_switches()
         await self._store.backend.close()
         await send({"type": "lifespan.shutdown.complete"})
+
+    def _warm_up(self) -> None:
+        """Word lists and the rules for addresses load at first use, which would otherwise stall the first request."""
+        self._relay.pipeline.reader.detect(WARM_UP)
+        with suppress(AttributeError, OSError, TypeError):  # only glibc keeps the 25 MB that loading has freed
+            ctypes.CDLL(None).malloc_trim(0)
 
     async def _sweep(self) -> None:
         idle = self.settings.idle_seconds

@@ -31,7 +31,7 @@ class _Copied(NamedTuple):
 def _joint(line: str, following: str) -> str | None:
     """What stood between two lines, if a value may run from one into the other."""
     last, first = line.rpartition(" ")[2], following.partition(" ")[0]
-    if len(line) < _SHORTEST_WRAPPED_LINE or not first:
+    if len(line) < _SHORTEST_WRAPPED_LINE or not first or (last.isalpha() and last.islower()):
         return None
     if _GROUP_OF_DIGITS.fullmatch(last) and _GROUP_OF_DIGITS.fullmatch(first):
         return " "

@@ -6,6 +6,7 @@ but the line's own pixels, so a screenshot that repeats an earlier one is mostly
 
 import math
 import os
+import re
 from collections.abc import Iterator
 from hashlib import sha256
 from importlib.metadata import distribution
@@ -23,7 +24,7 @@ from maskwire.attachments.content import Area
 
 Pixels = NDArray[Any]  # rows, columns, and blue, green, red
 
-_SHORTER_SIDE = 960  # lines are looked for at no more than this size
+_SHORTER_SIDE = 864  # lines are looked for at no more than this size
 _SMALL = 480  # a picture whose longer side is below this is enlarged
 _TILE, _TILE_OVERLAP, _STRIDE = 1920, 64, 32
 _IS_TEXT, _IS_LINE = 0.3, 0.45
@@ -31,6 +32,7 @@ _MARGIN = 1.6  # the model marks the core of a line, which is grown by this time
 _LEVEL = math.radians(1)
 _LINE_HEIGHT, _WIDEST = 48, 12_000
 _SURE = 0.85
+_IN_FOURS = re.compile(r"(?<![0-9])(?:[0-9]{4} ?){3}[0-9]{4}(?![0-9])")
 
 
 class Reading(NamedTuple):
@@ -48,7 +50,6 @@ class ReadLine(NamedTuple):
 def _model(name: str) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(os.cpu_count() or 1, 4)
-    options.enable_cpu_mem_arena = False
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     path = distribution("rapidocr").locate_file(f"rapidocr/models/PP-OCRv6_{name}_small.onnx")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
@@ -122,10 +123,19 @@ class Engine:
         columns = np.flatnonzero((best != 0) & (best != np.concatenate([[0], best[:-1]])))
         if not len(columns):
             return Reading("", [], 0.0)
+        columns = np.delete(columns, _stray_spaces(self._spelled(best[columns])))
         centres = ((columns + 0.5) / len(best)).tolist()
         edges = [0.0, *((left + right) / 2 for left, right in pairwise(centres)), 1.0]
-        text = "".join(self._alphabet[letter][:1] for letter in best[columns])
-        return Reading(text, edges, float(scores[columns, best[columns]].mean()))
+        return Reading(self._spelled(best[columns]), edges, float(scores[columns, best[columns]].mean()))
+
+    def _spelled(self, letters: Pixels) -> str:
+        return "".join(self._alphabet[letter][:1] for letter in letters)
+
+
+def _stray_spaces(text: str) -> list[int]:
+    """Where the model lost some of the spaces in a number that is written in fours, the others must go too."""
+    uneven = (number for number in _IN_FOURS.finditer(text) if any(len(group) > 4 for group in number[0].split()))
+    return [at for number in uneven for at in range(*number.span()) if text[at] == " "]
 
 
 def _rectangle_around(outline: Pixels) -> Area:

@@ -14,7 +14,7 @@ from maskwire.attachments.limits import MOST_PAGES
 
 # In pixels. Providers refuse larger ones in a request with many pictures.
 _LONGER_SIDE = 1900
-_HYPHEN_AT_LINE_END = str.maketrans({"\ufffe": "-\n", "\x02": "-\n", "\r": "", "\0": ""})
+_HYPHEN_AT_LINE_END = "\ufffe"
 
 
 def read_pdf(data: bytes, collector: Collector) -> None:
@@ -29,7 +29,7 @@ def read_pdf(data: bytes, collector: Collector) -> None:
         if document.formenv:  # what was typed into a form is not part of the page until then
             document[index].flatten()
         page = document[index]
-        text = page.get_textpage().get_text_range().translate(_HYPHEN_AT_LINE_END)
+        text = page.get_textpage().get_text_range().replace(_HYPHEN_AT_LINE_END, "-\n").replace("\r", "")
         collector.add_text(f"[Page {index + 1}]\n\n{text}", is_laid_out=True)
         if text.strip():
             for figure in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if _may_have_figures(page) else ():
