@@ -29,3 +29,7 @@ class ProviderError(MaskwireError):
 
 class ProviderTimeoutError(ProviderError):
     status = 504
+
+
+class DamagedError(StoreError):
+    """The store answers, but one of its records does not open."""

@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import gc
+import json
 import logging
 import os
 import secrets
@@ -11,6 +12,7 @@ import sys
 import tempfile
 from collections.abc import Collection
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -134,9 +136,16 @@ def _unusable(settings: Settings, cause: str) -> SettingsError:
     )
 
 
+class _JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        return json.dumps({"time": time, "level": record.levelname.lower(), "message": super().format(record)})
+
+
 def start_logging(settings: Settings, stream: TextIO = sys.stderr) -> None:
     handler = logging.StreamHandler(stream)
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    as_text = logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
+    handler.setFormatter(_JsonLines() if settings.log_format == "json" else as_text)
     # Libraries stay quiet at every level: their debug lines quote URLs and headers.
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
     log.setLevel(settings.log_level.upper())

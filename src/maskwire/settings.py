@@ -40,8 +40,8 @@ PRESETS = {
 MAKE_A_KEY = "make one with: maskwire key"
 PREFIX = "MASKWIRE_"
 DETECTION = ("entities", "regions", "keywords", "allow", "rules", "fields", "secret_files", "ner_model")
-# The commands read the first three. Kubernetes sets the rest for a service that is named maskwire.
-_OTHER_VARIABLES = re.compile(r"config|url|inside_run|service_.*|port_\d.*")
+# The first four say where settings and the proxy are. Kubernetes sets the rest for a service that is named maskwire.
+_OTHER_VARIABLES = re.compile(r"config|url|inside_run|secrets_dir|service_.*|port_\d.*")
 
 
 def spelled(kind: str) -> str:
@@ -196,6 +196,7 @@ class Settings(MaskingSettings, BaseSettings):
     port: int = Field(8484, ge=0, le=65535, description="The port to listen on; 0 takes a free one")
     workers: int = Field(1, gt=0, description="Processes. More than one needs SQLite or Redis")
     log_level: AnyCase[Literal["debug", "info", "warning", "error"]] = Field("info", description="How much to log")
+    log_format: AnyCase[Literal["text", "json"]] = Field("text", description="`json` writes one object a line")
     scope: ListOf[AnyCase[Literal["system", "messages", "tools"]]] = Field(
         ("system", "messages", "tools"),
         min_length=1,
@@ -224,6 +225,7 @@ class Settings(MaskingSettings, BaseSettings):
         None, description="Where /mask/restore writes; it is made private. Unset means a per-user folder"
     )
     admin_token: SecretStr | None = Field(None, description="The admin endpoints' token. Unset means a generated one")
+    metrics_token: SecretStr | None = Field(None, description="A token that opens /metrics and nothing else")
     audit_file: UserPath | None = Field(None, description="A JSON Lines file of receipts, switches and restores")
     allowed_origins: ListOf[AnyCase[str]] = Field((), description="Web origins that may call the proxy")
     allowed_hosts: ListOf[AnyCase[str]] = Field((), description="Host names to accept while bound to loopback")
@@ -244,10 +246,10 @@ class Settings(MaskingSettings, BaseSettings):
     @classmethod
     def _usable_names(cls, upstreams: dict[str, str]) -> dict[str, str]:
         if any(
-            not re.fullmatch(r"[A-Za-z0-9_-]+", name) or name in ("v1", "mask", "metrics", "healthz")
+            not re.fullmatch(r"[A-Za-z0-9_-]+", name) or name in ("v1", "mask", "metrics", "healthz", "readyz")
             for name in upstreams
         ):
-            raise ValueError("a name is letters, digits and hyphens, and not v1, mask, metrics or healthz")
+            raise ValueError("a name is letters, digits and hyphens, and not v1, mask, metrics, healthz or readyz")
         return upstreams
 
     @field_validator("restore_tools", mode="before")
@@ -268,7 +270,7 @@ class Settings(MaskingSettings, BaseSettings):
             raise ValueError("expected memory, sqlite:///PATH, redis://… or rediss://…")
         return store
 
-    @field_validator("admin_token")
+    @field_validator("admin_token", "metrics_token")
     @classmethod
     def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
         if token and not re.fullmatch(r"[ -~]*", token.get_secret_value().strip()):
@@ -341,4 +343,8 @@ def load_settings(flags: Mapping[str, Any], config: Path | None, defaults: Mappi
     weaker = {**(defaults or {}), **(_read_config(config) if config else {})}
     if os.environ.get(f"{PREFIX}PORT", "").startswith("tcp://"):  # Kubernetes again
         flags = {"port": weaker.get("port", Settings.model_fields["port"].default), **flags}
+    if folder := os.environ.get(f"{PREFIX}SECRETS_DIR"):
+        if not os.path.isdir(folder):
+            raise SettingsError(f"{PREFIX}SECRETS_DIR: {folder} is not a folder")
+        flags = {"_secrets_dir": folder, **flags}
     return validated(Settings, {**{key: value for key, value in weaker.items() if key not in from_variables}, **flags})

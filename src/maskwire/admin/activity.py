@@ -34,6 +34,12 @@ Event = Receipt | Action
 decode_event = msgspec.json.Decoder(Event).decode
 
 
+def _append(path: Path, line: bytes) -> None:
+    """The file is opened each time, so that it may be rotated."""
+    with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(line)
+
+
 class Activity:
     def __init__(self, audit_file: Path | None) -> None:
         self.started = time.time()
@@ -46,8 +52,10 @@ class Activity:
         self._recent: deque[Event] = deque(maxlen=RECENT)
         self._listeners: set[asyncio.Queue[Event]] = set()
         self.share: Callable[[bytes], None] | None = None
+        self._audit_file = audit_file
         try:
-            self._audit = audit_file and os.open(audit_file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            if audit_file:
+                _append(audit_file, b"")
         except OSError as error:
             raise SettingsError(f"audit_file: cannot write {audit_file}: {error.strerror}") from None
 
@@ -64,9 +72,9 @@ class Activity:
         self.count(event)
         if self.share:
             self.share(msgspec.json.encode(event))
-        if isinstance(self._audit, int):
+        if self._audit_file:
             try:
-                os.write(self._audit, msgspec.json.encode(event) + b"\n")
+                _append(self._audit_file, msgspec.json.encode(event) + b"\n")
             except OSError as error:
                 log.error("could not write the audit file: %s", error.strerror)
 

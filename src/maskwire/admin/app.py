@@ -38,7 +38,7 @@ PAGE_HEADERS = [
 
 
 def is_admin_path(path: str) -> bool:
-    return path.startswith("/mask/") or path in ("/mask", "/metrics", "/healthz")
+    return path.startswith("/mask/") or path in ("/mask", "/metrics", "/healthz", "/readyz")
 
 
 class _JsonResponse(Response):
@@ -69,6 +69,7 @@ async def _refuse(_: Request, error: Exception) -> Response:
 
 class AdminApp:
     def __init__(self, admin: Admin, guards: Guards, token: str, limit: int) -> None:
+        self._admin = admin
         self._guards, self._token, self._limit = guards, token.encode(), limit
         self._api = FastAPI(
             title="maskwire admin",
@@ -96,6 +97,9 @@ class AdminApp:
         path, headers = scope["path"], header_map(scope)
         if path == "/healthz":
             return await respond_json(send, 200, {"ok": True})
+        if path == "/readyz":
+            is_ready = await self._admin.is_ready()
+            return await respond_json(send, 200 if is_ready else 503, {"ok": is_ready})
         self._guards.check(headers, needs_token=True)
         if path == "/mask":
             return await respond(send, 308, [(b"location", b"/mask/")], b"")
@@ -104,7 +108,8 @@ class AdminApp:
             page = files(__package__).joinpath("static", name).read_bytes()
             return await respond(send, 200, [(b"content-type", kind + b"; charset=utf-8"), *PAGE_HEADERS], page)
         scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
-        if scheme.lower() != b"bearer" or not compare_digest(token.strip(), self._token):
+        is_scraper = path == "/metrics" and self._admin.may_scrape(token.strip())
+        if scheme.lower() != b"bearer" or not (is_scraper or compare_digest(token.strip(), self._token)):
             raise RefusedError("this needs Authorization: Bearer TOKEN; `maskwire token` prints the token", 401)
         unread: list[Message] = [{"type": "http.request", "body": await read_body(headers, receive, self._limit)}]
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from functools import partial
+from hmac import compare_digest
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
 
@@ -20,13 +21,14 @@ from maskwire.admin.verify import verify
 from maskwire.conversation.identity import FoundBy, found_by
 from maskwire.conversation.rights import TableRights
 from maskwire.conversation.state import Conversation
-from maskwire.errors import RefusedError, StoreError
+from maskwire.errors import DamagedError, RefusedError, StoreError
 from maskwire.library import preview
 from maskwire.masking.restoring import Restorer
 from maskwire.proxy.pipeline import Pipeline
 from maskwire.settings import spelled
 
 Reply = dict[str, Any]
+_NO_SUCH_CONVERSATION = "no such conversation; it may have expired"
 
 
 class Body(BaseModel):
@@ -79,7 +81,7 @@ class Admin:
     async def _find(self, conversation: str) -> Conversation:
         state = await self._store.find(conversation)
         if not state:
-            raise RefusedError("no such conversation; it may have expired", 404)
+            raise RefusedError(_NO_SUCH_CONVERSATION, 404)
         return state
 
     async def restore(self, body: Restore = LATEST) -> Reply:
@@ -96,14 +98,21 @@ class Admin:
         self._activity.report(Action("restore", conversation))
         return {"file": str(path), "placeholders": list(restorer.restored)}
 
+    async def is_ready(self) -> bool:
+        try:
+            await self._store.check()
+        except StoreError:
+            return False
+        return True
+
+    def may_scrape(self, token: bytes) -> bool:
+        wanted = self._settings.metrics_token
+        return bool(token and wanted and compare_digest(token, wanted.get_secret_value().strip().encode()))
+
     async def status(self) -> Reply:
         """The mode, the switches, the detectors, and totals since the start."""
         settings, activity = self._settings, self._activity
-        try:
-            await self._store.check()
-            reachable = True
-        except StoreError:
-            reachable = False
+        reachable = await self.is_ready()
         switches, requests = self._store.switches, sum(activity.requests.values())
         return {
             "version": version("maskwire"),
@@ -172,9 +181,14 @@ class Admin:
     async def conversations(self, limit: Annotated[int, Query(ge=1, le=10_000)] = 100) -> Reply:
         """Ids and counts, the latest first."""
         await self._store.check()
-        listed, switches = [], self._store.switches
+        listed, damaged, switches = [], [], self._store.switches
         for name, used in await self._store.backend.conversations(limit):
-            if state := await self._store.find(name):
+            try:
+                state = await self._store.find(name)
+            except DamagedError:
+                damaged.append(name)
+                continue
+            if state:
                 listed.append(
                     {
                         "id": name,
@@ -187,13 +201,13 @@ class Admin:
                         "switchable": not state.is_locked and found_by(name) is not FoundBy.HISTORY,
                     }
                 )
-        return {"conversations": listed}
+        return {"conversations": listed, "damaged": damaged}
 
     async def forget(self, conversation: str) -> Reply:
         """Drop a conversation's table and its restore file."""
-        if not self._files.remove(conversation):  # a file may outlive a table that was in memory
-            await self._find(conversation)
-        await self._store.forget(conversation)
+        had_file = self._files.remove(conversation)  # a file may outlive a table that was in memory
+        if not await self._store.forget(conversation) and not had_file:
+            raise RefusedError(_NO_SUCH_CONVERSATION, 404)
         self._pipeline.reader.forget()
         self._pipeline.attachments.forget()
         self._activity.report(Action("forget", conversation))

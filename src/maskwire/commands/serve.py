@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser, name: str) -> None:
 def serve(arguments: Namespace) -> None:
     settings = settings_from(arguments)
     with ThreadPoolExecutor() as pool:  # the rules compile while the web framework loads
-        pool.submit(Detector, settings.entities, settings.regions, own_labels=settings.fields)
+        pool.submit(Detector, settings.detected, settings.regions, own_labels=settings.fields)
         from maskwire.server import Server, admin_token, listen, start_logging
     start_logging(settings)
     server = Server(settings)

@@ -25,6 +25,8 @@ def _network_transport(base: str) -> httpx.AsyncBaseTransport:
     url, proxies = urlsplit(base), getproxies()
     host = url.hostname or ""
     proxy = None if is_loopback(host) or proxy_bypass(host) else proxies.get(url.scheme) or proxies.get("all")
+    if proxy and proxy.lower().startswith("socks"):
+        raise ProviderError("the outgoing proxy is SOCKS, which is not supported: set HTTPS_PROXY to an HTTP proxy")
     # The transport is used without httpx's client, which would keep cookies between callers.
     return AiohttpTransport(
         proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None, client=_new_session

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from maskwire.errors import StoreError
+from maskwire.errors import DamagedError
 from maskwire.masking.digests import Digests
 from maskwire.stores.backend import TAG
 
@@ -31,4 +31,6 @@ class Cipher:
         try:
             return self._aead.decrypt(record[:TAG], record[TAG:], owner.encode())
         except (InvalidTag, ValueError):
-            raise StoreError("a record in the store is damaged or belongs elsewhere") from None
+            raise DamagedError(
+                "a record in the store is damaged or belongs elsewhere; `maskwire forget` drops its conversation"
+            ) from None

@@ -9,7 +9,7 @@ from typing import Any
 from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, RedisClusterException, RedisError
+from redis.exceptions import AskError, NoScriptError, RedisClusterException, RedisError
 
 from maskwire.errors import SettingsError, StoreError
 from maskwire.stores.backend import Backend, Limits, Page, Position, Read, Write, Written, page_after
@@ -43,28 +43,35 @@ class RedisBackend(Backend):
             )
         except ValueError:
             raise SettingsError("store: not a valid Redis URL") from None
-        self._probed = False
-        self._probing = asyncio.Lock()
 
-    async def _probe(self) -> None:
-        async with self._probing:
-            if not self._probed and (await self._client.info("cluster")).get("cluster_enabled"):
-                await self._client.aclose()
-                self._client = RedisCluster.from_url(self._url, max_connections=10_000, **self._options)
-            self._probed = True
+    async def _run_script(self, values: Sequence[object]) -> Any:
+        client = self._client
+        try:
+            try:
+                return await client.evalsha(SCRIPT_SHA, *values)
+            except NoScriptError:
+                return await client.eval(SCRIPT, *values)
+        except RedisError as error:
+            if isinstance(client, RedisCluster):
+                raise
+            # After a failover, open connections stay with the server that is now a replica.
+            await client.connection_pool.disconnect(inuse_connections=False)
+            if not isinstance(error, AskError):
+                raise
+        # Only a cluster redirects. Asking beforehand would take INFO, which managed users often lack.
+        if self._client is client:
+            self._client = RedisCluster.from_url(self._url, max_connections=10_000, **self._options)
+        return await self._run_script(values)
 
     async def _call(self, operation: str, *arguments: str | bytes | int) -> Any:
         values = (1, STAMP_KEY, operation, self._stamp, *_counted(self._older_stamps), *self._limits, *arguments)
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
-                if not self._probed:
-                    await self._probe()
-                try:
-                    result = await self._client.evalsha(SCRIPT_SHA, *values)
-                except NoScriptError:
-                    result = await self._client.eval(SCRIPT, *values)
+                result = await self._run_script(values)
         except (RedisError, RedisClusterException, OSError) as error:
-            raise StoreError(f"the Redis store is unavailable ({type(error).__name__})") from None
+            is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+            cause = "its certificate is not trusted" if is_untrusted else type(error).__name__
+            raise StoreError(f"the Redis store is unavailable ({cause})") from None
         if isinstance(result, bytes):
             raise self._wrong_stamp(result.decode(errors="replace"))
         return result

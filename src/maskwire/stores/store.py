@@ -16,6 +16,7 @@ from maskwire.conversation.records import ReplyRecord, RequestRecord
 from maskwire.conversation.replies import ReplyNotes
 from maskwire.conversation.search import Answer, Asking
 from maskwire.conversation.state import Conversation
+from maskwire.errors import DamagedError, SettingsError
 from maskwire.files import kept_secret, state_folder
 from maskwire.masking.stable import StableTable
 from maskwire.masking.watchlist import Watchlist
@@ -66,6 +67,19 @@ def key_file() -> Path:
     return state_folder() / "keys" / "store-key"
 
 
+def _sqlite_path(url: str) -> Path:
+    return Path(os.path.expanduser(url.removeprefix("sqlite:///"))).absolute()
+
+
+def _kept_key(database: Path) -> str:
+    if database.is_file() and database.stat().st_size and not os.path.lexists(key_file()):
+        raise SettingsError(
+            f"store: {database} exists, but its key {key_file()} does not. Put the key back or set store_key. "
+            "To start without the tables, move that store away"
+        )
+    return kept_secret(key_file(), new_key)
+
+
 class Store:
     """`proxy_id` tells this proxy's switches from those of others on the default store. Workers share one."""
 
@@ -75,7 +89,7 @@ class Store:
         if settings.store_key:
             key = settings.store_key.get_secret_value()
         else:
-            key = kept_secret(key_file(), new_key) if self.kind == "sqlite" else new_key()
+            key = _kept_key(_sqlite_path(url)) if self.kind == "sqlite" else new_key()
         self._cipher = Cipher(decode_key(key))
         self.digests = self._cipher.digests
         self.ids = Ids(self.digests)
@@ -89,8 +103,7 @@ class Store:
         if self.kind == "sqlite":
             from maskwire.stores.sqlite import SqliteBackend
 
-            path = Path(os.path.expanduser(url.removeprefix("sqlite:///")))
-            return SqliteBackend(self.limits, self._cipher.fingerprint, path.absolute())
+            return SqliteBackend(self.limits, self._cipher.fingerprint, _sqlite_path(url))
         if self.kind == "redis":
             from maskwire.stores.redis import RedisBackend
 
@@ -163,7 +176,10 @@ class Store:
 
     async def forget(self, conversation: str) -> bool:
         """Drop a conversation, and the secrets that its caller's log learned from it."""
-        state = await self.find(conversation)
+        try:
+            state = await self.find(conversation)
+        except DamagedError:
+            state = Conversation(conversation)
         if not state:
             return False
         while state.caller:
