@@ -1,20 +1,15 @@
-"""Choosing a file's reader by its content. Mail is read here too, since it holds files of any kind."""
+"""Choosing a file's reader by its content."""
 
-import email
-import email.policy
-from email.message import EmailMessage
 from functools import partial
-from typing import cast
 
 from maskwire.attachments import images
 from maskwire.attachments.collector import Collector
 from maskwire.attachments.content import Part, UnreadableError
 from maskwire.attachments.limits import MOST_NESTED_MAILS
+from maskwire.attachments.mail import MailReader
 from maskwire.attachments.pictures import check_engine, read_picture
 from maskwire.attachments.text import NOT_READABLE, is_mail, text_in
 from maskwire.detect import files
-
-_MAIL_HEADERS = ("From", "To", "Cc", "Date", "Subject")
 
 
 def read_file(data: bytes, is_called_mail: bool) -> list[Part]:
@@ -43,36 +38,8 @@ def _collect(data: bytes, collector: Collector, is_called_mail: bool, depth: int
     elif kind:
         raise UnreadableError(NOT_READABLE)
     elif is_called_mail or is_mail(data):
-        _read_mail(email.message_from_bytes(data, policy=email.policy.default), collector, depth)
+        if depth > MOST_NESTED_MAILS:
+            raise UnreadableError(f"it holds mails more than {MOST_NESTED_MAILS} deep")
+        MailReader(collector, lambda attached: _collect(attached, collector, False, depth + 1)).read(data)
     else:
         collector.add_text(text_in(data))
-
-
-def _read_mail(mail: EmailMessage, collector: Collector, depth: int) -> None:
-    if depth > MOST_NESTED_MAILS:
-        raise UnreadableError(f"it holds mails more than {MOST_NESTED_MAILS} deep")
-    collector.add_text("\n".join(f"{name}: {mail[name]}" for name in _MAIL_HEADERS if name in mail))
-    _read_mail_part(mail, collector, depth)
-
-
-def _read_mail_part(part: EmailMessage, collector: Collector, depth: int) -> None:
-    kind = part.get_content_type()
-    if name := part.get_filename():
-        collector.add_text(f"[Attached: {name}]")
-    if kind == "message/rfc822":
-        _read_mail(part.get_content(), collector, depth + 1)
-    elif part.is_multipart():
-        inner = cast(list[EmailMessage], part.get_payload())
-        for each in inner[:1] if kind == "multipart/alternative" else inner:
-            _read_mail_part(each, collector, depth)
-    elif kind == "text/html":
-        from bs4 import BeautifulSoup
-
-        collector.add_text(BeautifulSoup(part.get_content(), "html.parser").get_text(" "))
-    elif kind.startswith("text/") and part.get_content_charset():
-        collector.add_text(part.get_content())
-    else:
-        try:
-            _collect(cast(bytes, part.get_payload(decode=True)), collector, False, depth + 1)
-        except UnreadableError as cause:
-            collector.withhold("A file in this mail", cause)

@@ -109,7 +109,18 @@ def _shown(value: object, number_format: str | None) -> str:
 
 
 def _read_sheets(data: bytes, collector: Collector) -> None:
-    for sheet in openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets:
+    results, formulas = (
+        openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=only) for only in (True, False)
+    )
+    for sheet, written in zip(results.worksheets, formulas.worksheets, strict=True):
+        written.reset_dimensions()
         sheet.reset_dimensions()  # some programs state a wrong size
-        rows = ("\t".join(_shown(cell.value, cell.number_format) for cell in row) for row in sheet.iter_rows())
+        # A file that a program wrote may hold formulas without their results.
+        rows = (
+            "\t".join(
+                _shown(cell.value, cell.number_format) or _shown(formula, None)
+                for cell, formula in zip(*pair, strict=True)
+            )
+            for pair in zip(sheet.iter_rows(), written.iter_rows(values_only=True), strict=True)
+        )
         collector.add_text(f"[Sheet {sheet.title}]\n\n" + "\n".join(row for row in rows if row.strip()))

@@ -8,12 +8,14 @@ from maskwire.errors import MaskwireError
 
 NOT_READABLE = "it is no text, picture, PDF, Office file or mail"
 _BINARY = re.compile(r"[\x01-\x06\x0e-\x19]")
-_HEADER = rb"[A-Za-z][\w-]*:.*\n(?:[ \t].*\n)*"
-_MAIL = re.compile(rb"(?:%s)*?(?:MIME-Version|Received|Message-ID):" % _HEADER, re.IGNORECASE)
+_HEADERS = re.compile(rb"(?:From .*\n)?(?:[A-Za-z][\w-]*:.*\n(?:[ \t].*\n)*+)++")
+_ONLY_IN_MAIL = re.compile(rb"(?im)^(?:MIME-Version|Received|Message-ID|Content-Transfer-Encoding):")
+_SENDER = re.compile(rb"(?im)^From:")
 
 
 def is_mail(data: bytes) -> bool:
-    return bool(_MAIL.match(data[:65536]))
+    headers = _HEADERS.match(data[:65536])
+    return bool(headers and _ONLY_IN_MAIL.search(headers[0]) and _SENDER.search(headers[0]))
 
 
 def text_in(data: bytes) -> str:

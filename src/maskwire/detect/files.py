@@ -42,6 +42,8 @@ _ENCODED_FILE = re.compile(rf"(?:[\w+/]{{60,76}}{_LINE_BREAK})*+{_LETTERS}*+={{0
 def type_of_file(data: bytes) -> str:
     """A media type or one of the names above. Empty where there is no signature, as in text."""
     kind = next((kind for signature, kind in SIGNATURES.items() if data.startswith(signature)), "")
+    if not kind and b"%PDF-" in data[:1024] and b"startxref" in data[-1024:]:  # readers skip what comes before
+        return PDF
     if kind == RIFF:
         return "image/webp" if data[8:12] == b"WEBP" else OTHER
     return kind

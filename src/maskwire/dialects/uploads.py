@@ -13,11 +13,13 @@ from python_multipart.multipart import Field, File, parse_options_header
 
 from maskwire.conversation.outline import Memory
 from maskwire.dialects import dialect_for
+from maskwire.dialects.chat import CHAT
 from maskwire.dialects.codec import Json, dumps, loads
 from maskwire.dialects.dialect import Dialect
 from maskwire.dialects.shapes import ID, MEDIA, UNKNOWN, Choice, Fields
 from maskwire.errors import RefusedError
 
+_KEY_BY_PURPOSE = {"batch": "lines", "fine-tune": "examples"}
 _PLAIN_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
 
 
@@ -35,8 +37,10 @@ def _teach_each(body: Json) -> None:
             teach(line["body"])
 
 
-_LINE = Choice(lambda line: Fields({"custom_id": ID, "method": ID, "url": ID, "body": _dialect_of(line).request}))
-_FILE = Fields({"name": ID, "filename": UNKNOWN, "media_type": ID, "data": MEDIA, "lines": _LINE})
+_LINE = Choice(lambda line: Fields({"method": ID, "url": ID, "body": _dialect_of(line).request}))
+_FILE = Fields(
+    {"name": ID, "filename": UNKNOWN, "media_type": ID, "data": MEDIA, "lines": _LINE, "examples": CHAT.request}
+)
 
 
 def upload_dialect(around: Dialect) -> Dialect:
@@ -54,17 +58,16 @@ def upload_dialect(around: Dialect) -> Dialect:
     )
 
 
-def _requests_in(data: bytes) -> list[Json]:
-    """The lines of a batch file."""
+def _lines_in(data: bytes, needs_body: bool) -> list[Json]:
     lines = []
     for number, raw in enumerate(data.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
         if raw.strip():
             try:
                 lines.append(loads(raw))
             except (ValueError, RecursionError):
-                raise RefusedError(f"line {number} of the batch file is not valid JSON in UTF-8") from None
-            if type(lines[-1]) is not dict or type(lines[-1].get("body")) is not dict:
-                raise RefusedError(f"line {number} of the batch file holds no request under `body`")
+                raise RefusedError(f"line {number} of the file is not valid JSON in UTF-8") from None
+            if type(lines[-1]) is not dict or (needs_body and type(lines[-1].get("body")) is not dict):
+                raise RefusedError(f"line {number} of the file holds no request")
     return lines
 
 
@@ -80,20 +83,25 @@ def form_as_json(form: bytes, content_type: bytes) -> bytes:
         if not boundary or b"--%s--" % boundary not in form[-len(boundary) - 64 :]:
             raise FormParserError
         pairs = [{(field.field_name or b"").decode(): (field.value or b"").decode()} for field in fields]
-        described = [_described(file, {"purpose": "batch"} in pairs) for file in files]
+        purpose = next((pair["purpose"] for pair in pairs if "purpose" in pair), "")
+        described = [_described(file, purpose) for file in files]
     except (FormParserError, UnicodeDecodeError):
         raise RefusedError("the upload is not a complete multipart form with its fields in UTF-8") from None
     return dumps({"fields": pairs, "files": described})
 
 
-def _described(file: File, is_batch: bool) -> dict[str, Json]:
+def _described(file: File, purpose: str) -> dict[str, Json]:
     assert isinstance(file.file_object, BytesIO)
     data, declared = file.file_object.getvalue(), _PLAIN_TYPE.match(file.content_type or "")
     return {
         "name": (file.field_name or b"").decode(),
         "filename": (file.file_name or b"").decode(),
         "media_type": declared[0] if declared else "application/octet-stream",
-    } | ({"lines": _requests_in(data)} if is_batch else {"data": base64.b64encode(data).decode()})
+    } | (
+        {key: _lines_in(data, key == "lines")}
+        if (key := _KEY_BY_PURPOSE.get(purpose))
+        else {"data": base64.b64encode(data).decode()}
+    )
 
 
 def boundary_for(form: bytes) -> str:
@@ -110,11 +118,8 @@ def json_as_form(masked: bytes, boundary: str) -> bytes:
     for name, value in (pair for field in body["fields"] for pair in field.items()):
         parts.append(b'name="%s"\r\n\r\n%s' % (_quoted(name), value.encode()))
     for file in body["files"]:
-        data = (
-            b"".join(dumps(line) + b"\n" for line in file["lines"])
-            if "lines" in file
-            else base64.b64decode(file["data"])
-        )
+        lines = file.get("lines") or file.get("examples") or ()
+        data = base64.b64decode(file["data"]) if "data" in file else b"".join(dumps(line) + b"\n" for line in lines)
         # Providers refuse angle brackets in a file's name.
         names = _quoted(file["name"]), _quoted(re.sub("[<>]", "", file["filename"]))
         parts.append(
