@@ -1,7 +1,7 @@
 """Values that a label gives away: every layout, times every label, times the judge for its kind."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from maskwire.detect.judges.registry import JUDGES
@@ -59,8 +59,16 @@ class Fields:
     def read(self, text: str, seen: Mapping[Signal, list[int]], misses: list[NearMiss] | None = None) -> Labelled:
         """`seen` has the signals of a scan. Each value that a judge refuses is added to `misses`."""
         mentions = [self._mention_at(text, at) for at in seen.get(self._at_label, ())]
-        for signal in self._after_label:
-            mentions += (mention for at in seen.get(signal, ()) for mention in self._mentions_before(text, at))
+        # Hints that stand close together have the same words before them.
+        words = {
+            word: None
+            for signal in self._after_label
+            for at in seen.get(signal, ())
+            for word in _words_before(text, at)
+        }
+        mentions += (
+            self._mention(text, start, end) for start, end in words if self.meanings.may_end_label(text[start:end])
+        )
         if not any(mentions):
             return Labelled([], [])
         page, spans = Page(text, self.meanings), list[Span]()
@@ -159,16 +167,6 @@ class Fields:
         start = at - 1 - (len(lead) - len(re.sub(r"[\u2e80-\u9fff\uac00-\ud7af]{0,9}\Z", "", lead)))
         return Mention(start, end, text[start:end], _lead(text, start), labels) if labels else None
 
-    def _mentions_before(self, text: str, at: int) -> Iterator[Mention]:
-        """The labels among the last words before a hint at a value."""
-        window = max(at - _LONGEST_LEAD, 0)
-        line = max(text.rfind("\n", window, at - 1), window)
-        is_below_label = _CONTINUES_LINE.match(text, line)
-        names = list(_NAME.finditer(text, window if is_below_label else line, at))[-_WORDS_BEFORE_HINT:]
-        for name in names:
-            if self.meanings.may_end_label(name[0]) and (mention := self._mention(text, *name.span())):
-                yield mention
-
     def _mention(self, text: str, start: int, end: int) -> Mention | None:
         name, before = text[start:end], text[max(start - 32, 0) : start]
         if _HASH_OR_PACKAGE.match(text, start) or _is_inside_base64(text, start):
@@ -176,6 +174,14 @@ class Fields:
         words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/" or before[-1] >= "\u2e80" else None
         labels = self.meanings.of(name, words[0][::-1].lstrip() if words else "")
         return Mention(start, end, name, _lead(text, start), labels) if labels else None
+
+
+def _words_before(text: str, at: int) -> list[Range]:
+    """The last words before a hint at a value, any of which may be its label."""
+    window = max(at - _LONGEST_LEAD, 0)
+    line = max(text.rfind("\n", window, at - 1), window)
+    is_below_label = _CONTINUES_LINE.match(text, line)
+    return [name.span() for name in _NAME.finditer(text, window if is_below_label else line, at)][-_WORDS_BEFORE_HINT:]
 
 
 def _one_for_each_end(mentions: Iterable[Mention]) -> list[Mention]:

@@ -22,6 +22,7 @@ SIGNATURES = {
     # TIFF, gzip, 7z, xz, zstd, SQLite, MP3, Ogg, FLAC and WebM.
     **dict.fromkeys([b"II*\0", b"MM\0*", b"\x1f\x8b\x08", b"7z\xbc\xaf", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"], OTHER),
     **dict.fromkeys([b"SQLite format", b"ID3\x03", b"ID3\x04", b"OggS\0", b"fLaC", b"\x1a\x45\xdf\xa3"], OTHER),
+    b"{\\rtf1": OTHER,  # it looks like text, but splits values and holds pictures in hex
     # MP4 and HEIC, which begin with the length of their first box.
     **{length.to_bytes(4) + b"ftyp": OTHER for length in range(16, 48, 4)},
 }

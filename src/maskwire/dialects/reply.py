@@ -62,12 +62,16 @@ class Reply:
         self.links += walk.links
         changes: list[tuple[Site, Json]] = []
         self._sites, self._targets = walk.sites, {}
+        # A list of records repeats its keys and many of its values.
+        seen: dict[tuple[object, ...], Json] = {}
         for site in walk.sites:
-            text = site.text
-            self.note_written(text, site.role, site.tool or tool, site.is_key, _field_of(site))
+            text, field = site.text, _field_of(site)
             if site.key == "instructions" and text.endswith(NOTE):  # echoed back to a client that never sent it
                 text = text.removesuffix(NOTE).removesuffix("\n\n")
-            restored = self._restored(site, text, tool) if text or not site.text else None
+            if (alike := (site.text, site.role, site.tool, site.is_key, field, text)) not in seen:
+                self.note_written(site.text, site.role, site.tool or tool, site.is_key, field)
+                seen[alike] = self._restored(site, text, tool) if text or not site.text else None
+            restored = seen[alike]
             if restored != site.text:
                 changes.append((site, restored))
                 if site.key in ("text", "content") and isinstance(site.holder, dict):
