@@ -24,7 +24,7 @@ names: .venv/.ner ## Add the model for names and addresses
 docs: .venv/.base ## Write the generated pages again
 	$(BIN)/python docs/generate.py
 
-bench: .venv/.dev .venv/.ocr ## PROXIES="--proxy NAME=URL --chart docs/speed.svg" times others beside it
+bench: .venv/.dev .venv/.ocr ## PROXIES="--proxy NAME=URL" times others beside it
 	$(BIN)/python -m benchmark.speed $(or $(PROXIES),--all --chart .venv/speed.svg)
 
 load: .venv/.base

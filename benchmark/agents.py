@@ -267,13 +267,17 @@ def try_files(provider, binaries):
     }
     steps = [("read_file", json.dumps({"file_path": name})) for name in files]
     steps.append(("write_file", json.dumps({"file_path": "copy.txt", "content": "<EMAIL_1> <EMAIL_2>"})))
-    provider.seen = []
-    provider.script = lambda seen: (
-        seen.answer(call=steps.pop(0)) if steps and seen.holds("read_file") else seen.answer("Done")
-    )
+
+    def direct(seen):
+        if not seen.dialect:
+            return {"totalTokens": 9}
+        return seen.answer(call=steps.pop(0)) if steps and "tools" in seen.body else seen.answer("Done")
+
+    provider.seen, provider.script = [], direct
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         output = run_agent(Path(scratch), binaries, [*command[:-1], "Note the addresses"], configs, variables, files)
         copy = Path(scratch, "project", "copy.txt")
+        output += copy.read_text() if copy.exists() else "No copy was written"
         checks = {
             "no picture arrived": not provider.last.holds("image/png"),
             "a file left unread": any(provider.last.holds(base64.b64encode(data).decode()) for data in files.values()),

@@ -75,7 +75,8 @@ def score(masker, documents, show=False):
             tally["findings"] += bool(document.values)
             tally["right"] += is_right
             if show and not is_right:
-                around = f"{text[max(span.start - 30, 0) : span.start]}⟦{text[span.start : span.end]}⟧{text[span.end : span.end + 14]}"
+                before, after = text[max(span.start - 30, 0) : span.start], text[span.end : span.end + 14]
+                around = f"{before}⟦{text[span.start : span.end]}⟧{after}"
                 print("alarm" if document.values else "touched", span.rule, repr(around))
     print("hidden:", ", ".join(f"{group} {percent(hidden[group], count)}" for group, count in sorted(labelled.items())))
     print(f"precision: {percent(tally['right'], tally['findings'])}; values: {labelled['all']}")

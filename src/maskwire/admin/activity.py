@@ -93,6 +93,10 @@ class Activity:
             if not queue.full():  # a listener that stops reading misses events
                 queue.put_nowait(event)
 
+    def recent_errors(self) -> list[str]:
+        """Each once, the latest last."""
+        return list(dict.fromkeys(event.error for event in self._recent if isinstance(event, Receipt) and event.error))
+
     async def listen(self, replay: bool) -> AsyncIterator[Event]:
         queue: asyncio.Queue[Event] = asyncio.Queue(LISTENER_BACKLOG)
         for event in self._recent if replay else ():

@@ -87,10 +87,12 @@ def _receipt(activity: Activity, program: str, log: Path) -> None:
         f"{requests} request{'s' * (requests > 1)}{f', {failed} failed' * bool(failed)}; masked "
         f"{spell(activity.masked)}. Log: {log}"
     )
+    for error in activity.recent_errors()[-3:]:  # some agents hide why a reply was stopped
+        _say(error)
     if withheld := activity.masked["ATTACHMENT"]:
         _say(
-            f"Files were withheld {withheld} time{'s' * (withheld > 1)}. `maskwire test FILE` says why one cannot be "
-            f"read"
+            f"Files were withheld {withheld} time{'s' * (withheld > 1)}. "
+            "`maskwire test FILE` says why one cannot be read"
         )
     if activity.unmasked:
         _say(f"SENT UNMASKED, while switched off or monitoring: {spell(activity.unmasked)}")

@@ -57,7 +57,9 @@ _ROWS_FOLLOW = re.compile(
     rf"{_GAP}(?=[\[(])"
 )
 _COPIES = re.compile(r"(?i) FROM stdin;(?=\r?\n)")
-_STRING = r"N?'(?P<single>(?:[^'\\]|\\.|''){0,8000}+)'|(?P<escape>\\*+)\"(?P<double>(?:(?!(?P=escape)\")(?:\\.|[^\"])){0,8000}+)(?P=escape)\""
+_SINGLE_QUOTED = r"N?'(?P<single>(?:[^'\\]|\\.|''){0,8000}+)'"
+_DOUBLE_QUOTED = r"(?P<escape>\\*+)\"(?P<double>(?:(?!(?P=escape)\")(?:\\.|[^\"])){0,8000}+)(?P=escape)\""
+_STRING = f"{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}"
 _BARE_VALUE = r"(?P<bare>(?:[^,()\[\]'\"\n]|\([^()\n]*\))*+)"
 _VALUE = re.compile(rf"{_GAP}(?:(?i:date )?(?:{_STRING})(?:::\w+)?|{_BARE_VALUE}){_GAP}(?:(?P<more>,)|[\])])")
 _NEXT_ROW = re.compile(rf"{_GAP},?{_GAP}(?=[\[(])")
