@@ -10,7 +10,7 @@ import pytest
 
 from maskwire import Masker
 from tests.support import wire
-from tests.support.clients import require
+from tests.support.clients import ADMIN_TOKEN, require
 from tests.support.invented import MAIL, TOKEN, invent
 from tests.support.offline import Offline
 
@@ -202,3 +202,14 @@ def test_a_few_escapes_stay_in_view_and_many_do_not():
         Masker().mask(invent("postgres://app:{alnum:8}%40{alnum:6}@db")) == "postgres://app:<SECRET_1>%40<SECRET_2>@db"
     )
     assert Masker().mask(json.dumps({"姓名": "王小明"})).count("\\u") == 2
+
+
+def test_an_address_that_was_repeated_while_masking_was_off_is_not_taken_for_invented(proxy, provider):
+    address, admin = "lea@shop.example.com", {"authorization": f"Bearer {ADMIN_TOKEN}"}
+    provider.script = lambda seen: seen.answer(seen.said)
+    proxy.say("Hello", name="talk")
+    proxy.post("/mask/off", headers=admin)
+    proxy.say(f"Write to {address}", name="talk")
+    proxy.post("/mask/on", headers=admin)
+    proxy.say(f"Now call {address}", name="talk")
+    assert provider.last.said == "Now call <EMAIL_1>"

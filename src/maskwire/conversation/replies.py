@@ -48,7 +48,7 @@ class ReplyRecorder:
         self._is_named = bool(outline.name)
         self._recorded = {link.key for link in outline.links}
         self._conversation, self._restorer = conversation, restorer
-        self._carried, self._has_note = plan.carried, plan.has_note
+        self._carried, self._has_note, self._was_masked = plan.carried, plan.has_note, plan.is_masked
         # Links to such a request stay unknown: the provider has its own meaning for some small numbers.
         self._records_links = not plan.unmasked_literals
 
@@ -61,7 +61,8 @@ class ReplyRecorder:
         self._note_wordings(written, notes)
         if self._restorer and self._restorer.restored:
             notes.record.known = list(self._joined_words(self._restorer, written))
-        notes.record.invented = self._invented_examples(written)
+        if self._was_masked:  # otherwise the model may only be repeating what the client said
+            notes.record.invented = self._invented_examples(written)
         if self._restorer and self._recorded:
             # The provider may keep a placeholder that the model made up, so its number is never given out.
             notes.record.reserved = sorted(self._restorer.unknown - self._conversation.table.entries.keys())
