@@ -63,7 +63,7 @@ def test_a_damaged_record_costs_only_its_conversation(start):
     listed = proxy.get("/mask/conversations", headers=ADMIN).json()
     assert [entry["id"] for entry in listed["conversations"]] == [whole] and listed["damaged"] == [damaged]
     assert proxy.delete(f"/mask/conversations/{damaged}", headers=ADMIN).status_code == 200
-    assert proxy.get("/mask/conversations", headers=ADMIN).json()["damaged"] == []
+    assert "damaged" not in proxy.get("/mask/conversations", headers=ADMIN).json()
 
 
 def test_a_lost_key_stops_the_start_and_is_not_replaced(start):

@@ -136,7 +136,7 @@ def test_refusals_take_each_sdks_shape(client, claude, provider):
     with pytest.raises(openai.BadRequestError, match="check_embedding_ctx_length=False"):
         client.embeddings.create(model="m", input=[[1, 2]])
     with pytest.raises(openai.BadRequestError, match="MASKWIRE_PASSTHROUGH"):
-        client.files.create(file=MAIL.encode(), purpose="batch")
+        client.audio.transcriptions.create(file=b"sound", model="m")
     with pytest.raises(anthropic.BadRequestError) as raised:
         claude.messages.create(model="m", max_tokens=9, messages=TURN, extra_headers={"origin": "https://a.example"})
     assert (raised.value.body["type"], raised.value.body["error"]["type"]) == ("error", "invalid_request_error")

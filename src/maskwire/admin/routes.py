@@ -181,7 +181,7 @@ class Admin:
     async def conversations(self, limit: Annotated[int, Query(ge=1, le=10_000)] = 100) -> Reply:
         """Ids and counts, the latest first."""
         await self._store.check()
-        listed, damaged, switches = [], [], self._store.switches
+        listed, damaged, switches = list[Any](), list[str](), self._store.switches
         for name, used in await self._store.backend.conversations(limit):
             try:
                 state = await self._store.find(name)
@@ -201,7 +201,7 @@ class Admin:
                         "switchable": not state.is_locked and found_by(name) is not FoundBy.HISTORY,
                     }
                 )
-        return {"conversations": listed, "damaged": damaged}
+        return {"conversations": listed} | ({"damaged": damaged} if damaged else {})
 
     async def forget(self, conversation: str) -> Reply:
         """Drop a conversation's table and its restore file."""
