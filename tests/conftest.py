@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from maskwire.config import load_settings
 from maskwire.server import Server, listen
-from maskwire.settings import load_settings
 from tests.support import scripted
 from tests.support.clients import ADMIN_TOKEN, Client, require
 

@@ -8,9 +8,10 @@ import sqlite3
 import pytest
 import redis
 
+from maskwire.config import load_settings
 from maskwire.errors import SettingsError
 from maskwire.server import start_logging
-from maskwire.settings import Settings, load_settings
+from maskwire.settings import Settings
 from maskwire.stores.store import default_file, key_file, new_key
 from tests.support import scripted
 from tests.support.clients import ADMIN_TOKEN

@@ -99,13 +99,14 @@ def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = (), secr
     return Reader(detector, settings.types, settings.cache_mb << 20, model)
 
 
-def make_policy(settings: MaskingSettings, digests: Digests) -> Policy:
+def make_policy(settings: MaskingSettings, digests: Digests, most_stable_values: int = 0) -> Policy:
     return Policy(
         settings.max_values,
         frozenset(settings.types),
         settings.one_way,
         replies_keep_placeholders=settings.restore != "inline",
         hashing=digests if settings.restore == "never" else None,
+        most_stable_values=most_stable_values,
     )
 
 

@@ -1,16 +1,16 @@
-"""The whole proxy as one ASGI app, and the server that runs it."""
+"""The server that runs the app: its socket, its workers and its log."""
 
 import asyncio
-import ctypes
-import gc
 import json
 import logging
 import os
 import secrets
+import signal
 import socket
+import ssl
 import sys
 import tempfile
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -18,96 +18,21 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import uvicorn
-from starlette.types import Receive, Scope, Send
 from uvicorn.supervisors import Multiprocess
 
-from maskwire.admin.activity import Activity
-from maskwire.admin.app import AdminApp, is_admin_path
-from maskwire.admin.restore_files import RestoreFiles
-from maskwire.admin.routes import Admin
-from maskwire.admin.siblings import Siblings
+from maskwire.admin.siblings import Meeting
+from maskwire.app import MASKING_IS_OFF, SHUTDOWN_SECONDS, App, Start, reloaded
 from maskwire.errors import MaskwireError, SettingsError, StoreError
-from maskwire.files import kept_secret, state_folder
-from maskwire.proxy.pipeline import Pipeline
-from maskwire.proxy.relay import Relay
-from maskwire.proxy.upstream import Upstreams
+from maskwire.files import state_folder
+from maskwire.library import make_reader
 from maskwire.settings import Settings
+from maskwire.signals import ends_with_its_terminal, has_terminal
 from maskwire.stores.store import Store
 
 log = logging.getLogger("maskwire")
 BACKLOG = 4096
-SWEEP_SECONDS = 30
-SHUTDOWN_SECONDS = 600
 # Longer than clients keep an idle connection, so that they close it first.
 KEEP_ALIVE_SECONDS = 120
-WARM_UP = "Dear Ms Example of 1 Mill Road, your password is Example1Example, as in Example1Ex"
-MASKING_IS_OFF = "MASKING IS OFF: requests go to the provider as they came. `maskwire on` ends this"
-
-
-def admin_token(settings: Settings) -> str:
-    if settings.admin_token and settings.admin_token.get_secret_value().strip():
-        return settings.admin_token.get_secret_value().strip()
-    return kept_secret(state_folder() / "admin-token", partial(secrets.token_hex, 24))
-
-
-class App:
-    def __init__(
-        self, settings: Settings, proxy_id: str, siblings: Path | None = None, known: Collection[str] = ()
-    ) -> None:
-        self.settings, self._siblings = settings, siblings
-        self.activity = Activity(settings.audit_file)
-        self._store = Store(settings, proxy_id)
-        self._files = RestoreFiles(settings.restore_dir or state_folder() / "restored")
-        self._upstreams = Upstreams(settings)
-        pipeline = Pipeline(settings, self._store, known)
-        self._relay = Relay(pipeline, self._upstreams, self.activity.report)
-        admin = Admin(pipeline, self.activity, self._files)
-        self._admin = AdminApp(admin, self._relay.guards, admin_token(settings), self._relay.limit)
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            await self._live(receive, send)
-        elif is_admin_path(scope["path"]):
-            await self._admin(scope, receive, send)
-        else:
-            await self._relay(scope, receive, send)
-
-    async def _live(self, receive: Receive, send: Send) -> None:
-        await receive()
-        siblings = self._siblings and Siblings(self._siblings, self.activity)
-        asyncio.get_running_loop().run_in_executor(None, self._warm_up)
-        sweeper = asyncio.create_task(self._sweep())
-        # Parsed bodies hold no cycles, so frequent collections would only walk them for nothing.
-        gc.freeze()
-        gc.set_threshold(50_000, 20, 100)
-        await send({"type": "lifespan.startup.complete"})
-        await receive()
-        sweeper.cancel()
-        if siblings:
-            siblings.close()
-        await self._upstreams.close()
-        await self._relay.pipeline.attachments.close()
-        if not siblings:  # the other workers may need them still
-            with suppress(StoreError):
-                await self._store.drop_own_switches()
-        await self._store.backend.close()
-        await send({"type": "lifespan.shutdown.complete"})
-
-    def _warm_up(self) -> None:
-        """Word lists and the rules for addresses load at first use, which would otherwise stall the first request."""
-        self._relay.pipeline.reader.detect(WARM_UP)
-        with suppress(AttributeError, OSError, TypeError):  # only glibc keeps the 25 MB that loading has freed
-            ctypes.CDLL(None).malloc_trim(0)
-
-    async def _sweep(self) -> None:
-        idle = self.settings.idle_seconds
-        while True:
-            with suppress(MaskwireError, OSError):  # requests report a store that is down
-                files = self._files.listed()
-                self._files.sweep(files, self._store.ids.prefix, await self._store.sweep(), idle)
-                if not self._store.switches.is_on("masking"):
-                    log.warning(MASKING_IS_OFF)
-            await asyncio.sleep(min(SWEEP_SECONDS, idle / 2))
 
 
 async def _check_store(settings: Settings, proxy_id: str) -> bool:
@@ -152,9 +77,50 @@ def start_logging(settings: Settings, stream: TextIO = sys.stderr) -> None:
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
 
 
-def _worker_app(settings: Settings, proxy_id: str, siblings: Path) -> App:
-    start_logging(settings)
-    return App(settings, proxy_id, siblings)
+def _worker_app(start: Start) -> App:
+    start_logging(start.settings)
+    return App(start)
+
+
+class _Workers(Multiprocess):
+    """uvicorn would answer SIGHUP by replacing each worker. Here each reloads, and keeps its totals."""
+
+    def __init__(self, start: Start, options: dict[str, Any], listener: socket.socket) -> None:
+        self._start, self._is_tied_to_terminal = start, ends_with_its_terminal()
+        workers = start.settings.workers
+        super().__init__(
+            uvicorn.Config(partial(_worker_app, start), factory=True, workers=workers, **options), [listener]
+        )
+
+    def handle_hup(self) -> None:
+        start = self._start
+        if self._is_tied_to_terminal and not has_terminal():
+            self.should_exit.set()
+        elif start.load:
+            with suppress(MaskwireError):  # each worker says why
+                settings = reloaded(start.settings, start.load)
+                make_reader(settings)
+                self.config.app = partial(_worker_app, start._replace(settings=settings))  # for one that starts later
+            for worker in filter(None, (process.pid for process in self.processes)):
+                with suppress(ProcessLookupError):
+                    os.kill(worker, signal.SIGHUP)
+
+
+def _check_certificate(settings: Settings) -> None:
+    files = {"tls_cert": settings.tls_cert, "tls_key": settings.tls_key}
+    for name, path in files.items():
+        if path and not (path.is_file() and os.access(path, os.R_OK)):
+            raise SettingsError(f"{name}: cannot read {path}")
+    try:
+        if settings.tls_cert:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(settings.tls_cert, settings.tls_key, password="")
+    except ssl.SSLError as error:
+        cause = (
+            "the key does not belong to the certificate"
+            if error.reason == "KEY_VALUES_MISMATCH"
+            else "expected a certificate and a private key without a password, both in PEM"
+        )
+        raise SettingsError(f"tls_cert, tls_key: {cause}") from None
 
 
 def listen(settings: Settings) -> tuple[socket.socket, str]:
@@ -168,23 +134,26 @@ def listen(settings: Settings) -> tuple[socket.socket, str]:
             f"cannot listen on {settings.host}:{settings.port}: {cause}. Set another host or port"
         ) from None
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    return listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    scheme = "https" if settings.tls_cert else "http"
+    return listener, f"{scheme}://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
 
 
 class Server:
-    """Building one checks everything that could stop the start. The secrets in `known` are masked everywhere."""
+    """Building one checks everything that could stop the start. See `Start` for `known` and `load`."""
 
-    def __init__(self, settings: Settings, known: Collection[str] = ()) -> None:
-        if not settings.upstream and not settings.upstreams:
-            raise SettingsError("upstream: give the provider's base URL, or try --upstream echo")
-        self._id = secrets.token_hex(8)
-        masking = asyncio.run(_check_store(settings, self._id))
+    def __init__(
+        self, settings: Settings, known: Collection[str] = (), load: Callable[[], Settings] | None = None
+    ) -> None:
+        settings.require_upstream()
+        _check_certificate(settings)
+        self._start = Start(settings, secrets.token_hex(8), load, known)
+        masking = asyncio.run(_check_store(settings, self._start.proxy_id))
         self.warnings = [
             *["MONITOR MODE: NOTHING IS MASKED. Requests are counted and sent as they came."]
             * (settings.mode == "monitor"),
             *[MASKING_IS_OFF] * (not masking),
         ]
-        self.settings, self.app = settings, App(settings, self._id, known=known)
+        self.settings, self.app = settings, App(self._start)
         self._options: dict[str, Any] = {
             "log_config": None,
             "access_log": False,
@@ -197,6 +166,8 @@ class Server:
             "backlog": BACKLOG,
             "timeout_keep_alive": KEEP_ALIVE_SECONDS,
             "timeout_graceful_shutdown": SHUTDOWN_SECONDS,
+            "ssl_certfile": settings.tls_cert,
+            "ssl_keyfile": settings.tls_key,
         }
         self.uvicorn = uvicorn.Server(uvicorn.Config(self.app, **self._options))
 
@@ -206,10 +177,11 @@ class Server:
         if self.settings.workers == 1:
             self.uvicorn.run([listener])
             return
-        with tempfile.TemporaryDirectory(prefix="maskwire-") as siblings:
-            factory = partial(_worker_app, self.settings, self._id, Path(siblings))
-            config = uvicorn.Config(factory, factory=True, workers=self.settings.workers, **self._options)
-            Multiprocess(config, sockets=[listener]).run()
+        # The workers count a value once among them by its hash, so they need the same hashes.
+        os.environ["PYTHONHASHSEED"] = str(1 + secrets.randbelow(2**32 - 1))
+        with tempfile.TemporaryDirectory(prefix="maskwire-") as folder:
+            meeting = Meeting(Path(folder), secrets.token_bytes(32))
+            _Workers(self._start._replace(meeting=meeting), self._options, listener).run()
 
 
 def _raise_descriptor_limit() -> None:

@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ from pydantic import (
     Field,
     SecretStr,
     ValidationError,
+    create_model,
     field_validator,
     model_validator,
 )
@@ -40,8 +40,6 @@ PRESETS = {
 MAKE_A_KEY = "make one with: maskwire key"
 PREFIX = "MASKWIRE_"
 DETECTION = ("entities", "regions", "keywords", "allow", "rules", "fields", "secret_files", "ner_model")
-# The first four say where settings and the proxy are. Kubernetes sets the rest for a service that is named maskwire.
-_OTHER_VARIABLES = re.compile(r"config|url|inside_run|secrets_dir|service_.*|port_\d.*")
 
 
 def spelled(kind: str) -> str:
@@ -79,11 +77,18 @@ def _upstream(value: str) -> str:
     raise ValueError(f"expected an http(s) base URL, echo, or one of {', '.join(PRESETS)}")
 
 
+def checked_allowance(entry: str) -> str:
+    if not entry.replace("*", "").strip():
+        raise ValueError("a pattern needs more than `*`, or it would allow everything")
+    return entry
+
+
 T = TypeVar("T")
 ListOf = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]
 AnyCase = Annotated[T, BeforeValidator(_lower)]
 Type = Annotated[str, AfterValidator(checked_type)]
 Phrase = Annotated[str, Field(min_length=1, pattern=r"\S")]
+Allowance = Annotated[Phrase, AfterValidator(checked_allowance)]
 Upstream = Annotated[str, AfterValidator(_upstream)]
 UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]
 
@@ -117,7 +122,9 @@ class MaskingSettings(BaseModel):
     )
     regions: ListOf[AnyCase[str]] = Field((), description="National rule packs, such as `us,cn`. Empty means all")
     keywords: ListOf[Phrase] = Field((), repr=False, description="Phrases to mask always, in any letter case")
-    allow: ListOf[Phrase] = Field((), repr=False, description="Values never to mask, in any letter case")
+    allow: ListOf[Allowance] = Field(
+        (), repr=False, description="Values never to mask, in any letter case, or patterns such as `*@example.com`"
+    )
     rules: tuple[RuleSettings, ...] = Field((), description="Your own rules: `type`, an RE2 `pattern`, `group`, `name`")
     fields: Annotated[dict[Phrase, Type], NoDecode, BeforeValidator(_pairs)] = Field(
         {}, description="Your own labels and the type of what stands under them: `badge number:id-card`, or a table"
@@ -202,6 +209,7 @@ class Settings(MaskingSettings, BaseSettings):
         min_length=1,
         description="What to mask. Tool calls and results belong to both `messages` and `tools`",
     )
+    block: ListOf[Type] = Field((), description="Types that make a request be refused, such as `bank-card`")
     teach_model: bool = Field(True, description="Add a short note on placeholders to the system prompt")
     attachments: AnyCase[Literal["mask", "withhold", "refuse", "pass"]] = Field(
         "mask",
@@ -217,7 +225,7 @@ class Settings(MaskingSettings, BaseSettings):
     single_user: bool = Field(False, description="One owner for all credentials, for logins that rotate their token")
     store: SecretStr | None = Field(
         None,
-        description="`memory`, `sqlite:///PATH`, `redis://…` or `rediss://…`. "
+        description="`memory`, `sqlite:///PATH`, `redis://…`, `rediss://…` or `redis+sentinel://…`. "
         "Unset means an encrypted SQLite file in the state folder",
     )
     store_key: SecretStr | None = Field(None, description=f"32 bytes in URL-safe base64; {MAKE_A_KEY}")
@@ -229,6 +237,12 @@ class Settings(MaskingSettings, BaseSettings):
     audit_file: UserPath | None = Field(None, description="A JSON Lines file of receipts, switches and restores")
     allowed_origins: ListOf[AnyCase[str]] = Field((), description="Web origins that may call the proxy")
     allowed_hosts: ListOf[AnyCase[str]] = Field((), description="Host names to accept while bound to loopback")
+    tls_cert: UserPath | None = Field(None, description="A PEM certificate, with its chain, for serving HTTPS")
+    tls_key: UserPath | None = Field(None, description="Its private key, unless that is in the same file")
+    drain_seconds: float = Field(
+        0, ge=0, le=3600, description="How long after SIGTERM requests are still served, while /readyz gives 503"
+    )
+    inspect_mb: int = Field(32, ge=0, description="Memory for recent requests as they were sent. 0 keeps none")
     max_body_mb: int = Field(64, gt=0, description="The size of a body, after decompression")
     max_depth: int = Field(200, gt=0, le=400, description="Levels of nesting in a body")
     max_conversations: int = Field(10_000, gt=0, description="Conversations kept. The least recently used goes first")
@@ -240,7 +254,24 @@ class Settings(MaskingSettings, BaseSettings):
 
     @property
     def detected(self) -> tuple[str, ...]:
-        return self.entities if self.attachments == "pass" else (*self.entities, "FILE")
+        """A type that is blocked is looked for too. Blocking names does not call for the model."""
+        blocked = ["PRIVATE_NAME" if kind == "PERSON" else kind for kind in self.block]
+        return tuple(dict.fromkeys([*self.entities, *blocked, *["FILE"] * (self.attachments != "pass")]))
+
+    def require_upstream(self) -> None:
+        if not self.upstream and not self.upstreams:
+            raise SettingsError("upstream: give the provider's base URL, or try --upstream echo")
+
+    @classmethod
+    def parsed(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Some settings, each checked on its own."""
+        fields: dict[str, Any] = {name: (cls.model_fields[name].annotation, cls.model_fields[name]) for name in values}
+        return dict(validated(create_model("SomeSettings", **fields), values))
+
+    @field_validator("block")
+    @classmethod
+    def _types_of_entities(cls, entities: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(type_of_entity, entities))
 
     @field_validator("upstreams")
     @classmethod
@@ -266,8 +297,10 @@ class Settings(MaskingSettings, BaseSettings):
     @field_validator("store")
     @classmethod
     def _known_store(cls, store: SecretStr | None) -> SecretStr | None:
-        if store is not None and not re.fullmatch(r"memory|sqlite:///.+|rediss?://.+", store.get_secret_value()):
-            raise ValueError("expected memory, sqlite:///PATH, redis://… or rediss://…")
+        if store is not None and not re.fullmatch(
+            r"memory|sqlite:///.+|rediss?(?:\+sentinel)?://.+", store.get_secret_value()
+        ):
+            raise ValueError("expected memory, sqlite:///PATH, redis://…, rediss://… or redis+sentinel://…")
         return store
 
     @field_validator("admin_token", "metrics_token")
@@ -293,18 +326,22 @@ class Settings(MaskingSettings, BaseSettings):
             )
         if store.startswith("redis") and not self.store_key:
             raise ValueError(f"store_key: Redis needs one, the same on every replica; {MAKE_A_KEY}")
+        if self.tls_key and not self.tls_cert:
+            raise ValueError("tls_key: it needs tls_cert")
+        self._require_types("block", self.block)
         for kinds in (self.restore_tools or {}).values():
             self._require_types("restore_tools", tuple(type_name(kind) for kind in kinds if kind != "*"))
         return self
 
 
 def decode_key(text: str) -> bytes:
-    if not re.fullmatch(r"[A-Za-z0-9+/_-]{43}=?", text.strip()):
+    """A key that was rotated has 64 bytes."""
+    if not re.fullmatch(r"(?:[A-Za-z0-9+/_-]{43}){1,2}={0,2}", text.strip()):
         raise SettingsError(f"expected 32 bytes in URL-safe base64; {MAKE_A_KEY}")
     return base64.urlsafe_b64decode(text.strip() + "==")
 
 
-S = TypeVar("S", bound=MaskingSettings)
+S = TypeVar("S", bound=BaseModel)
 
 
 def validated(model: type[S], values: Mapping[str, Any]) -> S:
@@ -318,33 +355,3 @@ def validated(model: type[S], values: Mapping[str, Any]) -> S:
         raise SettingsError(f"{name}: {cause}" if name else cause) from None
     except ValueError as unparsed:  # pydantic-settings could not read a variable as JSON
         raise SettingsError(f"{unparsed}: expected JSON") from None
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise SettingsError(f"config: cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise SettingsError(f"config: {path} is not UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"config: {path} is not valid TOML: {error}") from None
-    return {key.lower().replace("-", "_"): value for key, value in values.items()}
-
-
-def load_settings(flags: Mapping[str, Any], config: Path | None, defaults: Mapping[str, Any] | None = None) -> Settings:
-    """A flag beats a variable, which beats the config file, which beats the command's `defaults`."""
-    from_variables = {
-        name.removeprefix(PREFIX).lower() for name, value in os.environ.items() if name.startswith(PREFIX) and value
-    }
-    for name in sorted(from_variables - set(Settings.model_fields)):
-        if not _OTHER_VARIABLES.fullmatch(name):
-            raise SettingsError(f"{PREFIX}{name.upper()}: no such setting")
-    weaker = {**(defaults or {}), **(_read_config(config) if config else {})}
-    if os.environ.get(f"{PREFIX}PORT", "").startswith("tcp://"):  # Kubernetes again
-        flags = {"port": weaker.get("port", Settings.model_fields["port"].default), **flags}
-    if folder := os.environ.get(f"{PREFIX}SECRETS_DIR"):
-        if not os.path.isdir(folder):
-            raise SettingsError(f"{PREFIX}SECRETS_DIR: {folder} is not a folder")
-        flags = {"_secrets_dir": folder, **flags}
-    return validated(Settings, {**{key: value for key, value in weaker.items() if key not in from_variables}, **flags})

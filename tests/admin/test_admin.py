@@ -94,7 +94,7 @@ def test_forgetting_drops_the_table_the_file_and_the_remembered_secrets(proxy, p
     conversation = id_of(proxy.say(f"password: {PASSWORD}", name="one"))
     file = Path(proxy.admin("POST /mask/restore").json()["file"])
     assert proxy.admin(f"DELETE /mask/conversations/{conversation}").status_code == 200
-    assert not file.exists() and proxy.admin("GET /mask/conversations").json() == {"conversations": []}
+    assert not file.exists() and proxy.admin("GET /mask/conversations").json() == {"conversations": [], "total": 0}
     proxy.ask(PASSWORD)
     assert provider.last.said == PASSWORD
 

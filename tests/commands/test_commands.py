@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from maskwire.config import load_settings
 from maskwire.library import make_reader
 from maskwire.masking.redacting import Redactor
-from maskwire.settings import MaskingSettings, Settings, load_settings
+from maskwire.settings import MaskingSettings, Settings
 from tests.support import scripted, wire
 from tests.support.clients import Client
 from tests.support.invented import CARD, KEY_BLOCK, KEY_LINES, MAIL, PASSWORD, invent

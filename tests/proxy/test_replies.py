@@ -39,7 +39,7 @@ def relayed(kind, *parts, path="/v1/chat/completions", copies=1, headers=(), req
     )
     settings = Settings(store="memory", **settings)
     upstream = Upstream("", "http://provider.invalid", httpx.MockTransport(router.async_handler))
-    relay = Relay(Pipeline(settings, Store(settings)), Upstreams(settings, only=upstream), lambda _: None)
+    relay = Relay(Pipeline(settings, Store(settings)), Upstreams(settings, only=upstream))
 
     async def ask():
         async with httpx.AsyncClient(transport=httpx.ASGITransport(relay), base_url="http://localhost") as client:

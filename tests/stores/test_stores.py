@@ -111,7 +111,7 @@ def test_expiry_removes_the_restore_file(start, tmp_path, kind):
     proxy.ask(MAIL)
     file = Path(proxy.admin("POST /mask/restore").json()["file"])
     until(lambda: not file.exists())
-    assert proxy.admin("GET /mask/conversations").json() == {"conversations": []}
+    assert proxy.admin("GET /mask/conversations").json() == {"conversations": [], "total": 0}
 
 
 def test_sqlite_makes_its_own_key_apart_from_the_data(start, tmp_path, home):

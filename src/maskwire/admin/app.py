@@ -18,18 +18,15 @@ from maskwire.proxy.asgi import ClientLeftError, header_map, read_body, respond,
 from maskwire.proxy.guards import Guards
 from maskwire.proxy.relay import log_fault
 
-PAGES = {
-    "/mask/": ("index.html", b"text/html"),
-    "/mask/dashboard.css": ("dashboard.css", b"text/css"),
-    "/mask/dashboard.js": ("dashboard.js", b"text/javascript"),
-    "/mask/icon.svg": ("icon.svg", b"image/svg+xml"),
-}
+_STATIC = files(__package__).joinpath("static")
+_TYPES = {"html": b"text/html", "css": b"text/css", "js": b"text/javascript", "svg": b"image/svg+xml"}
+PAGES = {f"/mask/{file.name.removesuffix('index.html')}": file for file in _STATIC.iterdir()}
+_LEADS_TO = {"/": b"/mask/", "/mask": b"/mask/", "/favicon.ico": b"/mask/icon.svg"}
 PAGE_HEADERS = [
     (
         b"content-security-policy",
-        b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri "
-        b"'none'; "
-        b"form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+        b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+        b"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
     ),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"no-referrer"),
@@ -37,7 +34,11 @@ PAGE_HEADERS = [
 ]
 
 
-def is_admin_path(path: str) -> bool:
+def is_for_admin(scope: Scope) -> bool:
+    path = scope["path"]
+    if path in ("/", "/favicon.ico"):  # clients probe the provider's root too, but only browsers ask for these types
+        accepted = header_map(scope).get(b"accept", b"")
+        return scope["method"] == "GET" and accepted.startswith((b"text/html", b"image/"))
     return path.startswith("/mask/") or path in ("/mask", "/metrics", "/healthz", "/readyz")
 
 
@@ -101,11 +102,10 @@ class AdminApp:
             is_ready = await self._admin.is_ready()
             return await respond_json(send, 200 if is_ready else 503, {"ok": is_ready})
         self._guards.check(headers, needs_token=True)
-        if path == "/mask":
-            return await respond(send, 308, [(b"location", b"/mask/")], b"")
+        if path in _LEADS_TO:
+            return await respond(send, 307, [(b"location", _LEADS_TO[path])], b"")
         if path in PAGES and scope["method"] in ("GET", "HEAD"):
-            name, kind = PAGES[path]
-            page = files(__package__).joinpath("static", name).read_bytes()
+            page, kind = PAGES[path].read_bytes(), _TYPES[PAGES[path].name.rpartition(".")[2]]
             return await respond(send, 200, [(b"content-type", kind + b"; charset=utf-8"), *PAGE_HEADERS], page)
         scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
         is_scraper = path == "/metrics" and self._admin.may_scrape(token.strip())

@@ -1,43 +1,37 @@
 """The admin endpoints. No reply holds a stored value."""
 
 import asyncio
-from collections import Counter
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from functools import partial
 from hmac import compare_digest
 from importlib.metadata import version
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import msgspec
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
-from pydantic import BaseModel, ConfigDict
 from sse_starlette import EventSourceResponse
 
 from maskwire.admin.activity import Action, Activity
+from maskwire.admin.bodies import Body, Reply, Text
+from maskwire.admin.conversation_routes import NO_SUCH_CONVERSATION, ConversationRoutes
+from maskwire.admin.list_routes import ListRoutes
+from maskwire.admin.request_routes import RequestRoutes
 from maskwire.admin.restore_files import RestoreFiles
 from maskwire.admin.verify import verify
 from maskwire.conversation.identity import FoundBy, found_by
 from maskwire.conversation.rights import TableRights
 from maskwire.conversation.state import Conversation
-from maskwire.errors import DamagedError, RefusedError, StoreError
+from maskwire.errors import MaskwireError, RefusedError, StoreError
 from maskwire.library import preview
+from maskwire.masking.reading import Reader
 from maskwire.masking.restoring import Restorer
 from maskwire.proxy.pipeline import Pipeline
 from maskwire.settings import spelled
 
-Reply = dict[str, Any]
-_NO_SUCH_CONVERSATION = "no such conversation; it may have expired"
-
-
-class Body(BaseModel):
-    # A misspelt `conversation` must not switch masking off for everyone.
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Text(Body):
-    text: str
+_VERSION = version("maskwire")
 
 
 class Restore(Body):
@@ -55,12 +49,14 @@ LATEST, EVERYTHING = Restore(), Switch()
 
 
 class Admin:
-    def __init__(self, pipeline: Pipeline, activity: Activity, files: RestoreFiles) -> None:
+    def __init__(self, pipeline: Pipeline, activity: Activity, files: RestoreFiles, requests: RequestRoutes) -> None:
         self._pipeline, self._activity, self._files = pipeline, activity, files
         self._store, self._settings = pipeline.store, pipeline.settings
+        self._requests = requests
 
     def router(self) -> APIRouter:
-        router = APIRouter()
+        router, lists = APIRouter(), ListRoutes(self._store, self._activity)
+        conversations = ConversationRoutes(self._pipeline, self._activity, self._files)
         routes: list[tuple[str, str, Callable[..., Any]]] = [
             ("POST", "/mask/restore", self.restore),
             ("GET", "/mask/status", self.status),
@@ -69,8 +65,14 @@ class Admin:
             ("POST", "/mask/test", self.test),
             ("POST", "/mask/verify", self.verify),
             ("POST", "/mask/redact", self.redact),
-            ("GET", "/mask/conversations", self.conversations),
-            ("DELETE", "/mask/conversations/{conversation}", self.forget),
+            ("GET", "/mask/conversations", conversations.conversations),
+            ("DELETE", "/mask/conversations/{conversation}", conversations.forget),
+            ("GET", "/mask/requests", self._requests.requests),
+            ("GET", "/mask/requests/{request}", self._requests.request),
+            ("POST", "/mask/allow", lists.allow),
+            ("POST", "/mask/hide", lists.hide),
+            ("GET", "/mask/lists", lists.lists),
+            ("DELETE", "/mask/lists/{entry}", lists.undo),
             ("GET", "/mask/events", self.events),
             ("GET", "/metrics", self.metrics),
         ]
@@ -81,7 +83,7 @@ class Admin:
     async def _find(self, conversation: str) -> Conversation:
         state = await self._store.find(conversation)
         if not state:
-            raise RefusedError(_NO_SUCH_CONVERSATION, 404)
+            raise RefusedError(NO_SUCH_CONVERSATION, 404)
         return state
 
     async def restore(self, body: Restore = LATEST) -> Reply:
@@ -98,24 +100,29 @@ class Admin:
         self._activity.report(Action("restore", conversation))
         return {"file": str(path), "placeholders": list(restorer.restored)}
 
-    async def is_ready(self) -> bool:
+    async def _store_error(self) -> str:
         try:
             await self._store.check()
-        except StoreError:
-            return False
-        return True
+        except MaskwireError as error:
+            return str(error)
+        return ""
+
+    async def is_ready(self) -> bool:
+        return not self._activity.is_draining and not await self._store_error()
 
     def may_scrape(self, token: bytes) -> bool:
         wanted = self._settings.metrics_token
         return bool(token and wanted and compare_digest(token, wanted.get_secret_value().strip().encode()))
 
-    async def status(self) -> Reply:
-        """The mode, the switches, the detectors, and totals since the start."""
+    async def status(self, timeline: bool = False) -> Reply:
+        """The mode, the switches, the detectors, and totals since the start. `timeline` spreads these over time."""
         settings, activity = self._settings, self._activity
-        reachable = await self.is_ready()
+        store_error = await self._store_error()
         switches, requests = self._store.switches, sum(activity.requests.values())
-        return {
-            "version": version("maskwire"),
+        tallies = {"masked": activity.masked, "unmasked": activity.unmasked}
+        over_time = {"timeline": {name: tally.timeline() for name, tally in tallies.items()}} if timeline else {}
+        return over_time | {
+            "version": _VERSION,
             "mode": settings.mode,
             "enabled": switches.is_on("masking"),
             "conversations_off": [name for name, on in switches.positions["masking"].items() if name and not on],
@@ -123,11 +130,15 @@ class Admin:
             "restore": settings.restore,
             "detectors": [spelled(kind) for kind in settings.active_types],
             "store": self._store.kind,
-            "store_reachable": reachable,
+            "store_reachable": not store_error,
+            "store_error": store_error,
+            "damaged": sorted(self._store.copies.damaged),
+            "reload_error": activity.reload_error,
+            "blocked": [spelled(kind) for kind in settings.block],
             "started": activity.started,
             "requests": requests,
-            "masked": dict(activity.masked),
-            "unmasked": dict(activity.unmasked),
+            "masked": dict(activity.masked.totals),
+            "unmasked": dict(activity.unmasked.totals),
             "unknown_placeholders": activity.unknown_placeholders,
             "mean_added_ms": round(activity.added_ms / max(requests, 1), 3),
         }
@@ -163,12 +174,26 @@ class Admin:
         return {"switch": body.only or "masking", "conversation": conversation, "enabled": on}
 
     async def test(self, body: Text) -> Reply:
-        """Mask a text with a throwaway table."""
+        """Mask a text with a throwaway table. `sent` is what would leave now, and is null if that is nothing."""
+        reader = await self._reader()
         guardian = self._store.switches.is_on("guardian", default=self._settings.guardian)
-        masked, counts, spans = await self._pipeline.work.begin(
-            True, partial(preview, self._pipeline.reader, body.text, guardian)
-        )
-        return {"masked": masked, "counts": counts, "findings": [span._asdict() for span in spans]}
+        masked, counts, spans = await self._pipeline.work.begin(True, partial(preview, reader, body.text, guardian))
+        mode = self._settings.mode if self._store.switches.is_on("masking") else "off"
+        blocked = self._pipeline.blocked_among(counts)
+        return {
+            "masked": masked,
+            "counts": counts,
+            "findings": [span._asdict() for span in spans],
+            "mode": mode,
+            "blocked": blocked,
+            "sent": None if blocked else masked if mode == "enforce" else body.text,
+        }
+
+    async def _reader(self) -> Reader:
+        """While the store is down, with the lists as they were last seen."""
+        with suppress(StoreError):
+            return await self._pipeline.current_reader()
+        return self._pipeline.reader
 
     async def verify(self) -> Reply:
         """Send sentinels through the real pipeline, with no network."""
@@ -176,42 +201,8 @@ class Admin:
 
     async def redact(self, body: Text) -> Reply:
         """Replace each finding with [REDACTED:TYPE], for good."""
-        return {"redacted": await self._pipeline.work.begin(True, partial(self._pipeline.reader.redact, body.text))}
-
-    async def conversations(self, limit: Annotated[int, Query(ge=1, le=10_000)] = 100) -> Reply:
-        """Ids and counts, the latest first."""
-        await self._store.check()
-        listed, damaged, switches = list[Any](), list[str](), self._store.switches
-        for name, used in await self._store.backend.conversations(limit):
-            try:
-                state = await self._store.find(name)
-            except DamagedError:
-                damaged.append(name)
-                continue
-            if state:
-                listed.append(
-                    {
-                        "id": name,
-                        "last_used": used,
-                        "counts": state.table.counts(),
-                        "withheld": Counter(state.withheld_topics),
-                        "enabled": state.is_locked or switches.is_on("masking", name),
-                        "guardian": state.is_locked or switches.is_on("guardian", name, self._settings.guardian),
-                        "locked": state.is_locked,
-                        "switchable": not state.is_locked and found_by(name) is not FoundBy.HISTORY,
-                    }
-                )
-        return {"conversations": listed} | ({"damaged": damaged} if damaged else {})
-
-    async def forget(self, conversation: str) -> Reply:
-        """Drop a conversation's table and its restore file."""
-        had_file = self._files.remove(conversation)  # a file may outlive a table that was in memory
-        if not await self._store.forget(conversation) and not had_file:
-            raise RefusedError(_NO_SUCH_CONVERSATION, 404)
-        self._pipeline.reader.forget()
-        self._pipeline.attachments.forget()
-        self._activity.report(Action("forget", conversation))
-        return {"forgotten": conversation}
+        reader = await self._reader()
+        return {"redacted": await self._pipeline.work.begin(True, partial(reader.redact, body.text))}
 
     async def events(self, replay: bool = False) -> Response:
         """Receipts and admin actions as server-sent events. `replay` starts with the recent ones."""

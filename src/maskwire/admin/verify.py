@@ -95,9 +95,11 @@ async def verify(pipeline: Pipeline) -> dict[str, Any]:
     settings, mirror = pipeline.settings, _Mirror()
     pipeline = await _with_room(pipeline)
     has_ssn = not settings.regions or "us" in settings.regions
-    sentinels = _sentinels(tuple(kind for kind in settings.entities if kind != "SSN" or has_ssn))
+    sentinels = _sentinels(
+        tuple(kind for kind in settings.entities if (kind != "SSN" or has_ssn) and kind not in settings.block)
+    )
     before = ", ".join(sentinels.values())
-    relay = Relay(pipeline, Upstreams(settings, only=Upstream("", "http://verify", mirror)), lambda _: None)
+    relay = Relay(pipeline, Upstreams(settings, only=Upstream("", "http://verify", mirror)))
     headers = {"x-mask-conversation": secrets.token_hex(16), "authorization": "maskwire verify"}
     checks = []
     async with httpx.AsyncClient(

@@ -23,16 +23,24 @@ class Address(NamedTuple):
     # Under `run`, the program that it serves.
     program: str = ""
     process: int = 0
+    # The file with which it serves HTTPS.
+    certificate: str = ""
 
     def __str__(self) -> str:
         return f"{self.url} ({f'run -- {self.program}' if self.program else 'serve'})"
 
 
 @contextmanager
-def announced(url: str, token: str, program: str = "") -> Iterator[None]:
+def announced(url: str, token: str, program: str = "", certificate: Path | None = None) -> Iterator[None]:
     note = state_folder() / "running" / f"{os.getpid()}.json"
     with suppress(OSError, MaskwireError):  # a read-only container is reached through variables instead
-        write_private(note, json.dumps({"url": url, "token": token, "program": program}).encode())
+        address = {
+            "url": url,
+            "token": token,
+            "program": program,
+            "certificate": str(certificate.absolute() if certificate else ""),
+        }
+        write_private(note, json.dumps(address).encode())
     try:
         yield
     finally:
@@ -81,17 +89,18 @@ def find_proxy(url: str | None, must_be_sure: bool = False) -> Address:
     """Of several proxies the latest is taken and named, unless a wrong guess would do harm."""
     running, port = _running(), os.environ.get("MASKWIRE_PORT", "")
     url = url or os.environ.get(INSIDE_RUN)
-    url = (
-        url or os.environ.get("MASKWIRE_URL") or (f"http://127.0.0.1:{port}" if port.isdigit() and int(port) else None)
-    )
+    url = url or os.environ.get("MASKWIRE_URL")
+    if not url and port.isdigit() and int(port):
+        secure = f"https://127.0.0.1:{port}"
+        url = secure if any(address.url == secure for address in running) else f"http://127.0.0.1:{port}"
     if not url and len(running) > 1:
         if must_be_sure:
             raise MaskwireError(f"several proxies are running, so give --url: {', '.join(map(str, running))}")
         print(f"maskwire: {len(running)} proxies are running; this is {running[0]}", file=sys.stderr)
     url = (url or (running[0].url if running else f"http://127.0.0.1:{DEFAULT_PORT}")).rstrip("/").removesuffix("/v1")
-    noted = (address.token for address in running if address.url == url.replace("//localhost:", "//127.0.0.1:"))
-    token = os.environ.get("MASKWIRE_ADMIN_TOKEN", "").strip() or next(noted, "")
+    noted = next((address for address in running if address.url == url.replace("//localhost:", "//127.0.0.1:")), None)
+    token = os.environ.get("MASKWIRE_ADMIN_TOKEN", "").strip() or (noted.token if noted else "")
     if not token:
         with suppress(OSError):
             token = (state_folder() / "admin-token").read_text(encoding="utf-8-sig").strip()
-    return Address(url, token)
+    return Address(url, token, certificate=noted.certificate if noted else "")

@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from maskwire.settings import Settings, load_settings, spelled
+from maskwire.config import load_settings
+from maskwire.settings import Settings, spelled
 
 TABLES = ("rules", "upstreams")  # these need the config file, or JSON in a variable
 
@@ -22,7 +23,11 @@ def default_of(name: str) -> str:
 def add_settings(parser: ArgumentParser, names: Collection[str] = Settings.model_fields) -> None:
     group = parser.add_argument_group("settings (each is also a MASKWIRE_* variable and a key in the config file)")
     group.add_argument(
-        "--config", type=Path, default=os.environ.get("MASKWIRE_CONFIG") or None, metavar="FILE", help="a TOML file"
+        "--config",
+        type=Path,
+        default=os.environ.get("MASKWIRE_CONFIG") or None,
+        metavar="FILE",
+        help="a TOML file, beside the maskwire.toml of your config folder and of this one",
     )
     for name in names:
         if name in TABLES:

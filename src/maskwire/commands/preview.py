@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from maskwire.commands.documents import check_output, is_document, mask_document
 from maskwire.commands.options import add_settings, settings_from
-from maskwire.commands.remote import spell
+from maskwire.commands.terminal import spell
 from maskwire.detect.spans import NearMiss, Span
 from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError

@@ -3,23 +3,18 @@
 import html
 import json
 import sys
-import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Mapping
-from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
-from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urlencode
 
+from maskwire.commands.client import Reply, add_client_options, call, open_route
 from maskwire.commands.discovery import find_proxy, refuse_inside_run
+from maskwire.commands.terminal import clock, harmless, spell
 from maskwire.errors import MaskwireError
 from maskwire.files import state_folder, write_private
 
-Reply = dict[str, Any]
-
 
 def configure(parser: ArgumentParser, name: str) -> None:
-    parser.add_argument("--url", help="the proxy to call (default: MASKWIRE_URL, or the one started last)")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_client_options(parser)
     if name in ("on", "off", "restore"):
         default = "the latest" if name == "restore" else "all"
         parser.add_argument("-c", "--conversation", metavar="ID", help=f"default: {default}")
@@ -32,46 +27,8 @@ def configure(parser: ArgumentParser, name: str) -> None:
     elif name == "forget":
         parser.add_argument("conversation", metavar="ID")
     elif name == "conversations":
+        parser.add_argument("search", nargs="*", help="words of the id, the client or the opening")
         parser.add_argument("--limit", type=int, default=100)
-
-
-def _open(arguments: Namespace, method: str, path: str, body: Reply | None = None) -> HTTPResponse:
-    url, token, *_ = find_proxy(arguments.url)
-    try:
-        parts = urlsplit(url)
-        connection = (HTTPSConnection if parts.scheme == "https" else HTTPConnection)(parts.netloc, timeout=60)
-        connection.request(
-            method, parts.path + path, json.dumps(body) if body else None, {"authorization": f"Bearer {token}"}
-        )
-        response = connection.getresponse()
-        if response.status == 401:
-            raise MaskwireError(f"the proxy at {url} has another admin token: set MASKWIRE_ADMIN_TOKEN")
-        if response.status >= 300:
-            raise MaskwireError(json.load(response)["error"]["message"])
-    except (OSError, HTTPException, ValueError, KeyError, TypeError):
-        raise MaskwireError(f"no maskwire answers at {url}: start one with `maskwire serve`, or give --url") from None
-    return response
-
-
-def _call(
-    arguments: Namespace, method: str, path: str, describe: Callable[[Reply], str], body: Reply | None = None
-) -> Reply:
-    response = _open(arguments, method, path, body)
-    try:
-        reply: Reply = json.load(response)
-        description = describe(reply)
-    except (ValueError, LookupError, TypeError):
-        raise MaskwireError("what answers there is not maskwire: check --url") from None
-    print(json.dumps(reply) if arguments.json else description)
-    return reply
-
-
-def spell(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{kind} {count}" for kind, count in sorted(counts.items())) or "nothing"
-
-
-def _clock(moment: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
 
 
 def status(arguments: Namespace) -> None:
@@ -83,15 +40,19 @@ def status(arguments: Namespace) -> None:
             "guardian": "on" if reply["guardian"] else "off",
             "restore": reply["restore"],
             "detectors": ", ".join(reply["detectors"]),
-            "store": reply["store"] + ("" if reply["store_reachable"] else " (UNREACHABLE)"),
-            "requests": f"{reply['requests']} since {_clock(reply['started'])}",
+            "blocked": ", ".join(reply["blocked"]),
+            "store": reply["store"] + ("" if reply["store_reachable"] else f" (UNREACHABLE: {reply['store_error']})"),
+            "DAMAGED": reply["damaged"]
+            and f"{', '.join(reply['damaged'])} (`maskwire forget ID` drops a conversation)",
+            "NOT RELOADED": reply["reload_error"],
+            "requests": f"{reply['requests']} since {clock(reply['started'])}",
             "added": f"{reply['mean_added_ms']:.1f} ms a request",
             "masked": spell(reply["masked"]),
             "UNMASKED": reply["unmasked"] and spell(reply["unmasked"]),
         }
         return "\n".join(f"{name:10} {value}" for name, value in rows.items() if value)
 
-    _call(arguments, "GET", "/mask/status", describe)
+    call(arguments, "GET", "/mask/status", describe)
 
 
 def verify(arguments: Namespace) -> int:
@@ -112,7 +73,7 @@ def verify(arguments: Namespace) -> int:
         )
         return "\n".join([*lines, "", "ok" if reply["ok"] else f"FAILED: {cause}"])
 
-    return 0 if _call(arguments, "POST", "/mask/verify", describe)["ok"] else 1
+    return 0 if call(arguments, "POST", "/mask/verify", describe)["ok"] else 1
 
 
 def _switch(arguments: Namespace, position: str) -> None:
@@ -122,7 +83,7 @@ def _switch(arguments: Namespace, position: str) -> None:
             f"{reply['conversation'] or 'all conversations'}"
         )
 
-    _call(
+    call(
         arguments,
         "POST",
         f"/mask/{position}",
@@ -151,27 +112,34 @@ def restore(arguments: Namespace) -> None:
         text = sys.stdin.buffer.read().decode() if arguments.text == "-" else arguments.text
     except UnicodeDecodeError:
         raise MaskwireError("standard input is not UTF-8") from None
-    _call(arguments, "POST", "/mask/restore", describe, {"conversation": arguments.conversation, "text": text})
+    call(arguments, "POST", "/mask/restore", describe, {"conversation": arguments.conversation, "text": text})
 
 
 def conversations(arguments: Namespace) -> None:
     def row(entry: Reply) -> str:
         state = "locked" if entry["locked"] else "on" if entry["enabled"] else "OFF"
         withheld = f"; withheld {spell(entry['withheld'])}" if entry["withheld"] else ""
-        return f"{entry['id']}  {_clock(entry['last_used'])}  {state:6}  {spell(entry['counts'])}{withheld}"
+        caption = "".join(f"  {text}" for text in (entry["client"], entry["opening"]) if text)
+        return f"{entry['id']}  {clock(entry['last_used'])}  {state:6}  {spell(entry['counts'])}{withheld}{caption}"
 
-    path = f"/mask/conversations?limit={arguments.limit}"
-    _call(arguments, "GET", path, lambda reply: "\n".join(map(row, reply["conversations"])) or "no conversations")
+    def describe(reply: Reply) -> str:
+        rows = [*map(row, reply["conversations"]), *(f"{name}  DAMAGED" for name in reply.get("damaged", ()))]
+        if reply["total"] > len(rows):
+            print(f"{len(rows)} of {reply['total']}; --limit lists more", file=sys.stderr)
+        return "\n".join(rows) or "no conversations"
+
+    query = urlencode({"limit": arguments.limit, "search": " ".join(arguments.search)}, errors="replace")
+    call(arguments, "GET", f"/mask/conversations?{query}", describe)
 
 
 def forget(arguments: Namespace) -> None:
     refuse_inside_run("forget")
     path = f"/mask/conversations/{quote(arguments.conversation, safe='')}"
-    _call(arguments, "DELETE", path, lambda reply: f"forgot {reply['forgotten']}")
+    call(arguments, "DELETE", path, lambda reply: f"forgot {reply['forgotten']}")
 
 
 def events(arguments: Namespace) -> None:
-    for line in _open(arguments, "GET", "/mask/events"):
+    for line in open_route(arguments, "GET", "/mask/events"):
         if line.startswith(b"data: "):
             event = json.loads(line[6:])
             what = (
@@ -181,13 +149,13 @@ def events(arguments: Namespace) -> None:
             print(
                 json.dumps(event)
                 if arguments.json
-                else f"{_clock(event['time'])}  {event['conversation'] or '-':24}  {what}",
+                else f"{clock(event['time'])}  {event['conversation'] or '-':24}  {harmless(what)}",
                 flush=True,
             )
 
 
 def metrics(arguments: Namespace) -> None:
-    page = _open(arguments, "GET", "/metrics").read().decode()
+    page = open_route(arguments, "GET", "/metrics").read().decode()
     samples = (line.rsplit(" ", 1) for line in page.splitlines() if not line.startswith("#"))
     print(json.dumps({name: float(value) for name, value in samples}) if arguments.json else page.rstrip())
 
@@ -204,7 +172,7 @@ def dashboard(arguments: Namespace) -> None:
     import webbrowser
 
     refuse_inside_run("dashboard")
-    _open(arguments, "GET", "/mask/status")
+    open_route(arguments, "GET", "/mask/status")
     url, found, *_ = find_proxy(arguments.url)
     link = f"{url}/mask/#token={quote(found, safe='')}"
     if arguments.json:

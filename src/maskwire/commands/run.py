@@ -1,6 +1,7 @@
 """`maskwire run -- PROGRAM`: a private proxy for the life of one program."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,20 +13,23 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from maskwire.admin.activity import Activity
+from maskwire.app import admin_token
 from maskwire.commands.agents import point_at_proxy
 from maskwire.commands.agents.launch import Launch, from_dotenv, upwards
 from maskwire.commands.discovery import INSIDE_RUN, announced
 from maskwire.commands.options import add_settings, settings_from
-from maskwire.commands.remote import spell
+from maskwire.commands.terminal import spell
 from maskwire.commands.tunnel import Tunnel
 from maskwire.errors import MaskwireError, SettingsError
 from maskwire.files import private_folder, state_folder
 from maskwire.library import secrets_among
-from maskwire.server import Server, admin_token, listen, start_logging
+from maskwire.server import Server, listen, start_logging
 from maskwire.settings import PREFIX, Settings
 
 FORWARDED = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 LOG_BYTES = 5 << 20
+# The proxy serves only this program, whatever the config says for `serve`.
+_PRIVATE = {"host": "127.0.0.1", "port": 0, "workers": 1, "tls_cert": None, "tls_key": None, "drain_seconds": 0}
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 
 
@@ -41,7 +45,7 @@ def configure(parser: ArgumentParser, _: str) -> None:
         action="store_true",
         help="leave HTTPS_PROXY alone, so that direct calls to model providers are not refused",
     )
-    add_settings(parser, [name for name in Settings.model_fields if name not in ("host", "port", "workers")])
+    add_settings(parser, [name for name in Settings.model_fields if name not in _PRIVATE])
 
 
 def _say(line: str) -> None:
@@ -50,14 +54,22 @@ def _say(line: str) -> None:
 
 def _terminal_sent_it_too(number: int) -> bool:
     """Ctrl-C reaches the whole foreground group, and a second one would make an agent quit."""
+    if sys.platform == "win32":  # every process of the console gets it, and none can pass it on
+        return number == signal.SIGINT
     with suppress(OSError, AttributeError), open("/dev/tty") as terminal:
         return number in (signal.SIGINT, signal.SIGQUIT) and os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     return False
 
 
+def _program_file(launch: Launch) -> str:
+    """Windows itself finds only `.exe` files by their bare name, and npm installs `.cmd` files."""
+    program = launch.command[0]
+    return (sys.platform == "win32" and shutil.which(program, path=launch.variables.get("PATH"))) or program
+
+
 def _wait_for(launch: Launch) -> int:
     try:
-        child = subprocess.Popen(launch.command, env=launch.variables)
+        child = subprocess.Popen([_program_file(launch), *launch.command[1:]], env=launch.variables)
     except OSError as error:
         _say(f"cannot run {launch.command[0]}: {error.strerror}")
         return 127 if isinstance(error, FileNotFoundError) else 126
@@ -85,17 +97,17 @@ def _receipt(activity: Activity, program: str, log: Path) -> None:
     )
     _say(
         f"{requests} request{'s' * (requests > 1)}{f', {failed} failed' * bool(failed)}; masked "
-        f"{spell(activity.masked)}. Log: {log}"
+        f"{spell(activity.masked.totals)}. Log: {log}"
     )
     for error in activity.recent_errors()[-3:]:  # some agents hide why a reply was stopped
         _say(error)
-    if withheld := activity.masked["ATTACHMENT"]:
+    if withheld := activity.masked.totals["ATTACHMENT"]:
         _say(
-            f"Files were withheld {withheld} time{'s' * (withheld > 1)}. "
+            f"{withheld} {'files were' if withheld > 1 else 'file was'} withheld, whole or in part. "
             "`maskwire test FILE` says why one cannot be read"
         )
-    if activity.unmasked:
-        _say(f"SENT UNMASKED, while switched off or monitoring: {spell(activity.unmasked)}")
+    if activity.unmasked.totals:
+        _say(f"SENT UNMASKED, while switched off or monitoring: {spell(activity.unmasked.totals)}")
 
 
 def _known_secrets() -> set[str]:
@@ -134,8 +146,7 @@ def run(arguments: Namespace) -> int:
         raise SettingsError("give a program: maskwire run -- codex")
     state = private_folder(state_folder())
     defaults = {"single_user": True}
-    private = {"host": "127.0.0.1", "port": 0, "workers": 1}
-    settings = settings_from(Namespace(**vars(arguments), **private), defaults)
+    settings = settings_from(Namespace(**vars(arguments), **_PRIVATE), defaults)
     listener, url = listen(settings)
     log = state / "run.log"
     with (
@@ -155,7 +166,7 @@ def run(arguments: Namespace) -> int:
         tunnel = None if arguments.no_tunnel else _open_tunnel(launch)
         variables[INSIDE_RUN] = url
         routes = {"upstreams": {**settings.upstreams, **launch.upstreams}}
-        server = Server(settings_from(Namespace(**vars(arguments), **private, **routes), defaults), _known_secrets())
+        server = Server(settings_from(Namespace(**vars(arguments), **_PRIVATE, **routes), defaults), _known_secrets())
         for note in [_routes(launch, settings, tunnel), *launch.notes, *server.warnings]:
             _say(note)
         thread = threading.Thread(target=server.run, args=[listener], daemon=True)

@@ -4,9 +4,11 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from maskwire.commands.discovery import announced
 from maskwire.commands.options import add_settings, settings_from
+from maskwire.config import projects_file, trusted_files
 from maskwire.detect.detector import Detector
 from maskwire.stores.store import new_key
 
@@ -20,19 +22,22 @@ def serve(arguments: Namespace) -> None:
     settings = settings_from(arguments)
     with ThreadPoolExecutor() as pool:  # the rules compile while the web framework loads
         pool.submit(Detector, settings.detected, settings.regions, own_labels=settings.fields)
-        from maskwire.server import Server, admin_token, listen, start_logging
+        from maskwire.app import admin_token
+        from maskwire.server import Server, listen, start_logging
     start_logging(settings)
-    server = Server(settings)
+    server = Server(settings, load=partial(settings_from, arguments))
     listener, url = listen(settings)
     print(f"maskwire is listening. Dashboard: maskwire dashboard ({url}/mask/)")
     for path in [*[""] * bool(settings.upstream), *(f"/{name}" for name in settings.upstreams)]:
         print(f"  OPENAI_BASE_URL={url}{path}/v1  ANTHROPIC_BASE_URL={url}{path}")
+    for file in filter(None, [*trusted_files(arguments.config), projects_file(arguments.config)]):
+        print(f"  Settings from {file}")
     for warning in server.warnings:
         print(f"  {warning}")
     sys.stdout.flush()
     # uvicorn raises the signal again once it has stopped; exiting on it lets the clean-up below run.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with announced(url, admin_token(settings)):
+    with announced(url, admin_token(settings), certificate=settings.tls_cert):
         server.run(listener)
 
 

@@ -42,14 +42,14 @@ class Inheritance:
 
     def adopt(self, placeholders: Iterable[str]) -> bool:
         """Take over all of these entries, or none if one of them would mean something else here."""
-        wanted = dict.fromkeys(placeholders)
+        wanted, table = dict.fromkeys(placeholders), self._parent.table
         if not all(map(self._fits, wanted)):
             return False
         for placeholder in wanted:
             is_unsafe = self._numbering.numbers_far and not is_far(placeholder)
-            if placeholder in self._parent.table.doubtful or (is_unsafe and not self._numbering.meaning(placeholder)):
+            if placeholder in table.doubtful or (is_unsafe and not self._numbering.meaning(placeholder)):
                 self._numbering.doubt([placeholder])
-            self._numbering.adopt(placeholder, self._parent.table.entries[placeholder])
+            self._numbering.adopt(placeholder, table.entries[placeholder], table.rules.get(placeholder, ""))
         self._taken.update(wanted)
         return True
 

@@ -59,6 +59,8 @@ class Section:
     speaker: Speaker
     passages: Sequence[Passage]
     links: Sequence[Link] = ()
+    # Its place in the history, counted from the end and from 1. The note on placeholders shifts the other end.
+    from_end: int = 0
     # A hash of its texts and of the messages before it. Empty for a section that will not be sent again.
     place: bytes = b""
 

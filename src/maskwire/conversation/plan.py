@@ -1,10 +1,11 @@
 """Deciding how a request is sent, and what its conversation must record first."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
+from maskwire.conversation.captions import caption_of
 from maskwire.conversation.draft import Draft, IndexKeys
 from maskwire.conversation.inheritance import Inheritance, placeholders_of
 from maskwire.conversation.lineage import Forked, Lineage, Lost, Replayed
@@ -50,10 +51,18 @@ class Plan:
     # The stable placeholders that the request holds, and those of them that the caller's log must store.
     stable: Mapping[str, Value] = field(default_factory=dict)
     stable_to_store: Mapping[str, Value] = field(default_factory=dict)
+    # The values that `counts` counts, and the sections that the provider has not had before.
+    values: Collection[Value] = ()
+    new_sections: Sequence[Section] = ()
 
 
 def _is_input(passage: Passage) -> bool:
     return not passage.is_stable and passage.content is not Content.PROTOCOL
+
+
+def _count_withheld(changes: Sequence[Change]) -> dict[str, int]:
+    edits = (edit for change in changes for edit in change.edits)
+    return count_withheld([edit.spelling.strip("[]") for edit in edits if edit.spelling[:1] == "["])
 
 
 class Planner:
@@ -77,6 +86,7 @@ class Planner:
         self._new_sections = NewSections(self._draft, relatives, self._finder, reader, policy, stable)
         # The last section that a signature unknown to us covers.
         self._replayed_until = -1
+        self._unsent: Sequence[Section] = outline.sections
 
     def masked(self) -> Plan:
         outline, draft = self._outline, self._draft
@@ -97,8 +107,9 @@ class Planner:
             for index, edits in went.edits.items()
         ]
         held = {edit.placeholder for change in changes for edit in change.edits}
-        counts = self._count(held, changes)
-        return self._finish(changes, has_note, counts, held - {""})
+        values = {*filter(None, map(draft.numbering.meaning, held)), *self._stable.used.values()}
+        counts = count_types(values) | (_count_withheld(changes) if "" in held else {})
+        return self._finish(changes, has_note, counts, values, held - {""})
 
     def _with_stable_placeholders(self) -> Plan:
         """Nothing is recorded in a conversation."""
@@ -132,6 +143,8 @@ class Planner:
             set(),
             stable=stable.used,
             stable_to_store=new,
+            values=stable.used.values(),
+            new_sections=outline.sections,
         )
 
     def unmasked(self) -> Plan:
@@ -149,9 +162,9 @@ class Planner:
         self._doubt_replayed()
         if any(link.kind is LinkKind.CONTAINER for link in self._outline.links):
             self._draft.numbering.doubt(sorted(literals))  # the provider keeps them, with their own meaning
-        return replace(
-            self._finish([], False, count_findings(batch), set()), is_masked=False, unmasked_literals=literals
-        )
+        found = {value for value in values if value.form in (Form.TEXT, Form.NUMBER)}
+        plan = self._finish([], False, count_findings(batch), found, set(), is_masked=False)
+        return replace(plan, unmasked_literals=literals)
 
     def _settle_lineage(self) -> None:
         draft, numbering = self._draft, self._draft.numbering
@@ -180,7 +193,9 @@ class Planner:
         draft, sections = self._draft, self._outline.sections
         sent = {index: went for index, section in enumerate(sections) if (went := draft.sent(section.place))}
         is_replaying = self._replayed_until >= 0
-        for batch in self._batches([index for index in range(len(sections)) if index not in sent]):
+        unsent = [index for index in range(len(sections)) if index not in sent]
+        self._unsent = [sections[index] for index in unsent]
+        for batch in self._batches(unsent):
             if is_replaying and batch[0] > self._replayed_until:
                 is_replaying = False
                 self._doubt_replayed()
@@ -234,15 +249,15 @@ class Planner:
                 return True
         return False
 
-    def _count(self, held: set[str], changes: Sequence[Change]) -> dict[str, int]:
-        values: set[Value | None] = set(map(self._draft.numbering.meaning, held))
-        counts = count_types([*filter(None, values), *(set(self._stable.used.values()) - values)])
-        if "" in held:
-            edits = (edit for change in changes for edit in change.edits)
-            counts |= count_withheld([edit.spelling.strip("[]") for edit in edits if edit.spelling[:1] == "["])
-        return counts
-
-    def _finish(self, changes: Sequence[Change], has_note: bool, counts: dict[str, int], carried: set[str]) -> Plan:
+    def _finish(
+        self,
+        changes: Sequence[Change],
+        has_note: bool,
+        counts: dict[str, int],
+        values: Collection[Value],
+        carried: set[str],
+        is_masked: bool = True,
+    ) -> Plan:
         outline, draft, record = self._outline, self._draft, self._draft.record
         linked = 0
         for origin in draft.origins():
@@ -264,7 +279,21 @@ class Planner:
         may_claim = outline.owner.end_user or not (outline.name and draft.conversation.format1)
         if draft.conversation.end_user is None and may_claim and record != RequestRecord():
             record.end_user = outline.owner.end_user
-        return Plan(record, draft.keys, secrets, changes, has_note, counts, carried, stable=self._stable.used)
+        if is_masked and not draft.conversation.caption and record != RequestRecord():
+            record.caption = caption_of(outline, dict(changes), with_words=not self._policy.hashing)
+        return Plan(
+            record,
+            draft.keys,
+            secrets,
+            changes,
+            has_note,
+            counts,
+            carried,
+            is_masked,
+            stable=self._stable.used,
+            values=values,
+            new_sections=self._unsent,
+        )
 
     def _named_hosts(self) -> set[str]:
         """A later request may leave these messages with the provider, and still mean the hosts that they name."""

@@ -55,6 +55,13 @@ class Tip(_Stored):
     prompts: list[bytes] = []
 
 
+class Caption(_Stored):
+    """What lets a person tell a conversation from the others. Both are as the provider got them."""
+
+    client: str = ""
+    opening: str = ""
+
+
 class RequestRecord(_Stored, tag=1):
     table: Additions = msgspec.field(default_factory=Additions)
     known: list[Known] = []
@@ -70,6 +77,7 @@ class RequestRecord(_Stored, tag=1):
     is_locked: bool = False
     # Hosts that the user or the system prompt named.
     hosts: list[str] = []
+    caption: Caption | None = None
 
 
 class ReplyRecord(_Stored, tag=2):

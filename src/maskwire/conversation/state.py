@@ -2,7 +2,7 @@
 
 from maskwire.conversation.format1 import Format1Record, Format1State
 from maskwire.conversation.links import Links
-from maskwire.conversation.records import Record, ReplyRecord, RequestRecord, Sent, Tip, Wording
+from maskwire.conversation.records import Caption, Record, ReplyRecord, RequestRecord, Sent, Tip, Wording
 from maskwire.masking.table import Table
 from maskwire.masking.watchlist import Known, Watchlist
 
@@ -25,6 +25,7 @@ class Conversation:
         # None until a request has claimed the conversation.
         self.end_user: str | None = None
         self.caller = ""
+        self.caption: Caption | None = None
         self.withheld_topics: list[str] = []
         # The guardian caught the assistant asking for a private detail, so masking cannot be switched off.
         self.is_locked = False
@@ -60,5 +61,6 @@ class Conversation:
         if record.end_user is not None:
             self.end_user = record.end_user
         self.caller = record.caller or self.caller
+        self.caption = self.caption or record.caption
         self.withheld_topics += record.withheld_topics
         self.is_locked |= record.is_locked

@@ -1,11 +1,11 @@
 """Rules, labels, surroundings, decoding, users' recognisers and the allow list, put together."""
 
-from bisect import bisect_right
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import copy
 from functools import lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
+from maskwire.detect.allowed import Allowed
 from maskwire.detect.decoding import ENCODED, ESCAPED, View, base64_text
 from maskwire.detect.fields import Fields, Heading
 from maskwire.detect.files import ENCODED_FILE
@@ -18,6 +18,8 @@ from maskwire.detect.spans import NearMiss, Recogniser, Span, merge, type_of_ent
 from maskwire.detect.surroundings import Surroundings
 
 DECODING_DEPTH = 2
+# The rule behind what `maskwire hide` has added.
+HIDDEN = "hidden-by-you"
 
 
 class Detection(NamedTuple):
@@ -62,13 +64,24 @@ class Detector:
             frozenset(entities), frozenset(regions), frozenset((own_labels or {}).items())
         )
         self._recognisers, self._model = recognisers, model
-        self._allowed = Keywords(allow) if allow else None
+        self.allowed = Allowed(allow)
+        # Hidden by hand, which outranks whatever is allowed.
+        self._hidden: Keywords | None = None
+
+    def with_lists(
+        self, allow: Collection[str], is_listed: Callable[[str], bool] | None, hide: Collection[str]
+    ) -> "Detector":
+        """One that also allows and hides these."""
+        detector = copy(self)
+        detector.allowed = Allowed([*self.allowed.entries, *allow], is_listed)
+        detector._hidden = Keywords(hide, HIDDEN) if hide else None
+        return detector
 
     def scan(self, text: str, heading: Heading | None = None) -> Detection:
         views: list[View] = []
         spans = self._find(text, DECODING_DEPTH, views, heading)
         if self._model:
-            spans += self.not_allowed(text, self._model(text, merge(spans)))
+            spans += self.not_allowed(text, list(self._model(text, merge(spans))))
         return Detection(merge(spans) if len(spans) > 1 else spans, views)
 
     def near_misses(self, text: str) -> list[NearMiss]:
@@ -102,7 +115,8 @@ class Detector:
             # A finding with no type only keeps its text from being taken for a name.
             taken = merge([*spans, *(Span(*header, "") for header in headers)])
             spans += (span for span in self.surroundings.find(plain, taken, signals) if span.type)
-        return self.not_allowed(text, spans) if spans and self._allowed else spans
+        spans = self.not_allowed(text, spans) if spans else spans
+        return [*spans, *self._hidden(text)] if self._hidden else spans
 
     def _in_escapes(self, text: str, stretch: Span, depth: int, views: list[View]) -> list[Span]:
         views.append(view := View(text, stretch.start, stretch.end))
@@ -117,8 +131,5 @@ class Detector:
         inner = self._find(decoded, depth - 1, [])[:1] if decoded else ()
         return [Span(run.start, run.end, found.type, f"{found.rule} in base64") for found in inner]
 
-    def not_allowed(self, text: str, spans: Iterable[Span]) -> list[Span]:
-        allowed = sorted(self._allowed(text)) if self._allowed else []
-        starts = [span.start for span in allowed]
-        reach = [0, *accumulate((span.end for span in allowed), max)]
-        return [span for span in spans if reach[bisect_right(starts, span.start)] < span.end]
+    def not_allowed(self, text: str, spans: list[Span]) -> list[Span]:
+        return self.allowed.others(text, spans) if self.allowed else spans

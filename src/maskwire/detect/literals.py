@@ -63,13 +63,14 @@ class Keywords:
 
     WHOLE_WORD_BELOW = 5
 
-    def __init__(self, phrases: Iterable[str]) -> None:
+    def __init__(self, phrases: Iterable[str], rule: str = "keywords") -> None:
+        self._rule = rule
         self._automaton = Automaton(sorted({_fold(phrase) for phrase in phrases}))
 
     def __call__(self, text: str) -> Iterator[Span]:
         for _, start, end in self._automaton.find(_fold(text)):
             if end - start >= self.WHOLE_WORD_BELOW or stands_alone(text, start, end):
-                yield Span(start, end, "KEYWORD", "keywords")
+                yield Span(start, end, "KEYWORD", self._rule)
 
 
 class KnownValues:

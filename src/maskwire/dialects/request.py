@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import cast
 
+from maskwire.attachments.content import note_on
 from maskwire.conversation.outline import Link, LinkKind, Outline, Owner, Section, Speaker
 from maskwire.conversation.plan import Change
 from maskwire.detect.files import BASE64_STARTS
@@ -29,6 +30,7 @@ _NAMES_AN_ID = re.compile(
     r"(?i)idempotency|affinity|workspace|cursor|page[_-]?token|(?:\A|[_-])(?:ids?|page|after|before|agent|session)\Z"
 )
 _FILE_STARTS = ("data:", *BASE64_STARTS)
+_PRIVATE_ADDRESS = "its address holds a private value, and could not be fetched once masked"
 _NAMES_OF_KEYS = ("required", "$ref")
 
 
@@ -66,6 +68,15 @@ class Request:
     @property
     def body(self) -> Json:
         return self._root[0]
+
+    @property
+    def sections(self) -> Sequence[Section]:
+        return self._sections
+
+    @property
+    def credentials(self) -> Sequence[Site]:
+        """Those for MCP servers, which the provider needs as they are."""
+        return self._walk.credentials
 
     def outline(self, name: str, teach_model: bool) -> Outline:
         """To be asked for once the attachments have been read."""
@@ -111,13 +122,15 @@ class Request:
             (history, enumerate(history)) if type(history) is list else (body, [(dialect.history, history)])
         )
         assistant, replied = Speaker.ASSISTANT, False
+        from_end = len(history) if type(history) is list else 1
         for place, item in places:
             speaker = dialect.speaker(item)
             if speaker is assistant and not replied:
                 replied = True
                 self._lay_out_rest(body)
             walk.visit(holder, place, item, shape, "", 2)
-            self._end_section(speaker)
+            self._end_section(speaker, from_end=from_end)
+            from_end -= 1
         if not replied:
             self._lay_out_rest(body)
 
@@ -139,7 +152,7 @@ class Request:
                 site.is_id = True
         self._end_section(Speaker.NOBODY, self._outside)
 
-    def _end_section(self, speaker: Speaker, more: Sequence[Site] = ()) -> None:
+    def _end_section(self, speaker: Speaker, more: Sequence[Site] = (), from_end: int = 0) -> None:
         """Take over the sites and the links that the walk has collected."""
         walk = self._walk
         sites, walk.sites = walk.sites, []
@@ -157,7 +170,7 @@ class Request:
                     site.content = Content.PROTOCOL
         sites += more
         if sites or links:
-            self._sections.append(Section(speaker, sites, links))
+            self._sections.append(Section(speaker, sites, links, from_end))
 
     def _take_links(self, sites: list[Site]) -> list[Link]:
         walk = self._walk
@@ -200,8 +213,8 @@ class Request:
         self.attachments.append(Attachment(site))
         return self.attachments[-1]
 
-    def rewrite(self, masked: Iterable[Change], add_note: bool) -> int:
-        """Write the masked texts and files into the body. Returns how many files or parts of them were withheld."""
+    def rewrite(self, masked: Iterable[Change], add_note: bool) -> list[str]:
+        """Write the masked texts and files into the body. Returns a note for each file or part that was withheld."""
         changes, links = [], []
         for passage, edits in masked:
             site = cast(Site, passage)
@@ -212,8 +225,9 @@ class Request:
                 changes.append((site, text.replace("<", "").replace(">", "") if site.role is SPEAKER else text))
         write([change for change in changes if not change[0].is_key])
         for site in links:
-            withhold(site, "its address holds a private value, and could not be fetched once masked")
-        withheld = len(links) + sum(map(self._put_back, self.attachments))
+            withhold(site, _PRIVATE_ADDRESS)
+        withheld = [note_on(_PRIVATE_ADDRESS)] * len(links)
+        withheld += [note for attachment in self.attachments for note in self._put_back(attachment)]
         write([change for change in changes if change[0].is_key])  # last, since a file is put back under its old key
         if type(self.body) is dict:
             for schema in self.dialect.strict_schemas(self.body):
@@ -222,11 +236,12 @@ class Request:
                 self.dialect.teach(self.body)
         return withheld
 
-    def _put_back(self, attachment: Attachment) -> int:
-        """Returns how much of it was withheld."""
+    def _put_back(self, attachment: Attachment) -> list[str]:
+        """Returns the notes on what was withheld of it."""
         if attachment.document and attachment.copy:
             attachment.put_copy()
-            return sum(part.is_withheld for part in attachment.document.parts)
-        if not self._pass_media:
-            withhold(attachment.site, attachment.failure)
-        return not self._pass_media
+            return [part.text for part in attachment.document.parts if part.is_withheld]
+        if self._pass_media:
+            return []
+        withhold(attachment.site, attachment.failure)
+        return [note_on(attachment.failure)]

@@ -71,6 +71,7 @@ class Walk:
     def __init__(self, max_depth: int) -> None:
         self.sites: list[Site] = []
         self.links: list[FoundLink] = []
+        self.credentials: list[Site] = []
         self.before_signature = 0  # how many of the sites precede a signed block
         self._max_depth = max_depth
         self._part: MediaPart | None = None
@@ -101,7 +102,9 @@ class Walk:
             role = shape.within or shape
             is_mcp_server = role.may_define_tools and ("server_label" in node or node.get("type") in _MCP_TYPES)
             for name, child in node.items():
-                if not (is_mcp_server and name in _MCP_CREDENTIALS):
+                if is_mcp_server and name in _MCP_CREDENTIALS:
+                    self.credentials.append(Site(node, name, "", role))
+                else:
                     self.visit(node, name, child, self._unlisted(node, name, role), name, depth + 1)
         else:
             self._object(holder, node, shape.pick(node) if type(shape) is Choice else shape, depth + 1)  # type: ignore[arg-type]

@@ -21,6 +21,7 @@ class Cut(msgspec.Struct, frozen=True, gc=False):
     start: int
     end: int
     value: Value
+    rule: str = ""
     # For a JSON number, the quote that makes its placeholder a string.
     quote: str = ""
     # For a part of a value that was cut at its escapes, the whole of it.
@@ -88,7 +89,7 @@ class _Numbers:
             self._in_string ^= _ESCAPED.sub("", self._text[self._position : start]).count('"') % 2 == 1
         self._position = start
 
-    def cut(self, start: int, kind: str, earliest: int) -> Cut | None:
+    def cut(self, start: int, kind: str, rule: str, earliest: int) -> Cut | None:
         text = self._text
         window = max(start - 200, earliest)
         start = window + len(text[window:start].rstrip("0123456789.-"))
@@ -102,7 +103,7 @@ class _Numbers:
         else:  # JSON in prose, or in a string of other JSON
             key = _AFTER_KEY.search(text, window, start)
             quote = key[1] if key and len(key[1]) <= 8 and (len(key[1]) > 1 or not self._in_string) else ""
-        return Cut(start, number.end(), Value(kind, number[0], Form.NUMBER), quote) if quote else None
+        return Cut(start, number.end(), Value(kind, number[0], Form.NUMBER), rule, quote) if quote else None
 
 
 def cut(text: str, spans: Iterable[Span]) -> list[Cut]:
@@ -111,22 +112,22 @@ def cut(text: str, spans: Iterable[Span]) -> list[Cut]:
     numbers = _Numbers(text) if '"' in text or "[" in text else None
     has_escapes = "\\" in text
     done = 0
-    for start, end, kind, _ in spans:
+    for start, end, kind, rule in spans:
         if end <= done:
             continue
         start = max(start, done)
         value = text[start:end]
         if numbers and value[0].isdigit() and value[-1].isdigit():
-            number = numbers.cut(start, kind, done)
+            number = numbers.cut(start, kind, rule, done)
             if number and number.end >= end:
                 cuts.append(number)
                 done = number.end
                 continue
         if _NEEDS_SPLIT.search(value) or (has_escapes and "\\" in text[max(start - 5, 0) : start]):
             for a, b in _fragments(text, start, end):
-                cuts += _around_escapes(Cut(a, b, Value(kind, text[a:b])))
+                cuts += _around_escapes(Cut(a, b, Value(kind, text[a:b]), rule))
         else:
-            cuts.append(Cut(start, end, Value(kind, value)))
+            cuts.append(Cut(start, end, Value(kind, value), rule))
     return cuts
 
 
@@ -143,7 +144,7 @@ def _around_escapes(whole: Cut) -> list[Cut]:
         return [whole]
     ends = list(accumulate(map(len, parts), initial=whole.start))[1:]
     return [
-        Cut(end - len(part), end, Value(kind, part), whole=whole)
+        Cut(end - len(part), end, Value(kind, part), whole.rule, whole=whole)
         for part, end in zip(parts[::2], ends[::2], strict=True)
         if part
     ]

@@ -32,7 +32,7 @@ class Editor:
         placeholder_for, hashing, text = self._numbering.placeholder_for, self._policy.hashing, Form.TEXT
         for piece in self._as_the_table_has_them(findings.usable_cuts(self._is_held)):
             if piece.value.form is text and not hashing:  # nearly all, so it is kept short
-                edited.edits.append(Edit(piece.start, piece.end, placeholder_for(piece.value)))
+                edited.edits.append(Edit(piece.start, piece.end, placeholder_for(piece.value, piece.rule)))
             elif piece.value.form is Form.MENTION:
                 edited.mentions.append(canonical_spelling(piece.value.text))
                 self._numbering.reserve(edited.mentions[-1])
@@ -64,7 +64,7 @@ class Editor:
             return Edit(piece.start, piece.end, placeholder, value.text)
         stored = self._policy.stored(value)
         is_new = not self._numbering.has_placeholder(stored)
-        placeholder = self._numbering.placeholder_for(stored)
+        placeholder = self._numbering.placeholder_for(stored, piece.rule)
         if is_new and stored.form is Form.DIGEST:
             self._watch_for(Known(value.text, value.type, placeholder))
         return piece.edit(placeholder)

@@ -123,13 +123,13 @@ class Finder:
         if passage.handling in _UNTOUCHED:
             return self.with_literals(passage, reading, [])
         cuts = cuts_with_disclosures(passage.text, merge([*reading.spans, *extra])) if extra else reading.cuts
-        return self.with_literals(passage, reading, cuts)
+        return self.with_literals(passage, reading, self._reader.without_allowed(cuts))
 
     def with_literals(self, passage: Passage, reading: Reading, cuts: list[Cut]) -> list[Cut]:
         """The cuts as the passage needs them, with one more for each thing in it that looks like a placeholder."""
         text = passage.text
         if cuts and passage.content in _NUMBERS:
-            return [Cut(0, len(text), Value(cuts[0].value.type, text, Form.NUMBER))]
+            return [Cut(0, len(text), Value(cuts[0].value.type, text, Form.NUMBER), cuts[0].rule)]
         if not reading.literals:
             return cuts
         are_real = passage.handling is not Handling.MASK or self._policy.replies_keep_placeholders
@@ -139,7 +139,7 @@ class Finder:
             following = bisect_right(ends, start)
             if following == len(cuts) or cuts[following].start >= end:
                 form = Form.MENTION if are_real or kind in self._policy.one_way else Form.LITERAL
-                literals.append(Cut(start, end, Value(kind, text[start:end], form)))
+                literals.append(Cut(start, end, Value(kind, text[start:end], form), "looks-like-a-placeholder"))
         return sorted([*cuts, *literals], key=lambda piece: piece.start)
 
 

@@ -38,7 +38,7 @@ class Numbering:
     def has_placeholder(self, value: Value) -> bool:
         return value in self._placeholders or value in self.table.placeholders
 
-    def placeholder_for(self, value: Value) -> str:
+    def placeholder_for(self, value: Value, rule: str) -> str:
         """The value's placeholder. A new value takes the lowest free number of its type, or a far one."""
         given = self._placeholders.get(value) or self.table.placeholders.get(value)
         if given and not self.is_doubtful(given):
@@ -52,6 +52,7 @@ class Numbering:
             number += 1
         upcoming[kind] = number + 1
         self.additions.entries[placeholder], self._placeholders[value] = value, placeholder
+        self.additions.rules[placeholder] = rule
         return placeholder
 
     def _is_free(self, placeholder: str) -> bool:
@@ -62,10 +63,10 @@ class Numbering:
             or placeholder in self.table.reserved
         )
 
-    def adopt(self, placeholder: str, value: Value) -> None:
+    def adopt(self, placeholder: str, value: Value, rule: str = "") -> None:
         """Keep a number that was not chosen here. It must mean nothing else yet."""
         if self.meaning(placeholder) is None:
-            self.additions.entries[placeholder] = value
+            self.additions.entries[placeholder], self.additions.rules[placeholder] = value, rule
             if not self.has_placeholder(value) or self.is_doubtful(self._placeholders.get(value, "")):
                 self._placeholders[value] = placeholder
 

@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from sys import getsizeof
 from typing import NamedTuple
 
 from maskwire.detect.automata import SURROGATE
 from maskwire.detect.decoding import View, unescape
-from maskwire.detect.detector import Detector
+from maskwire.detect.detector import HIDDEN, Detector
 from maskwire.detect.fields import Heading
 from maskwire.detect.literals import KnownValues
 from maskwire.detect.names.lexicon import telling_parts
@@ -94,6 +94,18 @@ class Reader:
         self._young: dict[str | tuple[Heading, str], Reading] = {}
         self._old: dict[str | tuple[Heading, str], Reading] = {}
         self._room = self._generation = cache_bytes // 2
+
+    def with_lists(
+        self, allow: Collection[str], is_listed: Callable[[str], bool] | None, hide: Collection[str]
+    ) -> "Reader":
+        """One that also allows and hides these. It remembers nothing yet."""
+        detector = self._detector.with_lists(allow, is_listed, hide)
+        return Reader(detector, self._types, 2 * self._generation, self._model)
+
+    def without_allowed(self, cuts: list[Cut]) -> list[Cut]:
+        """A placeholder may stand for a part of a finding, such as one line of an address. That part can be allowed."""
+        is_listed = self._detector.allowed.is_listed
+        return [each for each in cuts if each.rule == HIDDEN or not is_listed(each.value.text)] if is_listed else cuts
 
     def forget(self) -> None:
         self._young, self._old, self._room = {}, {}, self._generation

@@ -79,6 +79,8 @@ class Restorer:
         self.pattern = grammar.QUOTED_PLACEHOLDER if rights.has_json_numbers else grammar.PLACEHOLDER
         self.restored: dict[str, None] = {}
         self.unknown: set[str] = set()
+        # For each tool, the placeholders whose values its calls got.
+        self.given_to: dict[str, dict[str, None]] = {}
 
     def restore(self, text: str, destination: Destination = READER) -> str:
         if not grammar.may_hold_placeholder(text):
@@ -129,7 +131,7 @@ class Restorer:
         is_quoted = destination.in_json
         if destination.is_call and _depends_on_its_place(value):
             place = self._place_of(match, destination)
-            text, is_quoted = self._spelled_for(place, placeholder, value, text), place.is_quoted
+            text, is_quoted = self._spelled_for(place, destination.tool, placeholder, value, text), place.is_quoted
         if is_quoted and "\\" in text:
             text = text.replace("\\", "\\\\")
         if match.re is grammar.PLACEHOLDER:
@@ -147,22 +149,28 @@ class Restorer:
             self._places = match.string, destination, places
         return self._places[2].of(match)
 
-    def _spelled_for(self, place: Place, placeholder: str, value: Value, text: str) -> str:
+    def _spelled_for(self, place: Place, tool: str, placeholder: str, value: Value, text: str) -> str:
         for host in hosts_reached(place) if self._hosts and value.type == "SECRET" else ():
             real = grammar.PLACEHOLDER.sub(self._public_part_of_host, host)
             if self._hosts and not self._hosts.allow(real, value.text):
-                raise RefusedError(
+                raise self._stopped(
+                    tool,
                     f"a tool call would have sent {placeholder} to {host[:100]!r}, which you did not name, so it was "
-                    "stopped. If that is right, name the host in your message or list it in MASKWIRE_TRUSTED_HOSTS"
+                    "stopped. If that is right, name the host in your message or list it in MASKWIRE_TRUSTED_HOSTS",
                 )
         command = place.argument.command
         spelling = command.spelling(text, place.offset) if command and NEEDS_QUOTING.search(text) else text
         if spelling is None:
-            raise RefusedError(
+            raise self._stopped(
+                tool,
                 f"the value of {placeholder} cannot be quoted safely where the model put it, so the call was stopped. "
-                "Ask for it to be passed in a variable or written to a file"
+                "Ask for it to be passed in a variable or written to a file",
             )
         return spelling
+
+    def _stopped(self, tool: str, cause: str) -> RefusedError:
+        self.given_to.pop(tool, None)
+        return RefusedError(cause)
 
     def _public_part_of_host(self, match: re.Match[str]) -> str:
         value = self.rights.value_of(grammar.canonical(match))
@@ -183,13 +191,16 @@ class Restorer:
             return None
         if value := self.rights.value_of(placeholder):
             self.restored[placeholder] = None
+            if destination.tool:
+                self.given_to.setdefault(destination.tool, {})[placeholder] = None
             return value
         if self.rights.is_left_on_purpose(placeholder):
             return None
         if destination.is_call and self.rights.may_hide_a_value(placeholder):
-            raise RefusedError(
+            raise self._stopped(
+                destination.tool,
                 f"the model put {placeholder} into a tool call, and this request holds no value for it. "
-                "The call was stopped because it could overwrite real data: give the value again"
+                "The call was stopped because it could overwrite real data: give the value again",
             )
         if len(self.unknown) < MOST_UNKNOWN:
             self.unknown.add(placeholder)

@@ -60,6 +60,7 @@ class StableNumbering:
     def __init__(self, table: StableTable, digests: Digests, caller: str) -> None:
         self.table, self._digests, self._caller = table, digests, caller
         self.used: dict[str, Value] = {}
+        self.rules: dict[str, str] = {}
         self._placeholders: dict[Value, str] = {}
 
     def edits(self, cuts: Iterable[Cut], with_words: bool = False) -> list[Edit]:
@@ -71,6 +72,7 @@ class StableNumbering:
         for piece in cuts:
             if piece.value.form in (Form.TEXT, Form.NUMBER):
                 placeholder = self._placeholder(piece.value)
+                self.rules.setdefault(placeholder, piece.rule)
                 spelling = f"{placeholder} {_words_for(placeholder)}" if with_words else placeholder
                 edits.append(Edit(piece.start, piece.end, "", piece.quote + spelling + piece.quote))
             elif piece.value.form is Form.WITHHELD:

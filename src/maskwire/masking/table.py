@@ -13,6 +13,8 @@ class Additions(msgspec.Struct, omit_defaults=True, gc=False):
     doubtful: list[str] = []
     numbers_far: bool = False
     has_lost_values: bool = False
+    # For each entry, the rule that first found its value.
+    rules: dict[str, str] = {}
 
 
 class Table:
@@ -20,6 +22,7 @@ class Table:
 
     def __init__(self) -> None:
         self.entries: dict[str, Value] = {}
+        self.rules: dict[str, str] = {}
         # The placeholder that each value gets in new text, unless that is doubtful.
         self.placeholders: dict[Value, str] = {}
         # The provider has seen these without a value, so they are not given out.
@@ -40,6 +43,7 @@ class Table:
         self.doubtful.update(additions.doubtful)
         self.reserved.update(additions.reserved)
         self.entries.update(additions.entries)
+        self.rules.update(additions.rules)
         placeholders, doubtful, number = self.placeholders, self.doubtful, Form.NUMBER
         for placeholder, value in additions.entries.items():
             if placeholders.setdefault(value, placeholder) in doubtful:

@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
@@ -25,22 +25,24 @@ from maskwire.dialects.request import Request, out_of_scope
 from maskwire.errors import RefusedError, StoreError
 from maskwire.library import make_policy, make_reader
 from maskwire.masking.outbound import Hosts, Source
+from maskwire.masking.reading import Reader
 from maskwire.masking.restoring import Restorer
-from maskwire.masking.stable import StableNumbering, StableTable
+from maskwire.masking.stable import StableNumbering
+from maskwire.masking.values import Value
 from maskwire.proxy.attaching import RequestFiles
 from maskwire.proxy.envelope import Envelope
+from maskwire.proxy.listed_reader import ListedReader
 from maskwire.proxy.receipts import Receipt
+from maskwire.proxy.snapshots import Snapshot, place_of
 from maskwire.proxy.work import Work
 from maskwire.settings import Settings
-from maskwire.stores.store import Claim, Store
+from maskwire.stores.store import MOST_ATTEMPTS, Claim, Store
 
 log = logging.getLogger("maskwire")
 
 # Work on more bytes than this counts as heavy.
 LARGE = 1 << 20
 MUCH_NEW_TEXT = 1 << 14
-# Each failed attempt means that another process has just added a request to the same conversation.
-MOST_ATTEMPTS = 50
 
 
 @dataclass(slots=True)
@@ -53,25 +55,50 @@ class Turn:
     recorder: ReplyRecorder
     # Whether the reply could hold anything to restore.
     has_values: bool
+    values: Collection[Value]
+    # None for a request that goes unmasked, or has no body.
+    snapshot: Snapshot | None
 
 
 class _Committed(NamedTuple):
     claim: Claim
     plan: Plan
-    stable: StableTable
+    stable: StableNumbering
 
 
 class Pipeline:
-    def __init__(self, settings: Settings, store: Store, secrets: Collection[str] = ()) -> None:
-        """`secrets` are masked wherever they appear."""
+    def __init__(
+        self, settings: Settings, store: Store, secrets: Collection[str] = (), earlier: "Pipeline | None" = None
+    ) -> None:
+        """`secrets` are masked wherever they appear. After a reload, the threads and workers of the `earlier` go on."""
         self.settings, self.store = settings, store
-        self.reader = make_reader(settings, secrets=secrets)
-        self.policy = replace(make_policy(settings, store.digests), most_stable_values=settings.max_stable_values)
-        self.work = Work()
-        self.attachments = Attachments(settings.cache_mb, only_text=settings.attachments != "mask")
+        self._reader = ListedReader(make_reader(settings, secrets=secrets), store.digests)
+        self.policy = make_policy(settings, store.digests, settings.max_stable_values)
+        self.work: Work = earlier.work if earlier else Work()
+        self.attachments: Attachments = (
+            earlier.attachments if earlier else Attachments(settings.cache_mb, only_text=settings.attachments != "mask")
+        )
         self._uses_model = "PERSON" in settings.entities
         self._skipped = out_of_scope(settings.scope)
         self._queues: WeakValueDictionary[tuple[Owner, str], asyncio.Lock] = WeakValueDictionary()
+
+    @property
+    def reader(self) -> Reader:
+        """With the lists as a request or `current_reader` last saw them."""
+        return self._reader.latest
+
+    async def current_reader(self) -> Reader:
+        await self.store.check()
+        return self._reader.following(self.store.lists)
+
+    def forget_texts(self) -> None:
+        self.reader.forget()
+        self.attachments.forget()
+
+    def blocked_among(self, counts: Mapping[str, int]) -> list[str]:
+        """A block is a rule and not a kind of masking, so it holds while masking is switched off too."""
+        blocked = self.settings.block if self.settings.mode == "enforce" else ()
+        return [kind for kind in blocked if kind in counts or f"{kind}_IN_PICTURE" in counts]
 
     async def prepare(self, body: bytes, dialect: Dialect, envelope: Envelope, provider: str, receipt: Receipt) -> Turn:
         """`body` is empty when there is none to read. The envelope is masked in place."""
@@ -84,15 +111,19 @@ class Pipeline:
         size = len(body) + sum(len(attachment.text) for attachment in request.attachments)
         async with self._queue_for(outline):
             claim, plan, stable = await self._plan_and_commit(outline, size, receipt)
-        receipt.counts = plan.counts
+        receipt.counts, snapshot = plan.counts, None
         if receipt.mode == "enforce":
             if files:
                 await files.mask(plan.changes)
             withheld = await self.work.finish(is_large, partial(request.rewrite, plan.changes, plan.has_note))
-            receipt.counts |= {"ATTACHMENT": withheld} if withheld else {}
+            receipt.counts |= {"ATTACHMENT": len(withheld)} if withheld else {}
             # Encoded afresh even when nothing changed: of two equal keys, only the last was read.
             body = body and await self.work.finish(is_large, partial(dumps, request.body, len(body)))
-        rights = rights_of(outline, claim.conversation, plan, self.policy, stable)
+            rules, new = claim.conversation.table.rules, set(map(place_of, plan.new_sections))
+            snapshot = (
+                Snapshot(receipt, dialect, body, plan.carried, rules, stable.rules, new, withheld) if body else None
+            )
+        rights = rights_of(outline, claim.conversation, plan, self.policy, stable.table)
         earlier = claim.conversation.hosts if outline.continues else ()
         hosts = Hosts(lambda: [*sources_in(outline.sections), Source(" ".join(earlier), True)], settings.trusted_hosts)
         restorer = Restorer(rights, hosts) if settings.restore == "inline" and settings.mode == "enforce" else None
@@ -102,7 +133,7 @@ class Pipeline:
         reply = Reply(restorer, wants_json, self.denied_to)
         if type(request.body) is dict:
             reply.documents = partial(dialect.documents, request.body)
-        return Turn(body, reply, claim, recorder, has_values)
+        return Turn(body, reply, claim, recorder, has_values, plan.values, snapshot)
 
     def _read(self, body: bytes, dialect: Dialect, envelope: Envelope, provider: str) -> Request:
         settings, digests = self.settings, self.store.digests
@@ -140,11 +171,18 @@ class Pipeline:
             guardian = lineage.is_locked or store.switches.is_on("guardian", name, settings.guardian)
             receipt.mode = settings.mode if is_on else "off"
             stable = StableNumbering(visit.stable, store.digests, outline.owner.caller)
-            planner = Planner(outline, relatives, lineage, self.reader, self.policy, visit.secrets, stable, guardian)
+            reader = self._reader.following(visit.lists)
+            planner = Planner(outline, relatives, lineage, reader, self.policy, visit.secrets, stable, guardian)
             is_heavy = size > LARGE or self._has_much_to_scan(outline, claim, size)
             plan = await self.work.begin(is_heavy, planner.masked if receipt.mode == "enforce" else planner.unmasked)
+            if blocked := self.blocked_among(plan.counts):
+                raise RefusedError(
+                    f"the request holds {' and '.join(blocked)}, which MASKWIRE_BLOCK forbids, so nothing was sent. "
+                    "Take it out of the conversation, or start a new one"
+                )
             if await visit.commit(claim, plan):
-                return _Committed(claim, plan, visit.stable)
+                stable.table = visit.stable
+                return _Committed(claim, plan, stable)
         raise StoreError("the store keeps refusing this conversation's records; nothing was sent")
 
     def _has_much_to_scan(self, outline: Outline, claim: Claim, size: int) -> bool:

@@ -1,5 +1,6 @@
 """What became of each request, in counts and never in values."""
 
+import secrets
 import time
 from collections.abc import Mapping
 
@@ -21,11 +22,15 @@ class Receipt(msgspec.Struct, tag="request", tag_field="event"):
     added_ms: float = 0.0
     unknown_placeholders: int = 0
     error: str = ""
+    id: str = msgspec.field(default_factory=lambda: "r" + secrets.token_hex(8))
+    # The bytes of the body that was read and sent.
+    size: int = 0
 
     def headers(self) -> list[tuple[bytes, bytes]]:
+        headers = [(b"x-mask-request-id", self.id.encode())]
         if not self.conversation:
-            return []
-        headers = [
+            return headers
+        headers += [
             (b"x-mask-conversation-id", self.conversation.encode()),
             (b"x-mask-counts", spell_counts(self.counts).encode()),
         ]

@@ -3,23 +3,28 @@
 import logging
 import re
 import traceback
-from collections.abc import Callable
+import weakref
+from collections.abc import Collection
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
 from time import perf_counter
+from typing import Protocol
+from urllib.parse import unquote
 
 from starlette.types import Receive, Scope, Send
 
 from maskwire.dialects import dialect_for
 from maskwire.dialects.dialect import Dialect
 from maskwire.errors import MaskwireError, RefusedError
+from maskwire.masking.values import Value
 from maskwire.proxy.asgi import ClientLeftError, decompress, header_map, read_body, respond_json
 from maskwire.proxy.envelope import Envelope, decoded_path
 from maskwire.proxy.guards import Guards
 from maskwire.proxy.pipeline import Pipeline, Turn
 from maskwire.proxy.receipts import Receipt
 from maskwire.proxy.replies import Delivery, Exchange, delivery_for
+from maskwire.proxy.snapshots import Snapshot
 from maskwire.proxy.upstream import TRANSPORT_ERRORS, Upstreams, provider_error
 from maskwire.proxy.watchdog import Watchdog
 
@@ -35,9 +40,17 @@ def log_fault(error: Exception) -> MaskwireError:
     return MaskwireError(f"internal error ({type(error).__name__})")
 
 
+class Observer(Protocol):
+    def keep(self, snapshot: Snapshot) -> None:
+        """A masked request is about to leave."""
+
+    def report(self, event: Receipt, values: Collection[Value]) -> None:
+        """A request has ended, one way or another. `values` are those that it held."""
+
+
 class Relay:
-    def __init__(self, pipeline: Pipeline, upstreams: Upstreams, report: Callable[[Receipt], None]) -> None:
-        self.pipeline, self.upstreams, self.report = pipeline, upstreams, report
+    def __init__(self, pipeline: Pipeline, upstreams: Upstreams, observer: Observer | None = None) -> None:
+        self.pipeline, self.upstreams, self.observer = pipeline, upstreams, observer
         self.guards = Guards(pipeline.settings)
         self.limit = pipeline.settings.max_body_mb << 20
 
@@ -58,6 +71,8 @@ class Call:
         self._dialect: Dialect = _dialect_for(self._path, b"anthropic-version" in self._headers)
         self._receipt = Receipt(self._dialect.name)
         self._delivery: Delivery | None = None
+        self._turn: Turn | None = None
+        self._snapshot: weakref.ref[Snapshot] | None = None
 
     async def run(self) -> None:
         receipt = self._receipt
@@ -69,7 +84,23 @@ class Call:
             await self._fail(error if isinstance(error, MaskwireError) else log_fault(error))
         finally:
             receipt.added_ms = round(receipt.added_ms, 3)
-            self._relay.report(receipt)
+            self._report()
+
+    def _note_sending(self, turn: Turn, path: str) -> None:
+        self._turn, self._receipt.size = turn, len(turn.body)
+        if turn.snapshot and self._relay.observer:
+            turn.snapshot.target = f"{self._scope['method']} {unquote(path)}"
+            self._relay.observer.keep(turn.snapshot)
+            # From here on only the observer decides how long the body stays in memory.
+            self._snapshot, turn.snapshot = weakref.ref(turn.snapshot), None
+
+    def _report(self) -> None:
+        turn, snapshot = self._turn, self._snapshot and self._snapshot()
+        was_delivered = not self._receipt.error or (self._delivery and self._delivery.has_started)
+        if turn and turn.reply.restorer and snapshot and was_delivered:
+            snapshot.given_to = turn.reply.restorer.given_to
+        if self._relay.observer:
+            self._relay.observer.report(self._receipt, turn.values if turn else ())
 
     def _own_base(self) -> bytes:
         """The address at which the client reaches this upstream through the proxy."""
@@ -144,10 +175,12 @@ class Call:
             turn = await self._pipeline.prepare(
                 b"" if unread else body, self._dialect, envelope, upstream.base, self._receipt
             )
-        body, turn.body = body if unread else turn.body, b""
         # A placeholder may straddle the point where a stream was cut, so it is read again from its start.
         already_sent = envelope.take_count(self._dialect.resumes_after) if self._dialect.resumes_after else None
-        url = upstream.url(*envelope.target(), self._dialect.base_lacks_version or b"anthropic-version" in headers)
+        path, query = envelope.target()
+        self._note_sending(turn, path)
+        body, turn.body = body if unread else turn.body, b""
+        url = upstream.url(path, query, self._dialect.base_lacks_version or b"anthropic-version" in headers)
         self._receipt.added_ms = (perf_counter() - began) * 1e3
         with Watchdog(self._receive, settings.timeout_seconds) as watchdog:
             response = await upstream.send(scope["method"], url, envelope.headers(), body)

@@ -12,8 +12,9 @@ TAG = 12
 FORMAT = 2
 OLDER_FORMATS = ("1",)
 
-# The first letter of a log's name. Each kind is capped and expired on its own; switches never expire.
-CONVERSATION, SECRETS, SWITCHES = "c", "s", "w"
+# The first letter of a log's name. Each kind is capped and expired on its own; switches and lists never expire.
+CONVERSATION, SECRETS, SWITCHES, LISTS = "c", "s", "w", "l"
+EXPIRING = (CONVERSATION, SECRETS)
 
 
 class Position(NamedTuple):

@@ -1,5 +1,6 @@
 """This process's copies of the logs. They only save time: each is checked against the store before it is used."""
 
+import logging
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
@@ -11,8 +12,10 @@ import msgspec
 from maskwire.conversation.format1 import Format1Record
 from maskwire.conversation.records import Record
 from maskwire.conversation.state import Conversation
-from maskwire.stores.backend import CONVERSATION, SECRETS, SWITCHES, TAG, Page, Position
+from maskwire.errors import DamagedError
+from maskwire.stores.backend import CONVERSATION, LISTS, SECRETS, SWITCHES, TAG, Page, Position
 from maskwire.stores.cipher import Cipher
+from maskwire.stores.lists import ListEntry, Lists, ListsRecord
 from maskwire.stores.shared_state import LearnedSecrets, Secrets, Switches, SwitchRecord
 
 # Python objects take about this many times the size of the records that they were built from.
@@ -39,12 +42,25 @@ class _Kind(NamedTuple):
     new: Callable[[str], Any]
     decode: Callable[[bytes], Any]
     prefix: bytes = b""
+    # What stands for a record that does not open, given its tag. A conversation cannot do without one.
+    stand_in: Callable[[bytes], Any] | None = None
 
 
 _KINDS = {
     CONVERSATION: _Kind(Conversation, _decode_conversation, _FORMAT_2),
-    SECRETS: _Kind(lambda _: Secrets(), msgspec.msgpack.Decoder(LearnedSecrets).decode),
-    SWITCHES: _Kind(lambda _: Switches(), msgspec.msgpack.Decoder(SwitchRecord).decode),
+    SECRETS: _Kind(
+        lambda _: Secrets(), msgspec.msgpack.Decoder(LearnedSecrets).decode, stand_in=lambda _: LearnedSecrets()
+    ),
+    SWITCHES: _Kind(
+        lambda _: Switches(),
+        msgspec.msgpack.Decoder(SwitchRecord).decode,
+        stand_in=lambda _: SwitchRecord(is_damaged=True),
+    ),
+    LISTS: _Kind(
+        lambda _: Lists(),
+        msgspec.msgpack.Decoder(ListsRecord).decode,
+        stand_in=lambda tag: ListsRecord([ListEntry("damaged", "", id=tag.hex()[:12] or "empty")]),
+    ),
 }
 
 
@@ -59,6 +75,8 @@ class Copy(Generic[S]):
 class Copies:
     def __init__(self, cipher: Cipher, budget: int) -> None:
         self._cipher, self._room = cipher, budget
+        # The logs in which this process has met a record that does not open.
+        self.damaged: set[str] = set()
         # Both have the least recently used first.
         self._budgeted: OrderedDict[str, Copy[Any]] = OrderedDict()
         self._costly: OrderedDict[str, Copy[Any]] = OrderedDict()
@@ -87,13 +105,25 @@ class Copies:
         # Another request may have brought some of these already.
         for record in page.records[copy.at.seen - page.start :]:
             tag = record[:TAG]
-            decoded = own[tag] if own and tag in own else _KINDS[log[0]].decode(self._cipher.decrypt(log, record))
+            decoded = own[tag] if own and tag in own else self._decoded(log, record)
             copy.state.apply(decoded)  # type: ignore[attr-defined]
             copy.at = Position(log, copy.at.seen + 1, tag)
             copy.weight += EXPANSION * len(record)
         if copy.at.seen:
             self._keep(copy)
         return copy
+
+    def _decoded(self, log: str, record: bytes) -> Any:
+        kind = _KINDS[log[0]]
+        try:
+            return kind.decode(self._cipher.decrypt(log, record))
+        except DamagedError:
+            if log not in self.damaged:
+                self.damaged.add(log)
+                logging.getLogger("maskwire").error("a record in the store's log %s is damaged", log)
+            if not kind.stand_in:
+                raise
+            return kind.stand_in(record[:TAG])
 
     def _keep(self, copy: Copy[Any]) -> None:
         copy.used = time.monotonic()

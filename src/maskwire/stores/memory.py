@@ -8,7 +8,7 @@ from itertools import islice
 
 from maskwire.stores.backend import (
     CONVERSATION,
-    SWITCHES,
+    EXPIRING,
     Backend,
     Limits,
     Mode,
@@ -85,7 +85,7 @@ class MemoryBackend(Backend):
             logs.move_to_end(name)
 
     def _is_idle(self, name: str, log: _Log) -> bool:
-        return time.time() - log.used > self._limits.idle_seconds and name[0] != SWITCHES
+        return time.time() - log.used > self._limits.idle_seconds and name[0] in EXPIRING
 
     def _drop(self, name: str) -> bool:
         log = self._kinds[name[0]].pop(name, None)

@@ -32,7 +32,7 @@ local format1_index = prefix .. 'links'
 
 local function score(time) return string.format('%.6f', time) end
 local function uses(name) return prefix .. 'used:' .. string.sub(name, 1, 1) end
-local function expires(name) return string.sub(name, 1, 1) ~= 'w' end
+local function expires(name) return string.find(name, '^[cs]') ~= nil end
 local function records_of(name) return prefix .. 'log:' .. name end
 local function reply_of(name) return prefix .. 'reply:' .. name end
 local function keys_of(name) return prefix .. 'links:' .. name end

@@ -51,10 +51,12 @@ class Switch(NamedTuple):
     is_on: bool | None
 
 
-class SwitchRecord(msgspec.Struct, gc=False):
+class SwitchRecord(msgspec.Struct, omit_defaults=True, gc=False):
     """This is a stored format."""
 
     switch: Switch | None = None
+    # Stands for a record that does not open. It may have switched masking on.
+    is_damaged: bool = False
 
 
 class Switches:
@@ -64,6 +66,8 @@ class Switches:
         self.positions: dict[str, dict[str, bool]] = {"masking": {}, "guardian": {}}
 
     def apply(self, record: SwitchRecord) -> None:
+        if record.is_damaged:
+            self.positions["masking"] = {}
         if record.switch:
             feature, conversation, on = record.switch
             positions = {**(self.positions[feature] if conversation else {}), conversation: on}

@@ -9,8 +9,7 @@ from sqlite3 import Connection
 
 from maskwire.stores.backend import (
     CONVERSATION,
-    SECRETS,
-    SWITCHES,
+    EXPIRING,
     Backend,
     Limits,
     Mode,
@@ -89,7 +88,7 @@ class SqliteBackend(Backend):
     def _page(self, database: Connection, at: Position, stale: list[str]) -> Page:
         """Adds the log to `stale` if its time of use is worth renewing."""
         row = database.execute("SELECT used FROM logs WHERE name = ?", [at.log]).fetchone()
-        idle = time.time() - row[0] if row and at.log[0] != SWITCHES else 0
+        idle = time.time() - row[0] if row and at.log[0] in EXPIRING else 0
         if not row or idle > self._limits.idle_seconds:
             return Page(0, [])
         if idle > self._limits.use_precision:
@@ -148,7 +147,7 @@ class SqliteBackend(Backend):
 
     async def sweep(self) -> None:
         query = "DELETE FROM logs WHERE kind IN (?, ?) AND used < ?"
-        values = [CONVERSATION, SECRETS, time.time() - self._limits.idle_seconds]
+        values = [*EXPIRING, time.time() - self._limits.idle_seconds]
         await self._file.run(lambda database: database.execute(query, values), writes=True)
 
     async def close(self) -> None:

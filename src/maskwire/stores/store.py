@@ -16,18 +16,21 @@ from maskwire.conversation.records import ReplyRecord, RequestRecord
 from maskwire.conversation.replies import ReplyNotes
 from maskwire.conversation.search import Answer, Asking
 from maskwire.conversation.state import Conversation
-from maskwire.errors import DamagedError, SettingsError
+from maskwire.errors import DamagedError, SettingsError, StoreError
 from maskwire.files import kept_secret, state_folder
 from maskwire.masking.stable import StableTable
 from maskwire.masking.watchlist import Watchlist
 from maskwire.settings import Settings, decode_key
-from maskwire.stores.backend import SECRETS, SWITCHES, TAG, Backend, Limits, Mode, Position, Read, Write
+from maskwire.stores.backend import LISTS, SECRETS, SWITCHES, TAG, Backend, Limits, Mode, Position, Read, Write
 from maskwire.stores.cipher import Cipher
 from maskwire.stores.copies import Copies, Copy
+from maskwire.stores.lists import ListEntry, Lists, as_records
 from maskwire.stores.memory import MemoryBackend
 from maskwire.stores.shared_state import LearnedSecrets, Secrets, Switch, Switches, SwitchRecord
 
 T = TypeVar("T")
+# Each failed attempt means that another process has just written to the same log.
+MOST_ATTEMPTS = 50
 _NOTHING_TO_RECORD = RequestRecord()
 
 
@@ -98,6 +101,7 @@ class Store:
         self.most_secrets, self.most_stable = settings.max_values, settings.max_stable_values
         self.copies = Copies(self._cipher, settings.cache_mb << 20)
         self._switches: Copy[Switches] = self.copies.empty(SWITCHES if settings.store else SWITCHES + proxy_id)
+        self._lists: Copy[Lists] = self.copies.empty(LISTS)
 
     def _open_backend(self, url: str) -> Backend:
         if self.kind == "sqlite":
@@ -115,15 +119,21 @@ class Store:
         """As of the last visit to the store."""
         return self._switches.state
 
+    @property
+    def lists(self) -> tuple[ListEntry, ...]:
+        """As of the last visit to the store."""
+        return self._lists.state.entries
+
     async def read(
         self, logs: Sequence[str], keys: Sequence[str] = (), is_use: bool = True, with_switches: bool = False
     ) -> tuple[list[Copy[Any]], Read]:
-        copies = [*map(self.copies.get, logs), *[self._switches] * with_switches]
+        copies: list[Copy[Any]] = [*map(self.copies.get, logs), ]
+        copies += (self._switches, self._lists) if with_switches else ()
         asked = [copy.at for copy in copies]
         found = await self.backend.read(asked, keys, is_use)
         copies = list(map(self.copies.catch_up, copies, asked, found.pages))
         if with_switches:
-            self._switches = copies.pop()
+            self._lists, self._switches = copies.pop(), copies.pop()
         return copies, found
 
     async def write(self, *entries: Entry) -> bool:
@@ -140,7 +150,7 @@ class Store:
         return written.is_done
 
     async def check(self) -> None:
-        """Bring the switches up to date. Raises SettingsError when the store was written with another key."""
+        """Bring the switches and the lists up to date. Raises SettingsError if the store has another key."""
         await self.read([], with_switches=True)
 
     def visit(self, caller: str) -> "Visit":
@@ -174,6 +184,17 @@ class Store:
             await self.write(entry)
         self._switches = entry.copy
 
+    async def change_lists(self, change: Callable[[tuple[ListEntry, ...]], Sequence[ListEntry]]) -> None:
+        """`change` is asked again if another process was quicker."""
+        await self.check()
+        entry = Entry(self._lists, (), Mode.REPLACE)
+        for _ in range(MOST_ATTEMPTS):
+            entry.records = as_records(change(entry.copy.state.entries))
+            if await self.write(entry):
+                self._lists = entry.copy
+                return
+        raise StoreError("the store keeps refusing the change; nothing was changed")
+
     async def forget(self, conversation: str) -> bool:
         """Drop a conversation, and the secrets that its caller's log learned from it."""
         try:
@@ -190,6 +211,7 @@ class Store:
                 break
         await self.backend.delete(conversation)
         self.copies.drop(conversation)
+        self.copies.damaged.discard(conversation)
         await self._reset_switches(lambda name: name == conversation)
         return True
 
@@ -222,6 +244,7 @@ class Visit:
         self._store, self._secrets_log = store, SECRETS + caller
         self._secrets: Copy[Secrets] | None = None
         self._copies: dict[str, Copy[Conversation]] = {}
+        self.lists: tuple[ListEntry, ...] = ()
 
     @property
     def secrets(self) -> Watchlist:
@@ -246,12 +269,12 @@ class Visit:
         return result
 
     async def _read(self, conversations: Sequence[str], keys: Sequence[str]) -> Answer:
-        """The first round trip also brings the caller's secrets and the switches."""
+        """The first round trip also brings the caller's secrets, the switches and the lists."""
         is_first = self._secrets is None
         logs = [*conversations, *[self._secrets_log] * is_first]
         copies, found = await self._store.read(logs, keys, with_switches=is_first)
         if is_first:
-            self._secrets = copies.pop()
+            self._secrets, self.lists = copies.pop(), self._store.lists
         self._copies.update(zip(conversations, copies, strict=True))
         return Answer({name: self._copies[name].state for name in conversations}, found.leads_to)
 

@@ -1,0 +1,72 @@
+"""`maskwire allow`, `hide` and `lists`: changing what is masked while the proxy runs."""
+
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from urllib.parse import quote
+
+from maskwire.commands.client import Reply, add_client_options, call
+from maskwire.commands.discovery import find_proxy, refuse_inside_run
+from maskwire.commands.terminal import clock
+from maskwire.encodings import decoded
+
+_IN_BRACKETS = re.compile(r"<[A-Za-z][A-Za-z0-9_]*_\d+>")
+
+
+def configure(parser: ArgumentParser, name: str) -> None:
+    add_client_options(parser)
+    if name == "lists":
+        parser.add_argument("--undo", metavar="ID", help="remove this entry")
+    elif name == "hide":
+        parser.add_argument(
+            "text", nargs="+", help="the words, or - for standard input, which keeps them out of your shell's history"
+        )
+    else:
+        parser.add_argument(
+            "text",
+            nargs="+",
+            help="a value, a pattern such as '*@example.com', a placeholder such as '<EMAIL_1>', or -",
+        )
+        parser.add_argument("-c", "--conversation", metavar="ID", help="the conversation of the placeholder")
+
+
+def _text(arguments: Namespace) -> str:
+    is_piped = arguments.text == ["-"]
+    return (decoded(sys.stdin.buffer.read(), "standard input").text if is_piped else " ".join(arguments.text)).strip()
+
+
+def _how_to_undo(reply: Reply) -> str:
+    return f"from the next message on. To undo it: maskwire lists --undo {reply['id']}"
+
+
+def allow(arguments: Namespace) -> None:
+    def describe(reply: Reply) -> str:
+        what = f"The value of {reply['placeholder']} in {reply['conversation']}" if "placeholder" in reply else "It"
+        return f"{what} is sent unmasked {_how_to_undo(reply)}"
+
+    refuse_inside_run("allow")
+    arguments.url, text = find_proxy(arguments.url, must_be_sure=True).url, _text(arguments)
+    is_placeholder = arguments.conversation or _IN_BRACKETS.fullmatch(text)
+    body = {"placeholder": text, "conversation": arguments.conversation} if is_placeholder else {"text": text}
+    call(arguments, "POST", "/mask/allow", describe, body)
+
+
+def hide(arguments: Namespace) -> None:
+    call(
+        arguments, "POST", "/mask/hide", lambda reply: f"It is masked {_how_to_undo(reply)}", {"text": _text(arguments)}
+    )
+
+
+def lists(arguments: Namespace) -> None:
+    def describe(reply: Reply) -> str:
+        rows = (
+            f"{entry['id']}  {clock(entry['time'])}  {entry['kind']:7}  {entry['type']}" for entry in reply["entries"]
+        )
+        return "\n".join(rows) or "nothing has been allowed or hidden"
+
+    if arguments.undo is None:
+        call(arguments, "GET", "/mask/lists", describe)
+        return
+    refuse_inside_run("lists --undo")
+    path = f"/mask/lists/{quote(arguments.undo, safe='', errors='replace')}"
+    call(arguments, "DELETE", path, lambda reply: f"undid {reply['undone']}")
