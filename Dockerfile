@@ -22,6 +22,9 @@ VOLUME /data
 USER 10001
 EXPOSE 8484
 HEALTHCHECK --interval=15s --timeout=3s --start-period=10s CMD \
-    ["python", "-c", "import http.client as h, os; c = h.HTTPConnection('127.0.0.1', int(os.environ.get('MASKWIRE_PORT', 8484))); c.request('GET', '/healthz'); assert c.getresponse().status == 200"]
+    ["python", "-c", "import os, ssl, urllib.request as web; \
+scheme = 'https' if os.environ.get('MASKWIRE_TLS_CERT') else 'http'; \
+direct = web.build_opener(web.ProxyHandler({}), web.HTTPSHandler(context=ssl._create_unverified_context())); \
+direct.open(scheme + '://127.0.0.1:' + os.environ.get('MASKWIRE_PORT', '8484') + '/healthz')"]
 ENTRYPOINT ["maskwire"]
 CMD ["serve"]

@@ -22,8 +22,9 @@ import zstandard
 
 from benchmark import traffic
 from benchmark.traffic import DOMAIN, descriptors, memory_mb, order
-from maskwire.stores.store import new_key
+from maskwire.stores.keys import new_key
 from tests.support import samples, scripted, wire
+from tests.support.redis_groups import Watched
 
 CHAT = wire.PATHS["chat"]
 
@@ -122,6 +123,29 @@ async def kills(start, home):
         redis.kill()
     assert healed == {"ok": 500} and outcomes["cut"] and outcomes["refused 503"], (outcomes, healed)
     return f"kill -9 of a replica, then of Redis: {outcomes}, then {healed}"
+
+
+async def failover(start, home):
+    servers = []
+
+    def new_redis(*options):
+        (folder := home / f"redis{len(servers)}").mkdir()
+        servers.append(scripted.Redis(folder, *options))
+        return servers[-1]
+
+    try:
+        group, key = Watched(new_redis, home), new_key()
+        urls = [start(store=group.url, store_key=key).url for _ in range(2)]
+        outcomes = Counter(await flood(urls, 3000, 51, during=lambda number: number == 2000 and group.primary.kill()))
+        began = time.perf_counter()
+        while (batch := await flood(urls, 100, 51)) != {"ok": 100}:
+            outcomes.update(batch)
+        seconds, healed = time.perf_counter() - began, await flood(urls, 2000, 51)
+    finally:
+        for server in servers:
+            server.kill()
+    assert healed == {"ok": 2000} and outcomes["refused 503"] and seconds < 15, (outcomes, healed, seconds)
+    return f"kill -9 of the primary that a Sentinel watches: {dict(outcomes)}, then {healed} within {seconds:.1f} s"
 
 
 async def disk(start, home):
@@ -255,7 +279,8 @@ async def workers(start, home):
 
 
 SCENARIOS = {
-    scenario.__name__: scenario for scenario in (streams, soak, kills, disk, stalls, sigterm, large, bomb, workers)
+    scenario.__name__: scenario
+    for scenario in (streams, soak, kills, failover, disk, stalls, sigterm, large, bomb, workers)
 }
 
 

@@ -28,7 +28,7 @@ import uvloop
 from benchmark import traffic
 from benchmark.traffic import DOMAIN, order
 from maskwire import Masker
-from maskwire.stores.store import new_key
+from maskwire.stores.keys import new_key
 from tests.support import samples, scripted, wire
 
 PROVIDER_PORT = 18400

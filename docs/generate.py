@@ -4,6 +4,7 @@ import textwrap
 from collections import defaultdict
 from pathlib import Path
 
+from maskwire.app import FIXED_AT_START
 from maskwire.commands.options import default_of
 from maskwire.detect.labels.kinds import Kind
 from maskwire.detect.labels.vocabulary import by_language
@@ -14,12 +15,12 @@ from maskwire.settings import MaskingSettings, Settings, spelled
 NOTICE = "<!-- Written by docs/generate.py: run `make docs`. -->"
 SETTINGS = """# Settings
 
-A flag (`--one-way secret`) beats a variable (`MASKWIRE_ONE_WAY=secret`), which beats the TOML file that
-`--config` or `MASKWIRE_CONFIG` names. [config/maskwire.toml](../config/maskwire.toml) is a commented example.
+A flag (`--one-way secret`) beats a variable (`MASKWIRE_ONE_WAY=secret`), which beats the
+[config files](inspecting.md#config-files). [config/maskwire.toml](../config/maskwire.toml) is a commented example.
 
 Lists in flags and variables are separated by commas. `rules` and `upstreams` need the file, or JSON in a
 variable. A switch is turned off with `--no-NAME`. An unknown key or a bad value stops the start with one line
-that names it.
+that names it. SIGHUP reloads all settings but those marked ¹, which need a restart.
 """
 
 
@@ -30,7 +31,11 @@ def table(headings, rows):
 def settings_page():
     def rows(names):
         return [
-            [f"`{name}`", default_of(name) and f"`{default_of(name)}`", Settings.model_fields[name].description]
+            [
+                f"`{name}`" + " ¹" * (name in FIXED_AT_START),
+                default_of(name) and f"`{default_of(name)}`",
+                Settings.model_fields[name].description,
+            ]
             for name in names
         ]
 

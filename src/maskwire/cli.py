@@ -28,7 +28,7 @@ COMMANDS = {
     "metrics": ("remote", "print the Prometheus metrics"),
     "dashboard": ("remote", "open the dashboard in a browser"),
     "token": ("remote", "print the admin token"),
-    "key": ("serve", "print a new store key"),
+    "key": ("keys", "print a new store key, or with --rotate give the store one"),
     "models": ("models", "download and prepare the model for names: maskwire models pull"),
 }
 

@@ -9,6 +9,8 @@ from typing import Any
 
 from platformdirs import user_config_path
 
+from maskwire.detect.labels.meanings import Meanings
+from maskwire.detect.spans import FROM_PROJECT
 from maskwire.errors import SettingsError
 from maskwire.settings import PREFIX, Settings, validated
 
@@ -97,8 +99,21 @@ def _tightened(settings: Settings, chosen: Values, path: Path) -> Settings:
         added = Settings.parsed(values)
         if not all(map(os.path.isfile, added.get("secret_files", ()))):  # a device or a pipe would be read for ever
             raise SettingsError("secret_files: one of them is missing or is not a file")
+        added = _yielding(added)
         own = {name: getattr(settings, name) for name in added}
         both = {name: more | own[name] if name == "fields" else (*own[name], *more) for name, more in added.items()}
         return validated(Settings, chosen | both)
     except SettingsError as error:
         raise SettingsError(f"{error} (in {path})") from None
+
+
+def _yielding(added: Values) -> Values:
+    """A secret that got another type would escape `block`, `one_way` and the check of where it is sent."""
+    changed: Values = {}
+    if rules := added.get("rules"):
+        changed["rules"] = [rule.model_copy(update={"name": FROM_PROJECT + (rule.name or rule.type)}) for rule in rules]
+    if fields := added.get("fields"):
+        meanings = Meanings({})
+        is_taken = {label: any(not known.is_weak for known in meanings.of(label)) for label in fields}
+        changed["fields"] = {label: kind for label, kind in fields.items() if not is_taken[label]}
+    return added | changed

@@ -11,6 +11,16 @@ class SettingsError(MaskwireError, ValueError):
     """A setting cannot be used."""
 
 
+class WrongKeyError(SettingsError):
+    """The store has another key or a newer format. A proxy that is running finds this after a rotation."""
+
+    status = 503
+
+    def __init__(self, message: str, is_rotating: bool = False) -> None:
+        super().__init__(message)
+        self.is_rotating = is_rotating
+
+
 class RefusedError(MaskwireError):
     """A request that must not be forwarded. Agents show a 400 and stop, where they would retry a 403."""
 
@@ -33,3 +43,7 @@ class ProviderTimeoutError(ProviderError):
 
 class DamagedError(StoreError):
     """The store answers, but one of its records does not open."""
+
+
+class DamagedFileError(StoreError):
+    """SQLite cannot read its file."""

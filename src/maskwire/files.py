@@ -51,12 +51,16 @@ def write_private(path: Path, content: bytes, *, replace: bool = True) -> None:
         Path(draft).unlink(missing_ok=True)
 
 
+def read_secret(path: Path) -> str:
+    _check_owner(path, stat.S_ISREG)
+    return path.read_text(encoding="utf-8-sig", errors="replace").strip()
+
+
 def kept_secret(path: Path, make: Callable[[], str]) -> str:
     """The secret in a private file, which is made on first use."""
     if not os.path.lexists(path):
         with suppress(FileExistsError):  # another process made it first
             write_private(path, make().encode() + b"\n", replace=False)
-    _check_owner(path, stat.S_ISREG)
-    if not (secret := path.read_text(encoding="utf-8-sig").strip()):
+    if not (secret := read_secret(path)):
         raise MaskwireError(f"{path} is empty: put its secret back, or delete the file to get a new one")
     return secret

@@ -135,7 +135,7 @@ class _LocalTable:
             editor.check_room()
             self._table.add(numbering.additions)
             self._watchlist.add_values(numbering.additions.entries.values())
-            self._watchlist.add(editor.known.values())
+            self._watchlist.add(editor.known)
         return Masked(apply_edits(passage.text, edits), count_findings([findings]), edits)
 
     def restore(self, text: str) -> str:

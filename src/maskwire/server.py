@@ -22,11 +22,13 @@ from uvicorn.supervisors import Multiprocess
 
 from maskwire.admin.siblings import Meeting
 from maskwire.app import MASKING_IS_OFF, SHUTDOWN_SECONDS, App, Start, reloaded
-from maskwire.errors import MaskwireError, SettingsError, StoreError
+from maskwire.errors import DamagedFileError, MaskwireError, SettingsError, StoreError, WrongKeyError
 from maskwire.files import state_folder
 from maskwire.library import make_reader
 from maskwire.settings import Settings
 from maskwire.signals import ends_with_its_terminal, has_terminal
+from maskwire.stores.keys import MOVE_AWAY, key_file_of
+from maskwire.stores.opening import sqlite_file
 from maskwire.stores.store import Store
 
 log = logging.getLogger("maskwire")
@@ -43,6 +45,14 @@ async def _check_store(settings: Settings, proxy_id: str) -> bool:
         raise _unusable(settings, f"its key cannot be kept in {error.filename} ({error.strerror})") from None
     try:
         await store.check()
+    except DamagedFileError as error:
+        raise SettingsError(f"store: {error}. Nothing was changed") from None
+    except WrongKeyError as error:
+        file = sqlite_file(settings)
+        if not file or error.is_rotating:
+            raise
+        key = "store_key" if settings.store_key else key_file_of(file)
+        raise SettingsError(f"{error}. The store is {file}, and the key came from {key}. {MOVE_AWAY}") from None
     except StoreError as error:
         if store.kind != "redis":
             raise _unusable(settings, str(error)) from None

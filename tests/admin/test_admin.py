@@ -17,7 +17,7 @@ def id_of(response):
 def test_every_route_needs_the_token(proxy, provider):
     paths = proxy.admin("GET /mask/openapi.json").json()["paths"]
     routes = [(method, path) for path, methods in paths.items() for method in methods]
-    assert len(routes) == 11
+    assert len(routes) == 17
     for method, path in [*routes, ("GET", "/mask/openapi.json"), ("GET", "/mask/unknown"), ("POST", "/mask/")]:
         for token in ("", "Bearer", "Bearer wrong", ADMIN_TOKEN):
             assert proxy.request(method, path, content=b"{", headers={"authorization": token}).status_code == 401

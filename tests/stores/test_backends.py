@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from maskwire.stores.backend import TAG, Limits, Mode, Position, Write
+from maskwire.stores.backend import TAG, Limits, Mode, Position, Write, stamps_for
 from maskwire.stores.memory import MemoryBackend
 from maskwire.stores.redis import RedisBackend
 from maskwire.stores.sqlite import SqliteBackend
@@ -44,11 +44,11 @@ def new_store(request, tmp_path):
         def make(logs=10, idle=60):
             limits = Limits(logs, idle)
             if request.param == "redis":
-                backends.append(RedisBackend(limits, "a", request.getfixturevalue("new_redis")().url))
+                backends.append(RedisBackend(limits, stamps_for("a"), request.getfixturevalue("new_redis")().url))
             elif request.param == "sqlite":
-                backends.append(SqliteBackend(limits, "a", tmp_path / "s.db"))
+                backends.append(SqliteBackend(limits, stamps_for("a"), tmp_path / "s.db"))
             else:
-                backends.append(MemoryBackend(limits, "a"))
+                backends.append(MemoryBackend(limits, stamps_for("a")))
             return Driver(backends[-1], runner.run)
 
         yield make

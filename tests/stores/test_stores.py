@@ -3,7 +3,6 @@
 import base64
 import sqlite3
 import stat
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,32 +12,13 @@ import redis
 from maskwire.errors import SettingsError
 from maskwire.settings import decode_key
 from maskwire.stores.cipher import Cipher
-from maskwire.stores.store import new_key
+from maskwire.stores.keys import new_key
 from tests.support import scripted
 from tests.support.clients import ADMIN_TOKEN, Client
 from tests.support.invented import MAIL, OTHER, PASSWORD
+from tests.support.scripted import until
 
 KEY = new_key()
-
-
-def start_cluster(new_redis):
-    """Two nodes, with our slot on the one that the URL does not name."""
-    servers = [new_redis("--cluster-enabled", "yes", "--cluster-port", str(scripted.free_port())) for _ in range(2)]
-    nodes = [redis.Redis(port=server.port, protocol=2) for server in servers]
-    slot = nodes[0].execute_command("CLUSTER KEYSLOT", "{maskwire}")
-    nodes[1].execute_command("CLUSTER ADDSLOTS", slot)
-    nodes[0].execute_command("CLUSTER ADDSLOTS", *(set(range(16384)) - {slot}))
-    nodes[0].execute_command("CLUSTER MEET", "127.0.0.1", servers[1].port, servers[1]._options[-1])
-    until(lambda: all(node.execute_command("CLUSTER INFO")["cluster_state"] == "ok" for node in nodes))
-    return servers[0].url
-
-
-def until(condition):
-    for _ in range(400):
-        if condition():
-            return
-        time.sleep(0.025)
-    raise AssertionError("it never happened")
 
 
 @pytest.fixture(params=["sqlite", "redis"])
@@ -192,13 +172,6 @@ def test_masking_takes_two_round_trips_however_many_values(start, provider, new_
     assert proxy.say(f"password: {PASSWORD} " + " ".join(f"p{n}@heronworks.com" for n in range(500))).json() == {
         "trips": 2
     }
-
-
-def test_redis_cluster(start, provider, new_redis):
-    store = {"store": start_cluster(new_redis), "store_key": KEY}
-    stored = start(**store).say(f"password: {PASSWORD} {MAIL}", dialect="responses").json()["id"]
-    provider.script = lambda seen: seen.answer("<EMAIL_1>")
-    assert MAIL in start(**store).say("who?", dialect="responses", previous_response_id=stored).text
 
 
 def test_a_reply_that_outlives_a_rollback_vouches_for_nothing(start, provider, new_redis):

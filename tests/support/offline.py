@@ -11,8 +11,9 @@ from maskwire.proxy.receipts import Receipt
 from maskwire.proxy.work import Work
 from maskwire.settings import Settings
 from maskwire.stores.backend import Limits
+from maskwire.stores.keys import new_key
 from maskwire.stores.memory import MemoryBackend
-from maskwire.stores.store import Store, new_key
+from maskwire.stores.store import Store
 from tests.support import wire
 
 KEY = new_key()

@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from tests.support import wire
 
@@ -110,6 +111,13 @@ class Provider(ThreadingHTTPServer):
         return self.seen[-1]
 
 
+def until(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.025)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -142,7 +150,8 @@ class Process:
         self.url, self.log = f"http://127.0.0.1:{self.port}", home / f"{self.port}.log"
         with self.log.open("ab") as log:
             command = [sys.executable, "-m", "maskwire", "serve", "--port", str(self.port)]
-            self.process = subprocess.Popen(command, env=environment(home, **settings), stdout=log, stderr=log)
+            variables = environment(home, **settings)
+            self.process = subprocess.Popen(command, env=variables, cwd=home, stdout=log, stderr=log)
         wait_for_port(self.port, self.process)
 
     def __enter__(self):
@@ -160,7 +169,10 @@ class Redis:
         self.start()
 
     def start(self):
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", *self._options]
+        # A config file must come first, and the last port that is given counts.
+        files = [option for option in self._options if isinstance(option, Path)]
+        flags = [option.replace("{port}", str(self.port)) for option in self._options if isinstance(option, str)]
+        command = ["redis-server", *files, "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", *flags]
         self.process = subprocess.Popen(command, cwd=self._folder, stdout=subprocess.DEVNULL)
         wait_for_port(self.port, self.process)
 

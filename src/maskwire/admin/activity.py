@@ -60,6 +60,7 @@ class Activity:
         self.is_draining = False
         # Why the latest reload failed, if it did.
         self.reload_error = ""
+        self.reloads = 0
         self.requests: Counter[tuple[str, int]] = Counter()
         # Each value once. `unmasked` were found while monitoring or switched off.
         self.masked, self.unmasked = Tally(self.started), Tally(self.started)
@@ -114,6 +115,8 @@ class Activity:
             self._buckets[bisect_left(BUCKETS_MS, event.added_ms)] += 1
         elif event.action == "forget":
             self.inspector.forget(event.conversation)
+        elif event.action == "reload":
+            self.reloads += 1
         self._recent.append(event)
         for queue in self._listeners:
             if not queue.full():  # a listener that stops reading misses events

@@ -133,6 +133,8 @@ class Admin:
             "store_reachable": not store_error,
             "store_error": store_error,
             "damaged": sorted(self._store.copies.damaged),
+            # It changes whenever the settings or the lists do.
+            "revision": self._store.digests.of(str(activity.reloads), *(entry.id for entry in self._store.lists)),
             "reload_error": activity.reload_error,
             "blocked": [spelled(kind) for kind in settings.block],
             "started": activity.started,

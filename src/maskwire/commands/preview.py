@@ -1,5 +1,6 @@
 """`maskwire test`: what would be masked, with no proxy and no network."""
 
+import asyncio
 import json
 import os
 import re
@@ -17,7 +18,10 @@ from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError
 from maskwire.library import Preview, make_reader, preview
 from maskwire.masking.reading import Reader
-from maskwire.settings import DETECTION
+from maskwire.settings import DETECTION, Settings
+from maskwire.stores.listed_reader import ListedReader
+from maskwire.stores.opening import sqlite_file
+from maskwire.stores.store import Store
 
 _FINDING = "{}:{line}:{column}  {type}  {rule}\n"
 _NEAR_MISS = "{}:{line}:{column}  not masked as {type} ({rule}): {reason}\n"
@@ -78,9 +82,28 @@ def _masked(name: str, data: bytes, reader: Reader, guardian: bool) -> _Result:
     return _Result(name, copy.original, Preview(copy.text, copy.counts, reader.detect(copy.original)), copy.save)
 
 
+def _with_lists(reader: Reader, settings: Settings) -> Reader:
+    """What `allow` and `hide` have added, if it is kept on this machine."""
+
+    async def from_store() -> Reader:
+        store = Store(settings)
+        try:
+            await store.check()
+        finally:
+            await store.backend.close()
+        return ListedReader(reader, store.digests).following(store.lists)
+
+    file = sqlite_file(settings)
+    try:
+        return asyncio.run(from_store()) if file and file.is_file() else reader
+    except (MaskwireError, OSError) as error:
+        print(f"maskwire: what was allowed and hidden is left out: {error}", file=sys.stderr)
+        return reader
+
+
 def test(arguments: Namespace) -> None:
     settings = settings_from(arguments)
-    reader, limit = make_reader(settings), settings.max_body_mb << 20
+    reader, limit = _with_lists(make_reader(settings), settings), settings.max_body_mb << 20
     names = [*arguments.file, *(word for word in arguments.inputs if word == "-" or os.path.exists(word))]
     if len(names) == len(arguments.file) + len(arguments.inputs):
         check_output(arguments.output, names)

@@ -1,4 +1,4 @@
-"""`maskwire serve` and `maskwire key`."""
+"""`maskwire serve`."""
 
 import signal
 import sys
@@ -10,12 +10,10 @@ from maskwire.commands.discovery import announced
 from maskwire.commands.options import add_settings, settings_from
 from maskwire.config import projects_file, trusted_files
 from maskwire.detect.detector import Detector
-from maskwire.stores.store import new_key
 
 
-def configure(parser: ArgumentParser, name: str) -> None:
-    if name == "serve":
-        add_settings(parser)
+def configure(parser: ArgumentParser, _: str) -> None:
+    add_settings(parser)
 
 
 def serve(arguments: Namespace) -> None:
@@ -39,7 +37,3 @@ def serve(arguments: Namespace) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with announced(url, admin_token(settings), certificate=settings.tls_cert):
         server.run(listener)
-
-
-def key(_: Namespace) -> None:
-    print(new_key())

@@ -23,6 +23,8 @@ _LIKELY_KEYS = 8
 class Question(NamedTuple):
     conversations: Sequence[str] = ()
     keys: Sequence[str] = ()
+    # These conversations only share a wording with the request, so a damaged one counts as lost and stops nothing.
+    are_strangers: bool = False
 
 
 class Answer(NamedTuple):
@@ -71,24 +73,27 @@ class Search:
         close = list(dict.fromkeys(filter(None, [found.nearest, *found.linked.values()])))
         new = [section for section in self._outline.sections if not any(section.place in kin.sent for kin in close)]
         keys = self._wording_keys(new, close)
-        yield from self._load(keys)
+        yield from self._load(keys, are_strangers=True)
         found.all = list(dict.fromkeys([*close, *filter(None, map(self._at, keys))]))
         return found
 
-    def _ask(self, conversations: Iterable[str] = (), keys: Iterable[str] = ()) -> Asking[None]:
+    def _ask(
+        self, conversations: Iterable[str] = (), keys: Iterable[str] = (), are_strangers: bool = False
+    ) -> Asking[None]:
         question = Question(
             [name for name in dict.fromkeys(conversations) if name not in self._conversations],
             [key for key in dict.fromkeys(keys) if key not in self._index],
+            are_strangers,
         )
         if question.conversations or question.keys:
             answer = yield question
             self._conversations.update(answer.conversations)
             self._index.update(dict.fromkeys(question.keys) | dict(answer.leads_to))
 
-    def _load(self, keys: Sequence[str]) -> Asking[None]:
+    def _load(self, keys: Sequence[str], are_strangers: bool = False) -> Asking[None]:
         """Read the conversations that these keys lead to."""
         yield from self._ask(keys=keys)
-        yield from self._ask(filter(None, map(self._index.get, keys)))
+        yield from self._ask(filter(None, map(self._index.get, keys)), are_strangers=are_strangers)
 
     def _at(self, key: str) -> Conversation | None:
         conversation = self._conversations.get(self._index.get(key) or "")

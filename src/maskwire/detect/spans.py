@@ -31,6 +31,8 @@ DEFAULT_ENTITIES = (
 )
 OPTIONAL_ENTITIES = ("PRIVATE_IP", "URL", "PERSON", "USERNAME", "PLATE", "LOCATION", "DEVICE", "CRYPTO_WALLET")
 WITHHELD = "WITHHELD:"  # begins the type of a disclosure that the guardian found
+# Begins the name of a rule from a project's file. It must not be able to give a secret another type.
+FROM_PROJECT = "project's "
 CHECKSUMMED = {"ID_CARD": 4, "IBAN": 3, "BANK_CARD": 2, "SSN": 1}
 
 
@@ -38,6 +40,7 @@ class _Strength(NamedTuple):
     """Which of two findings names their union, field by field."""
 
     is_withheld: bool
+    is_trusted: bool
     is_checksummed: bool
     length: int
     checksum_rank: int
@@ -48,6 +51,7 @@ def _strength(span: Span) -> _Strength:
     kind = span.type
     return _Strength(
         kind.startswith(WITHHELD),
+        not span.rule.startswith(FROM_PROJECT),
         kind in CHECKSUMMED,
         span.end - span.start,
         CHECKSUMMED.get(kind, 0),

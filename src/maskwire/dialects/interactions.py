@@ -11,6 +11,7 @@ from maskwire.dialects.parts import INTERACTIONS_PARTS
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     CALL_DATA,
+    CREDENTIAL,
     DATA,
     ID,
     MEDIA,
@@ -59,7 +60,7 @@ _SHARED: dict[str, Shape] = {
     **ids("model", "agent", "status"),
     "input": STEP,
     "system_instruction": TEXT,
-    "tools": by_type({"mcp_server": Fields({**_IDS, "headers": UNTOUCHED})}, Fields(_IDS)),
+    "tools": by_type({"mcp_server": Fields({**_IDS, "headers": CREDENTIAL})}, Fields(_IDS)),
     "continuation_token": THOUGHT_SIGNATURE,
     "labels": DATA,
 }

@@ -10,6 +10,7 @@ from maskwire.dialects.parts import MESSAGES_PARTS
 from maskwire.dialects.shapes import (
     ARGUMENTS,
     CALL_DATA,
+    CREDENTIAL,
     DATA,
     ENCRYPTED,
     END_USER,
@@ -92,7 +93,7 @@ _STATE: dict[str, Shape] = {
     "container": Fields({"id": ID, "skills": Fields(ids("type", "skill_id", "version"))}, text=ID),
     "resumption": Fields({"token": ENCRYPTED}),
     "stop_details": Fields({"resumption": Fields({"token": ENCRYPTED})}),
-    "fallback_credit_token": UNTOUCHED,
+    "fallback_credit_token": CREDENTIAL,
 }
 _REPLY = Fields(
     {**ids("type", "role", "model", "stop_reason"), **_STATE, "id": ITEM_ID, "content": BLOCK, "usage": UNTOUCHED}
@@ -205,7 +206,7 @@ MESSAGES = Dialect(
             "messages": Fields({"role": ID, "content": BLOCK}),
             "tools": _TOOL,
             "tool_choice": _TOOL,
-            "mcp_servers": Fields({**ids("type", "name"), "authorization_token": UNTOUCHED}),
+            "mcp_servers": Fields({**ids("type", "name"), "authorization_token": CREDENTIAL}),
             "metadata": Fields({"user_id": END_USER}),
             "thread": Fields({"type": ID, "previous_message_id": REFERENCE}),
             **_STATE,

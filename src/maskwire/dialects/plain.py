@@ -11,7 +11,7 @@ from maskwire.dialects.codec import Json, dig
 from maskwire.dialects.dialect import Channel, Delta, Dialect, EventParts, Events, sse
 from maskwire.dialects.gemini import gemini_error
 from maskwire.dialects.messages import anthropic_error
-from maskwire.dialects.shapes import END_USER, ID, MEDIA, OPEN, PROMPT, UNSURE, UNTOUCHED, Fields
+from maskwire.dialects.shapes import CREDENTIAL, END_USER, ID, MEDIA, OPEN, PROMPT, UNSURE, Fields
 
 _UNFINISHED = re.compile(r"<[A-Z_]{0,40}[0-9]{0,9}\Z")
 _PIECES = ("text", "delta", "content", "partial_json", "arguments", "thinking", "transcript", "completion")
@@ -81,7 +81,7 @@ _CREDENTIALS = (
 CREDENTIALS = replace(
     OTHER_ANTHROPIC,
     path=re.compile(r"/oauth/token\Z|/vaults/[^/]+/credentials(?:/[^/]+)?\Z"),
-    request=Fields(dict.fromkeys(_CREDENTIALS, UNTOUCHED), OPEN),
+    request=Fields(dict.fromkeys(_CREDENTIALS, CREDENTIAL), OPEN),
 )
 
 EMBEDDINGS = Dialect(

@@ -75,7 +75,7 @@ class Request:
 
     @property
     def credentials(self) -> Sequence[Site]:
-        """Those for MCP servers, which the provider needs as they are."""
+        """Those for MCP servers and the like, which the provider needs as they are."""
         return self._walk.credentials
 
     def outline(self, name: str, teach_model: bool) -> Outline:

@@ -23,6 +23,7 @@ from maskwire.dialects.shapes import (
     ARGUMENTS,
     CALL_DATA,
     CONTAINER,
+    CREDENTIAL,
     DATA,
     ENCRYPTED,
     ID,
@@ -63,11 +64,12 @@ def _parts(text: Role) -> Choice:
 _tool_fields: dict[str, Shape] = {
     **ids("type", "name", "server_label", "connector_id", "vector_store_ids"),
     "container": Fields(
-        {**ids("type", "file_ids"), "network_policy": Fields({"domain_secrets": Fields({"value": UNTOUCHED})})}, text=ID
+        {**ids("type", "file_ids"), "network_policy": Fields({"domain_secrets": Fields({"value": CREDENTIAL})})},
+        text=ID,
     ),
 }
 _tool_fields["environment"] = _tool_fields["container"]
-_MCP_TOOL = Fields({**_tool_fields, "authorization": UNTOUCHED, "headers": UNTOUCHED})
+_MCP_TOOL = Fields({**_tool_fields, "authorization": CREDENTIAL, "headers": CREDENTIAL})
 TOOL = by_type({"mcp": _MCP_TOOL}, Fields(_tool_fields))
 _tool_fields["tools"] = TOOL  # a namespace
 

@@ -44,6 +44,8 @@ UNSURE = Role("text or call", is_field=True, numbers=True, is_call=True)
 END_USER = Role("end user", is_field=True, within=UNKNOWN, is_stable=True)
 ID = Role("id", scanned=False, restored=False, within=UNKNOWN)
 UNTOUCHED = Role("untouched", scanned=False, restored=False)
+# The provider needs it as it is, but nobody else is to be shown it.
+CREDENTIAL = Role("credential", scanned=False, restored=False)
 SIGNED_TEXT = Role("signed text", handling=Handling.SIGNED, restored=False, within=UNKNOWN)
 # The provider's summary, in place of the history.
 SUMMARY = Role("summary", handling=Handling.SIGNED, restored=False, link=LinkKind.SIGNATURE, within=UNKNOWN)

@@ -6,6 +6,7 @@ from maskwire.conversation.outline import LinkKind
 from maskwire.dialects.codec import Json, whole_number
 from maskwire.dialects.parts import Part, PartSpelling
 from maskwire.dialects.shapes import (
+    CREDENTIAL,
     ID,
     MEDIA,
     PROTOCOL_WORDS,
@@ -85,7 +86,9 @@ class Walk:
 
     def visit(self, holder: Any, key: str | int, node: Json, shape: Shape, label: str, depth: int) -> None:
         kind = type(node)
-        if kind is str:
+        if shape is CREDENTIAL:
+            self.credentials.append(Site(holder, key, "", CREDENTIAL))
+        elif kind is str:
             self._string(holder, key, node, shape if isinstance(shape, Role) else shape.text, label)
         elif shape is UNTOUCHED:
             return
@@ -102,10 +105,9 @@ class Walk:
             role = shape.within or shape
             is_mcp_server = role.may_define_tools and ("server_label" in node or node.get("type") in _MCP_TYPES)
             for name, child in node.items():
-                if is_mcp_server and name in _MCP_CREDENTIALS:
-                    self.credentials.append(Site(node, name, "", role))
-                else:
-                    self.visit(node, name, child, self._unlisted(node, name, role), name, depth + 1)
+                is_credential = is_mcp_server and name in _MCP_CREDENTIALS
+                inner = CREDENTIAL if is_credential else self._unlisted(node, name, role)
+                self.visit(node, name, child, inner, name, depth + 1)
         else:
             self._object(holder, node, shape.pick(node) if type(shape) is Choice else shape, depth + 1)  # type: ignore[arg-type]
 
@@ -124,7 +126,7 @@ class Walk:
         fields = shape.fields
         for name, child in node.items():
             inner = fields.get(name) or self._unlisted(node, name, shape.rest)
-            if type(child) is str:
+            if type(child) is str and inner is not CREDENTIAL:
                 if inner is not ID:
                     self._string(node, name, child, inner if type(inner) is Role else inner.text, name)  # type: ignore[union-attr]
             elif child is not None:

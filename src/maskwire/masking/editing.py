@@ -25,7 +25,7 @@ class Editor:
     def __init__(self, numbering: Numbering, policy: Policy) -> None:
         self._numbering, self._policy = numbering, policy
         # What must be watched for beyond the values in the table.
-        self.known: dict[str, Known] = {}
+        self.known: dict[Known, None] = {}
 
     def edit(self, findings: Findings) -> Edited:
         edited = Edited([], [])
@@ -79,7 +79,7 @@ class Editor:
 
     def _watch_for(self, known: Known) -> None:
         if stored := hashed(known, self._policy.hashing) if self._policy.hashing else known:
-            self.known.setdefault(stored.text, stored)
+            self.known[stored] = None
 
     def check_room(self) -> None:
         added, most = len(self._numbering.additions.entries), self._policy.most_values

@@ -22,7 +22,7 @@ from maskwire.dialects.codec import dumps, loads
 from maskwire.dialects.dialect import Dialect
 from maskwire.dialects.reply import Reply
 from maskwire.dialects.request import Request, out_of_scope
-from maskwire.errors import RefusedError, StoreError
+from maskwire.errors import RefusedError, StoreError, WrongKeyError
 from maskwire.library import make_policy, make_reader
 from maskwire.masking.outbound import Hosts, Source
 from maskwire.masking.reading import Reader
@@ -31,11 +31,11 @@ from maskwire.masking.stable import StableNumbering
 from maskwire.masking.values import Value
 from maskwire.proxy.attaching import RequestFiles
 from maskwire.proxy.envelope import Envelope
-from maskwire.proxy.listed_reader import ListedReader
 from maskwire.proxy.receipts import Receipt
 from maskwire.proxy.snapshots import Snapshot, place_of
 from maskwire.proxy.work import Work
 from maskwire.settings import Settings
+from maskwire.stores.listed_reader import ListedReader
 from maskwire.stores.store import MOST_ATTEMPTS, Claim, Store
 
 log = logging.getLogger("maskwire")
@@ -213,6 +213,6 @@ class Pipeline:
         last_text = reply.last_text() if with_words and self.settings.restore != "never" else ""
         try:
             await self.store.record_reply(turn.claim, notes, last_text)
-        except StoreError as error:
+        except (StoreError, WrongKeyError) as error:
             # The reply is still right. A later request that links to it is treated as linking to something lost.
             log.warning("could not record a reply: %s", error)

@@ -2,8 +2,10 @@
 
 import base64
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
-from urllib.parse import unquote, urlsplit
+from ipaddress import ip_address, ip_network
+from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -18,13 +20,25 @@ from maskwire.settings import Settings
 _CONNECT_TIMEOUT = {"timeout": {"connect": 20.0}}  # silence after that is the watchdog's business
 LONGEST_HEADER = 1 << 17
 TRANSPORT_ERRORS = (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+_UNTRUSTED = "its certificate is not trusted; SSL_CERT_FILE names the CAs to trust"
 _parsed = lru_cache(maxsize=256)(httpx.URL)
+
+
+def _goes_direct(url: SplitResult) -> bool:
+    """urllib knows NO_PROXY's names and ports, but not its ranges."""
+    host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
+    if is_loopback(host) or proxy_bypass(f"{host}:{port}"):
+        return True
+    for entry in getproxies().get("no", "").split(","):
+        with suppress(ValueError):  # either is a name
+            if ip_address(host) in ip_network(entry.strip().strip("[]"), strict=False):
+                return True
+    return False
 
 
 def _network_transport(base: str) -> httpx.AsyncBaseTransport:
     url, proxies = urlsplit(base), getproxies()
-    host = url.hostname or ""
-    proxy = None if is_loopback(host) or proxy_bypass(host) else proxies.get(url.scheme) or proxies.get("all")
+    proxy = None if _goes_direct(url) else proxies.get(url.scheme) or proxies.get("all")
     if proxy and proxy.lower().startswith("socks"):
         raise ProviderError("the outgoing proxy is SOCKS, which is not supported: set HTTPS_PROXY to an HTTP proxy")
     # The transport is used without httpx's client, which would keep cookies between callers.
@@ -93,7 +107,8 @@ class Upstream:
 
 def provider_error(error: Exception, what: str) -> ProviderError:
     # Only the kind of failure: its message may quote the URL.
-    cause = type(error.__cause__ or error).__name__
+    is_untrusted = "CERTIFICATE_VERIFY_FAILED" in f"{error} {error.__cause__}"
+    cause = _UNTRUSTED if is_untrusted else type(error.__cause__ or error).__name__
     kind = ProviderTimeoutError if isinstance(error, httpx.TimeoutException) else ProviderError
     return kind(f"the provider {what} ({cause})")
 

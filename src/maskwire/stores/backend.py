@@ -1,16 +1,17 @@
 """What a store must offer: append-only logs of opaque records, and an index from keys to logs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from maskwire.errors import SettingsError
+from maskwire.errors import WrongKeyError
 
 # A record begins with this many random bytes, by which a reader can tell that a log is still the one it knew.
 TAG = 12
 FORMAT = 2
 OLDER_FORMATS = ("1",)
+_ROTATING = "rotating"
 
 # The first letter of a log's name. Each kind is capped and expired on its own; switches and lists never expire.
 CONVERSATION, SECRETS, SWITCHES, LISTS = "c", "s", "w", "l"
@@ -72,14 +73,47 @@ class Limits(NamedTuple):
         return min(self.idle_seconds / 20, 60)
 
 
+class Stamps(NamedTuple):
+    """A store is stamped with its format and a fingerprint of its key. It is refused unless it has one of these."""
+
+    current: str
+    # At the first operation, these give way to the current one.
+    replaced: Sequence[str] = ()
+
+
+def stamps_for(fingerprint: str) -> Stamps:
+    return Stamps(f"{FORMAT}:{fingerprint}", [f"{older}:{fingerprint}" for older in OLDER_FORMATS])
+
+
+def rotating_stamp(old_fingerprint: str, new_fingerprint: str) -> str:
+    return f"{FORMAT}:{_ROTATING}:{new_fingerprint}:{old_fingerprint}"
+
+
+def wrong_stamp(found: str) -> WrongKeyError:
+    written_in, _, rest = found.partition(":")
+    if written_in not in (str(FORMAT), *OLDER_FORMATS):
+        return WrongKeyError("store: it was written by a newer maskwire; nothing was changed")
+    if rest.startswith(_ROTATING):
+        return WrongKeyError(
+            "store: its key is being rotated. If that was interrupted, run `maskwire key --rotate` again", True
+        )
+    return WrongKeyError("store_key: this is not the key that the store was written with; nothing was changed")
+
+
+def reply_name(log: str) -> str:
+    """The name under which a log's last reply is encrypted."""
+    return f"reply:{log}"
+
+
+# Takes the name under which something is encrypted, and its bytes. Returns what is to stand in their place.
+Recode = Callable[[str, bytes], bytes]
+
+
 class Backend(ABC):
     """Failures are raised as StoreError. An idle log, or the least recently used of too many, is dropped."""
 
-    def __init__(self, limits: Limits, fingerprint: str) -> None:
-        self._limits = limits
-        # A store is stamped with its format and a fingerprint of its key. An older stamp is renewed.
-        self._stamp = f"{FORMAT}:{fingerprint}"
-        self._older_stamps = [f"{older}:{fingerprint}" for older in OLDER_FORMATS]
+    def __init__(self, limits: Limits, stamps: Stamps) -> None:
+        self._limits, self._stamps = limits, stamps
 
     @abstractmethod
     async def read(self, positions: Sequence[Position], keys: Sequence[str] = (), is_use: bool = True) -> Read: ...
@@ -103,13 +137,12 @@ class Backend(ABC):
     async def sweep(self) -> None:
         """Drop idle logs that nobody has visited."""
 
+    @abstractmethod
+    async def recode(self, convert: Recode) -> None:
+        """Convert every record and reply in place. Nothing counts as use."""
+
     async def close(self) -> None:  # noqa: B027
         pass
-
-    def _wrong_stamp(self, found: str) -> SettingsError:
-        if found.partition(":")[0] not in (str(FORMAT), *OLDER_FORMATS):
-            return SettingsError("store: it was written by a newer maskwire; nothing was changed")
-        return SettingsError("store_key: this is not the key that the store was written with; nothing was changed")
 
 
 def allows(page: Page, write: Write) -> bool:

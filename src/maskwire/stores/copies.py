@@ -101,6 +101,7 @@ class Copies:
             if page.start:
                 return copy  # it went another way meanwhile, which its next use will find out
             copy = self.empty(log)
+            self.damaged.discard(log)
         self.drop(log)
         # Another request may have brought some of these already.
         for record in page.records[copy.at.seen - page.start :]:
@@ -147,6 +148,7 @@ class Copies:
         gone = [
             log for log in (*self._budgeted, *self._costly) if log[0] == CONVERSATION and log not in live_conversations
         ]
+        self.damaged = {log for log in self.damaged if log[0] != CONVERSATION or log in live_conversations}
         idle = [log for log, copy in self._costly.items() if time.monotonic() - copy.used > COSTLY_IDLE_SECONDS]
         for log in (*gone, *idle):
             self.drop(log)

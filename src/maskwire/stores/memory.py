@@ -15,10 +15,13 @@ from maskwire.stores.backend import (
     Page,
     Position,
     Read,
+    Recode,
+    Stamps,
     Write,
     Written,
     allows,
     page_after,
+    reply_name,
 )
 
 
@@ -31,8 +34,8 @@ class _Log:
 
 
 class MemoryBackend(Backend):
-    def __init__(self, limits: Limits, fingerprint: str) -> None:
-        super().__init__(limits, fingerprint)
+    def __init__(self, limits: Limits, stamps: Stamps) -> None:
+        super().__init__(limits, stamps)
         self._kinds: dict[str, OrderedDict[str, _Log]] = defaultdict(OrderedDict)  # least recently used first
         self._index: dict[str, OrderedDict[str, None]] = {}  # a key leads to the last of its logs
 
@@ -105,6 +108,12 @@ class MemoryBackend(Backend):
 
     async def delete(self, log: str) -> bool:
         return self._drop(log)
+
+    async def recode(self, convert: Recode) -> None:
+        for logs in self._kinds.values():
+            for name, log in logs.items():
+                log.records = [convert(name, record) for record in log.records]
+                log.reply = log.reply and convert(reply_name(name), log.reply)
 
     async def sweep(self) -> None:
         for logs in self._kinds.values():

@@ -1,5 +1,5 @@
 -- Every operation of the Redis store, so that each is atomic and takes one round trip.
--- KEYS[1] is the stamp. All keys share its hash tag, and so its slot on Redis Cluster.
+-- KEYS[1] is a shard's stamp. All keys of the shard share its hash tag, and so its slot on Redis Cluster.
 local prefix = string.sub(KEYS[1], 1, -6)
 local APPEND, REPLACE = 0, 2
 local position = 0
@@ -69,15 +69,17 @@ local function page(at)
 end
 
 local function read()
-  local is_use, pages, logs = argument() == '1', {}, {}
+  local is_use, pages, holders = argument() == '1', {}, {}
   for index, at in ipairs(list(read_position)) do
     pages[index] = page(at)
     if is_use and expires(at.log) and redis.call('EXISTS', records_of(at.log)) == 1 then use(at.log) end
   end
   for index, key in ipairs(list()) do
-    logs[index] = redis.call('ZRANGE', logs_with(key), -1, -1)[1] or redis.call('HGET', format1_index, key) or ''
+    local latest = redis.call('ZRANGE', logs_with(key), -1, -1, 'WITHSCORES')
+    local log = latest[1] or redis.call('HGET', format1_index, key)
+    if log then table.insert(holders, {index - 1, log, latest[2] or '-1'}) end
   end
-  return {pages, logs}
+  return {pages, holders}
 end
 
 local function read_write()
@@ -115,6 +117,32 @@ local function write_all()
   return {is_allowed and 1 or 0, pages}
 end
 
+-- The conversations that were here when a cluster's shards were first used. The set never changes afterwards.
+local function kept_at_home()
+  local kept = prefix .. 'kept'
+  if redis.call('SADD', kept, '') == 1 then
+    for _, name in ipairs(redis.call('ZRANGE', uses('c'), 0, -1)) do redis.call('SADD', kept, name) end
+  end
+  return redis.call('SMEMBERS', kept)
+end
+
+local function all_logs()
+  local names = {}
+  for _, kind in ipairs({'c', 's', 'w', 'l'}) do
+    for _, name in ipairs(redis.call('ZRANGE', uses(kind), 0, -1)) do table.insert(names, name) end
+  end
+  return names
+end
+
+local function recode()
+  local name, reply, records = argument(), argument(), list()
+  if reply ~= '' then redis.call('SET', reply_of(name), reply, 'XX', 'KEEPTTL') end
+  if redis.call('LLEN', records_of(name)) == #records then
+    for index, record in ipairs(records) do redis.call('LSET', records_of(name), index - 1, record) end
+  end
+  return {}
+end
+
 if operation == 'read' then
   return read()
 elseif operation == 'write' then
@@ -125,6 +153,12 @@ elseif operation == 'conversations' then
   return redis.call('ZREVRANGEBYSCORE', uses('c'), '+inf', score(now - idle), 'WITHSCORES', 'LIMIT', 0, argument())
 elseif operation == 'delete' then
   return {drop(argument())}
+elseif operation == 'kept' then
+  return kept_at_home()
+elseif operation == 'logs' then
+  return all_logs()
+elseif operation == 'recode' then
+  return recode()
 end
 for _, kind in ipairs({'c', 's'}) do
   for _, name in ipairs(redis.call('ZRANGEBYSCORE', uses(kind), '-inf', score(now - idle), 'LIMIT', 0, 1000)) do drop(name) end

@@ -1,108 +1,150 @@
-"""Logs in Redis or Redis Cluster, which replicas share. The logic is in redis.lua."""
+"""Logs in Redis, which replicas share. Each operation is a call of redis.lua on one shard.
 
-import asyncio
-from collections.abc import Sequence
-from hashlib import sha1
-from importlib.resources import files
+A shard is all the keys with one hash tag. One server has only the home shard. In a cluster the conversations are
+spread over twelve more, and the other logs stay at home.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
+from zlib import crc32
 
-from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.exceptions import AskError, NoScriptError, RedisClusterException, RedisError
+from maskwire.stores.backend import (
+    CONVERSATION,
+    Backend,
+    Limits,
+    Page,
+    Position,
+    Read,
+    Recode,
+    Stamps,
+    Write,
+    Written,
+    page_after,
+    reply_name,
+    wrong_stamp,
+)
+from maskwire.stores.redis_link import RedisLink
 
-from maskwire.errors import SettingsError, StoreError
-from maskwire.stores.backend import Backend, Limits, Page, Position, Read, Write, Written, page_after
+HOME = "{maskwire}"
+# This is a stored format. Each of these lies in the middle of another twelfth of a cluster's slots.
+SPREAD = tuple(f"{{maskwire-{number}}}" for number in (54, 36, 213, 51, 37, 212, 52, 34, 165, 53, 35, 164))
 
-STAMP_KEY = "{maskwire}:stamp"
-SCRIPT = files(__package__).joinpath("redis.lua").read_text()
-SCRIPT_SHA = sha1(SCRIPT.encode(), usedforsecurity=False).hexdigest()
-TIMEOUT_SECONDS = 3
-CONNECTIONS = 32
+Arguments = Sequence[str | bytes | int]
 
 
-def _counted(items: Sequence[str] | Sequence[bytes]) -> tuple[int | str | bytes, ...]:
+def _counted(items: Sequence[str] | Sequence[bytes]) -> Arguments:
     """A list as the script reads it."""
     return len(items), *items
 
 
 class RedisBackend(Backend):
-    def __init__(self, limits: Limits, fingerprint: str, url: str) -> None:
-        super().__init__(limits, fingerprint)
-        self._url = url
-        # One retry replaces a connection that a restart left dead. A write that is repeated finds its own record
-        # in the way or, for a reply, a secret or a switch, says the same thing twice.
-        self._options: dict[str, Any] = {
-            "retry": Retry(NoBackoff(), 1),
-            "socket_connect_timeout": TIMEOUT_SECONDS,
-            "socket_timeout": None,
-        }
-        try:
-            self._client: Any = Redis.from_pool(
-                BlockingConnectionPool.from_url(url, max_connections=CONNECTIONS, timeout=None, **self._options)
-            )
-        except ValueError:
-            raise SettingsError("store: not a valid Redis URL") from None
+    def __init__(self, limits: Limits, stamps: Stamps, url: str) -> None:
+        super().__init__(limits, stamps)
+        self._link = RedisLink(url)
+        self._preamble = (stamps.current, *_counted(stamps.replaced), *limits)
+        # Empty until the server has said what it is.
+        self._shards: Sequence[str] = ()
+        # Conversations that a release before the spreading stored at home. They stay there.
+        self._kept_at_home: Collection[str] = ()
 
-    async def _run_script(self, values: Sequence[object]) -> Any:
-        client = self._client
-        try:
-            try:
-                return await client.evalsha(SCRIPT_SHA, *values)
-            except NoScriptError:
-                return await client.eval(SCRIPT, *values)
-        except RedisError as error:
-            if isinstance(client, RedisCluster):
-                raise
-            # After a failover, open connections stay with the server that is now a replica.
-            await client.connection_pool.disconnect(inuse_connections=False)
-            if not isinstance(error, AskError):
-                raise
-        # Only a cluster redirects. Asking beforehand would take INFO, which managed users often lack.
-        if self._client is client:
-            self._client = RedisCluster.from_url(self._url, max_connections=10_000, **self._options)
-        return await self._run_script(values)
+    async def _call(self, operation: str, by_shard: Mapping[str, Arguments]) -> list[Any]:
+        calls = [(f"{shard}:stamp", operation, *self._preamble, *arguments) for shard, arguments in by_shard.items()]
+        results = await self._link.run(calls)
+        for result in results:
+            if isinstance(result, bytes):
+                raise wrong_stamp(result.decode(errors="replace"))
+        return results
 
-    async def _call(self, operation: str, *arguments: str | bytes | int) -> Any:
-        values = (1, STAMP_KEY, operation, self._stamp, *_counted(self._older_stamps), *self._limits, *arguments)
-        try:
-            async with asyncio.timeout(TIMEOUT_SECONDS):
-                result = await self._run_script(values)
-        except (RedisError, RedisClusterException, OSError) as error:
-            is_untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
-            cause = "its certificate is not trusted" if is_untrusted else type(error).__name__
-            raise StoreError(f"the Redis store is unavailable ({cause})") from None
-        if isinstance(result, bytes):
-            raise self._wrong_stamp(result.decode(errors="replace"))
-        return result
+    async def _all_shards(self) -> Sequence[str]:
+        if not self._shards:
+            if await self._link.join_cluster():
+                # Home is asked first, so that a wrong key cannot stamp a shard that is still empty.
+                (names,) = await self._call("kept", {HOME: ()})
+                self._kept_at_home, self._shards = {name.decode() for name in names}, (HOME, *SPREAD)
+            else:
+                self._shards = (HOME,)
+        return self._shards
+
+    def _shard_of(self, log: str) -> str:
+        if len(self._shards) == 1 or not log.startswith(CONVERSATION) or log in self._kept_at_home:
+            return HOME
+        return SPREAD[crc32(log.encode()) % len(SPREAD)]
+
+    async def _call_for(self, log: str, operation: str, *arguments: str | bytes | int) -> Any:
+        await self._all_shards()
+        return (await self._call(operation, {self._shard_of(log): (log, *arguments)}))[0]
+
+    async def _call_all(self, operation: str, *arguments: str | int) -> list[Any]:
+        return await self._call(operation, dict.fromkeys(await self._all_shards(), arguments))
 
     async def read(self, positions: Sequence[Position], keys: Sequence[str] = (), is_use: bool = True) -> Read:
-        places: list[Any] = [part for at in positions for part in (at.log, at.seen, at.tag)]
-        pages, logs = await self._call("read", int(is_use), len(positions), *places, *_counted(keys))
-        index = {key: log.decode() for key, log in zip(keys, logs, strict=True) if log}
-        return Read([Page(*page) for page in pages], index)
+        # A key is kept with its logs, so any shard may have it.
+        shards = await self._all_shards()
+        asked: dict[str, list[Position]] = {shard: [] for shard in (shards if keys else ())}
+        for at in positions:
+            asked.setdefault(self._shard_of(at.log), []).append(at)
+        arguments = {
+            shard: (int(is_use), len(own), *(part for at in own for part in at), *_counted(keys))
+            for shard, own in asked.items()
+        }
+        pages: dict[Position, Page] = {}
+        ranked: list[tuple[float, str, str]] = []
+        for own, (found, holders) in zip(asked.values(), await self._call("read", arguments), strict=True):
+            pages.update(zip(own, (Page(*page) for page in found), strict=True))
+            ranked += ((float(rank), keys[index], log.decode()) for index, log, rank in holders)
+        return Read([pages[at] for at in positions], {key: log for _, key, log in sorted(ranked)})
 
     async def write(self, writes: Sequence[Write]) -> Written:
+        """Across shards, home is written first: a secret that is learned in vain does no harm."""
+        await self._all_shards()
+        by_shard: dict[str, list[Write]] = defaultdict(list)
+        for write in writes:
+            by_shard[self._shard_of(write.at.log)].append(write)
+        is_done, pages = True, dict[str, Page]()
+        for shard in sorted(by_shard, key=lambda shard: shard != HOME):
+            own = by_shard[shard]
+            if is_done:
+                is_done, found = await self._write(shard, own)
+            else:
+                found = (await self.read([write.at for write in own], is_use=False)).pages
+            pages.update(zip((write.at.log for write in own), found, strict=True))
+        return Written(is_done, [pages[write.at.log] for write in writes])
+
+    async def _write(self, shard: str, writes: Sequence[Write]) -> Written:
         arguments: list[str | bytes | int] = [len(writes)]
         for write in writes:
             arguments += *write.at, int(write.mode), write.reply or b""
             arguments += *_counted(write.records), *_counted(write.keys), *_counted(write.spare_keys)
-        is_done, found = await self._call("write", *arguments)
+        ((is_done, found),) = await self._call("write", {shard: arguments})
         pages = [Page(*page) for page in found]
         return Written(bool(is_done), list(map(page_after, pages, writes)) if is_done else pages)
 
     async def reply(self, log: str) -> bytes | None:
-        return (await self._call("reply", log))[0] or None
+        return (await self._call_for(log, "reply"))[0] or None
+
+    async def _live(self, most_of_each_shard: int) -> list[tuple[str, float]]:
+        flat = [item for found in await self._call_all("conversations", most_of_each_shard) for item in found]
+        live = [(name.decode(), float(used)) for name, used in zip(flat[::2], flat[1::2], strict=True)]
+        return sorted(live, key=lambda entry: -entry[1])
 
     async def conversations(self, limit: int) -> list[tuple[str, float]]:
-        flat = await self._call("conversations", limit)
-        return [(name.decode(), float(used)) for name, used in zip(flat[::2], flat[1::2], strict=True)]
+        return (await self._live(limit))[:limit]
 
     async def delete(self, log: str) -> bool:
-        return bool((await self._call("delete", log))[0])
+        return bool((await self._call_for(log, "delete"))[0])
 
     async def sweep(self) -> None:
-        await self._call("sweep")
+        await self._call_all("sweep")
+        # A shard holds the cap only for itself.
+        for name, _ in (await self._live(self._limits.logs))[self._limits.logs :] if len(self._shards) > 1 else ():
+            await self.delete(name)
+
+    async def recode(self, convert: Recode) -> None:
+        for log in [name.decode() for names in await self._call_all("logs") for name in names]:
+            (page,), reply = (await self.read([Position(log)], is_use=False)).pages, await self.reply(log)
+            records = [convert(log, record) for record in page.records]
+            await self._call_for(log, "recode", convert(reply_name(log), reply) if reply else b"", *_counted(records))
 
     async def close(self) -> None:
-        await self._client.aclose()
+        await self._link.close()

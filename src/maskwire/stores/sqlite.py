@@ -16,10 +16,14 @@ from maskwire.stores.backend import (
     Page,
     Position,
     Read,
+    Recode,
+    Stamps,
     Write,
     Written,
     allows,
     page_after,
+    reply_name,
+    wrong_stamp,
 )
 from maskwire.stores.sqlite_file import SqliteFile
 
@@ -54,25 +58,33 @@ SMALL_BYTES, SMALL_KEYS = 1 << 18, 1000
 
 
 class SqliteBackend(Backend):
-    def __init__(self, limits: Limits, fingerprint: str, path: Path) -> None:
-        super().__init__(limits, fingerprint)
+    def __init__(self, limits: Limits, stamps: Stamps, path: Path) -> None:
+        super().__init__(limits, stamps)
         self._file = SqliteFile(path, self._prepare)
 
     def _prepare(self, database: Connection) -> None:
         database.execute("CREATE TABLE IF NOT EXISTS meta (stamp TEXT NOT NULL)")
         (stamp,) = database.execute("SELECT stamp FROM meta").fetchone() or (None,)
-        if stamp == self._stamp:
+        if stamp == self._stamps.current:
             return
-        if stamp and stamp not in self._older_stamps:
-            raise self._wrong_stamp(stamp)
-        for statement in (*(() if stamp else _FORMAT_1), *_TO_FORMAT_2, "DELETE FROM meta"):
+        if stamp and stamp not in self._stamps.replaced:
+            raise wrong_stamp(stamp)
+        upgrade = [*_FORMAT_1, *_TO_FORMAT_2] if not stamp else _TO_FORMAT_2 if stamp.startswith("1:") else []
+        for statement in (*upgrade, "DELETE FROM meta"):
             database.execute(statement)
-        database.execute("INSERT INTO meta VALUES (?)", [self._stamp])
+        database.execute("INSERT INTO meta VALUES (?)", [self._stamps.current])
+
+    def _check_stamp(self, database: Connection) -> None:
+        """The key may have been rotated since the file was opened."""
+        (stamp,) = database.execute("SELECT stamp FROM meta").fetchone()
+        if stamp != self._stamps.current:
+            raise wrong_stamp(stamp)
 
     async def read(self, positions: Sequence[Position], keys: Sequence[str] = (), is_use: bool = True) -> Read:
         stale: list[str] = []
 
         def read(database: Connection) -> Read:
+            self._check_stamp(database)
             pages = [self._page(database, position, stale) for position in positions]
             found = database.execute(_LOOK_UP, [json.dumps(keys)]) if keys else ()
             return Read(pages, {key: log for key, log in found if log})
@@ -101,6 +113,7 @@ class SqliteBackend(Backend):
 
     async def write(self, writes: Sequence[Write]) -> Written:
         def write_all(database: Connection) -> Written:
+            self._check_stamp(database)
             pages = [self._page(database, write.at, []) for write in writes]
             if not all(map(allows, pages, writes)):
                 return Written(False, pages)
@@ -149,6 +162,16 @@ class SqliteBackend(Backend):
         query = "DELETE FROM logs WHERE kind IN (?, ?) AND used < ?"
         values = [*EXPIRING, time.time() - self._limits.idle_seconds]
         await self._file.run(lambda database: database.execute(query, values), writes=True)
+
+    async def recode(self, convert: Recode) -> None:
+        def recode_all(database: Connection) -> None:
+            database.create_function("recoded", 2, convert)
+            database.create_function("recoded_reply", 2, lambda log, reply: convert(reply_name(log), reply))
+            database.execute("UPDATE records SET record = recoded(log, CAST(record AS BLOB))")
+            database.execute("UPDATE replies SET reply = recoded_reply(log, CAST(reply AS BLOB))")
+
+        await self._file.run(recode_all, writes=True)
+        await self._file.empty_journal()
 
     async def close(self) -> None:
         await self._file.close()

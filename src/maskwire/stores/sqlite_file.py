@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from maskwire.errors import StoreError
+from maskwire.errors import DamagedFileError, StoreError
 
 T = TypeVar("T")
 Transaction = Callable[[sqlite3.Connection], T]
@@ -56,6 +56,11 @@ class SqliteFile:
             self._patient = self._patient or self._open()
             return _transact(self._patient, transaction, writes)
         except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise DamagedFileError(
+                    f"{self._path} is cut or damaged. Put a copy back, or move it and any {self._path.name}-wal away "
+                    "to start without the tables"
+                ) from None
             raise StoreError(f"the SQLite store is unavailable ({error})") from None
 
     def _open(self) -> sqlite3.Connection:
@@ -80,11 +85,15 @@ class SqliteFile:
             raise
         return database
 
-    def _checkpoint(self) -> None:
+    def _checkpoint(self, last_pass: str = "RESTART") -> None:
         """The first pass does the slow part while others write. The second lets the write-ahead log start over."""
         with suppress(sqlite3.Error):
-            for mode in ("PASSIVE", "RESTART") if self._patient else ():
+            for mode in ("PASSIVE", last_pass) if self._patient else ():
                 self._patient.execute(f"PRAGMA wal_checkpoint({mode})")  # type: ignore[union-attr]
+
+    async def empty_journal(self) -> None:
+        """Until then, the file and its write-ahead log still hold what was overwritten."""
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._checkpoint, "TRUNCATE")
 
     async def close(self) -> None:
         for database in filter(None, (self._quick, self._patient)):

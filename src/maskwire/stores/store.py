@@ -1,11 +1,8 @@
 """Conversations, callers' secrets and switches, kept in step with a backend."""
 
-import base64
-import os
-import secrets
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -14,18 +11,28 @@ from maskwire.conversation.identity import Ids
 from maskwire.conversation.plan import Plan
 from maskwire.conversation.records import ReplyRecord, RequestRecord
 from maskwire.conversation.replies import ReplyNotes
-from maskwire.conversation.search import Answer, Asking
+from maskwire.conversation.search import Answer, Asking, Question
 from maskwire.conversation.state import Conversation
-from maskwire.errors import DamagedError, SettingsError, StoreError
-from maskwire.files import kept_secret, state_folder
+from maskwire.errors import DamagedError, StoreError
 from maskwire.masking.stable import StableTable
 from maskwire.masking.watchlist import Watchlist
-from maskwire.settings import Settings, decode_key
-from maskwire.stores.backend import LISTS, SECRETS, SWITCHES, TAG, Backend, Limits, Mode, Position, Read, Write
+from maskwire.settings import Settings
+from maskwire.stores.backend import (
+    LISTS,
+    SECRETS,
+    SWITCHES,
+    TAG,
+    Mode,
+    Position,
+    Read,
+    Write,
+    reply_name,
+    stamps_for,
+)
 from maskwire.stores.cipher import Cipher
 from maskwire.stores.copies import Copies, Copy
 from maskwire.stores.lists import ListEntry, Lists, as_records
-from maskwire.stores.memory import MemoryBackend
+from maskwire.stores.opening import key_of, kind_of, limits_of, open_backend
 from maskwire.stores.shared_state import LearnedSecrets, Secrets, Switch, Switches, SwitchRecord
 
 T = TypeVar("T")
@@ -58,61 +65,19 @@ class Entry:
     reply: bytes | None = None
 
 
-def new_key() -> str:
-    return base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()
-
-
-def default_file() -> Path:
-    return state_folder() / "tables.db"
-
-
-def key_file() -> Path:
-    return state_folder() / "keys" / "store-key"
-
-
-def _sqlite_path(url: str) -> Path:
-    return Path(os.path.expanduser(url.removeprefix("sqlite:///"))).absolute()
-
-
-def _kept_key(database: Path) -> str:
-    if database.is_file() and database.stat().st_size and not os.path.lexists(key_file()):
-        raise SettingsError(
-            f"store: {database} exists, but its key {key_file()} does not. Put the key back or set store_key. "
-            "To start without the tables, move that store away"
-        )
-    return kept_secret(key_file(), new_key)
-
-
 class Store:
     """`proxy_id` tells this proxy's switches from those of others on the default store. Workers share one."""
 
     def __init__(self, settings: Settings, proxy_id: str = "") -> None:
-        url = settings.store.get_secret_value() if settings.store else f"sqlite:///{default_file()}"
-        self.kind = url.partition(":")[0].replace("rediss", "redis")
-        if settings.store_key:
-            key = settings.store_key.get_secret_value()
-        else:
-            key = _kept_key(_sqlite_path(url)) if self.kind == "sqlite" else new_key()
-        self._cipher = Cipher(decode_key(key))
+        self.kind, self.limits = kind_of(settings), limits_of(settings)
+        self._cipher = Cipher(key_of(settings))
         self.digests = self._cipher.digests
         self.ids = Ids(self.digests)
-        self.limits = Limits(settings.max_conversations, settings.idle_seconds)
-        self.backend = self._open_backend(url)
+        self.backend = open_backend(settings, stamps_for(self._cipher.fingerprint))
         self.most_secrets, self.most_stable = settings.max_values, settings.max_stable_values
         self.copies = Copies(self._cipher, settings.cache_mb << 20)
         self._switches: Copy[Switches] = self.copies.empty(SWITCHES if settings.store else SWITCHES + proxy_id)
         self._lists: Copy[Lists] = self.copies.empty(LISTS)
-
-    def _open_backend(self, url: str) -> Backend:
-        if self.kind == "sqlite":
-            from maskwire.stores.sqlite import SqliteBackend
-
-            return SqliteBackend(self.limits, self._cipher.fingerprint, _sqlite_path(url))
-        if self.kind == "redis":
-            from maskwire.stores.redis import RedisBackend
-
-            return RedisBackend(self.limits, self._cipher.fingerprint, url)
-        return MemoryBackend(self.limits, self._cipher.fingerprint)
 
     @property
     def switches(self) -> Switches:
@@ -127,7 +92,9 @@ class Store:
     async def read(
         self, logs: Sequence[str], keys: Sequence[str] = (), is_use: bool = True, with_switches: bool = False
     ) -> tuple[list[Copy[Any]], Read]:
-        copies: list[Copy[Any]] = [*map(self.copies.get, logs), ]
+        copies: list[Copy[Any]] = [
+            *map(self.copies.get, logs),
+        ]
         copies += (self._switches, self._lists) if with_switches else ()
         asked = [copy.at for copy in copies]
         found = await self.backend.read(asked, keys, is_use)
@@ -150,7 +117,7 @@ class Store:
         return written.is_done
 
     async def check(self) -> None:
-        """Bring the switches and the lists up to date. Raises SettingsError if the store has another key."""
+        """Bring the switches and the lists up to date. Raises WrongKeyError if the store has another key."""
         await self.read([], with_switches=True)
 
     def visit(self, caller: str) -> "Visit":
@@ -161,7 +128,7 @@ class Store:
         record, log = notes.record, claim.conversation.id
         if not record.links and (not claim.conversation.records or record == ReplyRecord(record.history)):
             return
-        reply = self._cipher.encrypt(f"reply:{log}", last_text.encode("utf-8", "surrogatepass")) if last_text else None
+        reply = self._cipher.encrypt(reply_name(log), last_text.encode("utf-8", "surrogatepass")) if last_text else None
         await self.write(Entry(claim.copy, [record], keys=notes.keys.own, reply=reply))
 
     async def find(self, conversation: str) -> Conversation | None:
@@ -174,7 +141,7 @@ class Store:
     async def last_reply(self, conversation: str) -> str | None:
         stored = await self.backend.reply(conversation)
         return (
-            self._cipher.decrypt(f"reply:{conversation}", stored).decode("utf-8", "surrogatepass") if stored else None
+            self._cipher.decrypt(reply_name(conversation), stored).decode("utf-8", "surrogatepass") if stored else None
         )
 
     async def switch(self, feature: str, conversation: str, on: bool | None) -> None:
@@ -261,12 +228,24 @@ class Visit:
         try:
             question = next(search)
             while True:
-                question = search.send(await self._read(question.conversations, question.keys))
+                question = search.send(await self._answer(question))
         except StopIteration as done:
             result: T = done.value
         if not self._secrets:
             await self._read((), ())
         return result
+
+    async def _answer(self, question: Question) -> Answer:
+        try:
+            return await self._read(question.conversations, question.keys)
+        except DamagedError:
+            if not question.are_strangers:
+                raise
+        states = {name: Conversation(name) for name in question.conversations}
+        for name in states:
+            with suppress(DamagedError):
+                states[name] = (await self._read([name], ())).conversations[name]
+        return Answer(states, {})
 
     async def _read(self, conversations: Sequence[str], keys: Sequence[str]) -> Answer:
         """The first round trip also brings the caller's secrets, the switches and the lists."""
