@@ -1,6 +1,6 @@
 """Fuzz the event-stream parser, the walker and the restorer: fuzz.py TARGET -max_total_time=60
 
-Needs `pip install atheris`. Other arguments go to libFuzzer.
+Needs the bench extra. Other arguments go to libFuzzer.
 """
 
 import sys

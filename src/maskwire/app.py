@@ -85,6 +85,7 @@ class App:
         self._requests = RequestRoutes(self.activity, pipeline.work)
         self._upstreams = [Upstreams(settings)]
         self._served = self._serve_with(pipeline)
+        self.activity.forget_texts = lambda: self._served.relay.pipeline.forget_texts()
         self._under_way: set[object] = set()
         self._reloading = asyncio.Lock()
 

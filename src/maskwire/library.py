@@ -40,7 +40,7 @@ def _secrets_in(path: Path) -> Iterator[str]:
     from dotenv.parser import parse_stream
 
     try:
-        text = decoded(path.read_bytes(), str(path)).text
+        text = decoded(path.read_bytes(), str(path), is_prose=False).text
     except OSError as error:
         raise SettingsError(f"secret_files: cannot read {path}: {error.strerror}") from None
     except MaskwireError as error:

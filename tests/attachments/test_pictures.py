@@ -8,8 +8,11 @@ from io import BytesIO
 import pytest
 import segno
 from PIL import Image
+from reportlab.graphics.charts.barcharts import HorizontalBarChart, VerticalBarChart
+from reportlab.graphics.charts.linecharts import HorizontalLineChart
 
 from maskwire.attachments.formats import read_file
+from maskwire.attachments.workers import Workers
 from tests.support import made_files as made
 from tests.support.invented import MAIL
 
@@ -74,6 +77,24 @@ def test_a_figure_follows_its_page_and_goes_the_same_way_after_a_restart(start, 
     for _ in range(2):
         data, answer = arrived(start(), provider, document)
     assert "heron" not in shown(data) and answer == MAIL and provider.seen[0].raw == provider.seen[1].raw
+
+
+@pytest.mark.parametrize("kind", [VerticalBarChart, HorizontalBarChart, HorizontalLineChart])
+def test_a_chart_that_is_drawn_with_lines_goes_as_a_picture_and_a_table_does_not(kind):
+    text, figure = read_file(made.pdf_chart(kind), False)
+    assert "quarter" in text.text and figure.picture and "quarter" not in figure.text
+
+
+def test_a_file_is_not_read_again_after_a_restart_until_it_is_forgotten(start, provider, monkeypatch):
+    picture, jobs, run = made.picture_part(made.saved(made.screenshot(LINES), "PNG")), [], Workers.run
+    monkeypatch.setattr(Workers, "run", lambda workers, job: jobs.append(type(job).__name__) or run(workers, job))
+    provider.script = lambda seen: seen.answer("ok")
+    for proxy in (start(), start()):
+        conversation = proxy.say([picture], name="one").headers["x-mask-conversation-id"]
+    assert jobs == ["Read", "Draw", "Draw"]
+    proxy.admin(f"DELETE /mask/conversations/{conversation}")
+    proxy.say([picture])
+    assert jobs[3:] == ["Read", "Draw"]
 
 
 def test_a_pixel_bomb_gets_a_note(proxy, provider):

@@ -57,6 +57,8 @@ class Activity:
     def __init__(self, audit_file: Path | None, inspect_bytes: int) -> None:
         self.started = time.time()
         self.inspector = Inspector(inspect_bytes)
+        # Empties this worker's memory of the texts and files that it has read.
+        self.forget_texts: Callable[[], None] = lambda: None
         self.is_draining = False
         # Why the latest reload failed, if it did.
         self.reload_error = ""
@@ -115,6 +117,7 @@ class Activity:
             self._buckets[bisect_left(BUCKETS_MS, event.added_ms)] += 1
         elif event.action == "forget":
             self.inspector.forget(event.conversation)
+            self.forget_texts()
         elif event.action == "reload":
             self.reloads += 1
         self._recent.append(event)

@@ -57,7 +57,6 @@ class ConversationRoutes:
         if not await self._store.forget(conversation) and not had_file and not had_requests:
             raise RefusedError(NO_SUCH_CONVERSATION, 404)
         self._searched.pop(conversation, None)
-        self._pipeline.forget_texts()
         self._activity.report(Action("forget", conversation))
         return {"forgotten": conversation}
 

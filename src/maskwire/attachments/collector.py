@@ -16,7 +16,9 @@ SMALLEST_PICTURE = 16
 
 
 class Collector:
-    def __init__(self) -> None:
+    def __init__(self, report: Callable[[str], None]) -> None:
+        """`report` is told how far the reading has come."""
+        self.report = report
         self.parts: list[Part] = []
         self._characters = 0
         self._pictures: set[bytes] = set()
@@ -48,6 +50,7 @@ class Collector:
         if key in self._pictures or min(image.size) < SMALLEST_PICTURE:
             return
         self._pictures.add(key)
+        self.report(f"picture {len(self._pictures)}")
         format = "JPEG" if image.format == "JPEG" else "PNG"
         part = read_picture(image, f"image/{format.lower()}", images.encode(image, format))
         if len(self._pictures) > MOST_PICTURES:

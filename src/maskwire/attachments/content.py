@@ -1,4 +1,7 @@
-"""What was read from a file. These records travel between the proxy and the process that parses."""
+"""What was read from a file. These records travel between the proxy and the process that parses.
+
+`Part` and what it holds are also a stored format: add fields, and never rename or drop one.
+"""
 
 from typing import NamedTuple
 
@@ -76,6 +79,8 @@ class Answer(msgspec.Struct):
     parts: list[Part] = []
     data: bytes = b""
     failure: str = ""
+    # If set, it only says how far the work has come, and the answer is still to follow.
+    progress: str = ""
 
 
 class MaskedPicture(NamedTuple):

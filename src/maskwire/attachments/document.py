@@ -52,6 +52,7 @@ def consecutive_lines(text: str) -> list[tuple[Stretch, Stretch]]:
 class Document:
     def __init__(self, parts: Sequence[Part], is_plain_text: bool = False) -> None:
         self.parts, self.is_plain_text = parts, is_plain_text
+        self.is_stored = False
         self._starts = list(accumulate((len(part.text) + len(_BETWEEN) for part in parts), initial=0))
         self._copies: list[_Copied] = []
         # The stretches whose letters may have been misread.
@@ -71,6 +72,11 @@ class Document:
     @property
     def is_one_picture(self) -> bool:
         return len(self.parts) == 1 and self.parts[0].picture is not None and not self.parts[0].picture.data
+
+    @property
+    def is_worth_storing(self) -> bool:
+        """Plain text is read at once. What was withheld may be readable later, with the `ocr` extra."""
+        return not self.is_stored and not self.is_plain_text and not any(part.is_withheld for part in self.parts)
 
     @property
     def size(self) -> int:

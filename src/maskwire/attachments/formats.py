@@ -1,5 +1,6 @@
 """Choosing a file's reader by its content."""
 
+from collections.abc import Callable
 from functools import partial
 
 from maskwire.attachments import images
@@ -12,8 +13,8 @@ from maskwire.attachments.text import NOT_READABLE, is_mail, text_in
 from maskwire.detect import files
 
 
-def read_file(data: bytes, is_called_mail: bool) -> list[Part]:
-    kind, collector = files.type_of_file(data), Collector()
+def read_file(data: bytes, is_called_mail: bool, report: Callable[[str], None] = lambda _: None) -> list[Part]:
+    kind, collector = files.type_of_file(data), Collector(report)
     if kind.startswith("image/"):
         check_engine()
         return [read_picture(images.decode(data), kind)]

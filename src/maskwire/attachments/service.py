@@ -2,11 +2,12 @@
 
 import asyncio
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 
+import msgspec
 from cachetools import LRUCache
 
 from maskwire.attachments.content import Draw, MaskedPicture, Part, Piece, Read, UnreadableError
@@ -25,13 +26,18 @@ _SMALLEST_CACHE = 16 << 20
 class File:
     """`load` decodes `source`, and is not called for a file that was seen before."""
 
-    source: bytes
+    source: str | bytes
     load: Callable[[], bytes]
     is_called_mail: bool = False
 
     @cached_property
     def key(self) -> bytes:
-        return sha256(self.source).digest() + bytes([self.is_called_mail])
+        source = self.source.encode(errors="replace") if isinstance(self.source, str) else self.source
+        return sha256(source).digest() + bytes([self.is_called_mail])
+
+
+# Gives the encoded parts of a file that was read before a restart, by the file's key.
+LoadStored = Callable[[bytes], Awaitable[bytes | None]]
 
 
 def _size(entry: Document | str) -> int:
@@ -43,19 +49,19 @@ def _size_of_copy(pieces: list[Piece]) -> int:
 
 
 class Attachments:
-    def __init__(self, cache_mb: int, only_text: bool = False) -> None:
-        self._workers, self._only_text = Workers(), only_text
+    def __init__(self, cache_mb: int, only_text: bool = False, report: Callable[[str], None] | None = None) -> None:
+        self._workers, self._only_text = Workers(report), only_text
         self._room = max(cache_mb << 20, _SMALLEST_CACHE)
         # A string is the reason why the file could not be read.
         self._documents: LRUCache[bytes, Document | str] = LRUCache(self._room, _size)
         self._copies: LRUCache[tuple[bytes, tuple[Edit, ...]], list[Piece]] = LRUCache(self._room, _size_of_copy)
 
-    async def read(self, file: File) -> Document:
+    async def read(self, file: File, load_stored: LoadStored | None = None) -> Document:
         key = await asyncio.to_thread(lambda: file.key) if len(file.source) > _LARGE else file.key
         entry = self._documents.get(key)
         if entry is None:
             try:
-                entry = await self._read(file)
+                entry = await self._read(file, load_stored)
             except UnreadableError as cause:
                 entry = str(cause)
             if _size(entry) <= self._room:
@@ -64,7 +70,11 @@ class Attachments:
             raise UnreadableError(entry)
         return entry
 
-    async def _read(self, file: File) -> Document:
+    async def _read(self, file: File, load_stored: LoadStored | None) -> Document:
+        if load_stored and not self._only_text and (stored := await load_stored(file.key)):
+            document = await asyncio.to_thread(lambda: Document(msgspec.msgpack.decode(stored, type=list[Part])))
+            document.is_stored = True
+            return document
         data = await asyncio.to_thread(file.load)
         if not type_of_file(data) and not file.is_called_mail and not is_mail(data):
             return Document([Part(await asyncio.to_thread(text_in, data))], is_plain_text=True)

@@ -5,6 +5,8 @@ It reads jobs from standard input until that closes. Each message is its length 
 
 import os
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
@@ -15,11 +17,21 @@ from maskwire.attachments.images import draw
 from maskwire.attachments.limits import MOST_MEMORY_MB
 from maskwire.attachments.workers import LENGTH_BYTES, framed
 
+_REPORT_SECONDS = 0.2
 
-def _answer(job: Read | Draw) -> bytes:
+
+def _answer(job: Read | Draw, send: Callable[[bytes], None]) -> bytes:
+    last_report = time.monotonic()
+
+    def report(progress: str) -> None:
+        nonlocal last_report
+        if time.monotonic() - last_report > _REPORT_SECONDS:
+            last_report = time.monotonic()
+            send(framed(Answer(progress=progress)))
+
     try:
         if isinstance(job, Read):
-            return framed(Answer(read_file(job.data, job.is_mail)))
+            return framed(Answer(read_file(job.data, job.is_mail, report)))
         return framed(Answer(data=draw(job.data, job.covers)))
     except UnreadableError as error:
         return framed(Answer(failure=str(error)))
@@ -38,9 +50,13 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     decode = msgspec.msgpack.Decoder(Read | Draw).decode
-    while length := int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES)):
-        answers.write(_answer(decode(sys.stdin.buffer.read(length))))
+
+    def send(message: bytes) -> None:
+        answers.write(message)
         answers.flush()
+
+    while length := int.from_bytes(sys.stdin.buffer.read(LENGTH_BYTES)):
+        send(_answer(decode(sys.stdin.buffer.read(length)), send))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
@@ -12,6 +13,7 @@ from maskwire.attachments.content import Answer, Draw, Read, UnreadableError
 
 LENGTH_BYTES = 8
 MOST_WORKERS = 3
+_PIPE_BYTES = 1 << 22
 # -P keeps the working folder, which may be a stranger's project, off the module path.
 _COMMAND = (sys.executable, "-P", "-m", "maskwire.attachments.worker")
 
@@ -22,7 +24,8 @@ def framed(message: Read | Draw | Answer) -> bytes:
 
 
 class Workers:
-    def __init__(self) -> None:
+    def __init__(self, report: Callable[[str], None] | None = None) -> None:
+        self._report = report
         self._idle: list[Process] = []
         self._turns = asyncio.Semaphore(MOST_WORKERS)
 
@@ -31,7 +34,7 @@ class Workers:
             self._idle = [worker for worker in self._idle if worker.returncode is None]
             worker = self._idle.pop() if self._idle else await _start()
             try:
-                answer = await _ask(worker, job)
+                answer = await _ask(worker, job, self._report)
             except BaseException:
                 await _stop(worker)
                 raise
@@ -48,7 +51,7 @@ class Workers:
 async def _start() -> Process:
     # In a session of its own, a Ctrl-C that is meant for an agent does not reach it.
     return await asyncio.create_subprocess_exec(
-        *_COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
+        *_COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=_PIPE_BYTES, start_new_session=True
     )
 
 
@@ -58,14 +61,19 @@ async def _stop(worker: Process) -> None:
     await worker.communicate()
 
 
-async def _ask(worker: Process, job: Read | Draw) -> Answer:
+async def _ask(worker: Process, job: Read | Draw, report: Callable[[str], None] | None) -> Answer:
     assert worker.stdin and worker.stdout
     try:
         async with asyncio.timeout(limits.MOST_SECONDS):
             worker.stdin.write(framed(job))
             await worker.stdin.drain()
-            length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
-            return msgspec.msgpack.decode(await worker.stdout.readexactly(length), type=Answer)
+            while True:
+                length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
+                answer = msgspec.msgpack.decode(await worker.stdout.readexactly(length), type=Answer)
+                if not answer.progress:
+                    return answer
+                if report:
+                    report(answer.progress)
     except TimeoutError:
         raise UnreadableError(f"reading it takes more than {limits.MOST_SECONDS} seconds") from None
     except (asyncio.IncompleteReadError, OSError):

@@ -56,15 +56,17 @@ def mask_document(data: bytes, name: str, reader: Reader, for_good: bool = False
     from rich.console import Console
     from rich.text import Text
 
-    with Console(stderr=True, quiet=not sys.stderr.isatty()).status(Text(f"Reading {name}")):
+    with Console(stderr=True, quiet=not sys.stderr.isatty()).status(Text(f"Reading {name}")) as status:
+        service = Attachments(0, report=lambda progress: status.update(Text(f"Reading {name}: {progress}")))
         try:
-            return asyncio.run(_mask(File(data, lambda: data, name.lower().endswith(".eml")), reader, for_good))
+            return asyncio.run(
+                _mask(service, File(data, lambda: data, name.lower().endswith(".eml")), reader, for_good)
+            )
         except UnreadableError as cause:
             raise MaskwireError(f"{name} cannot be read because {cause}") from None
 
 
-async def _mask(file: File, reader: Reader, for_good: bool) -> MaskedDocument:
-    service = Attachments(0)
+async def _mask(service: Attachments, file: File, reader: Reader, for_good: bool) -> MaskedDocument:
     try:
         document = await service.read(file)
         passage = Passage(document.text, Content.OUTPUT)

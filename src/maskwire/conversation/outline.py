@@ -105,6 +105,8 @@ class Outline:
     memory: Memory = Memory.CONVERSATION
     # How format 1 named the end user.
     format1_person: Sequence[str] = ()
+    # The logs in which what was read from its files is to be stored.
+    files: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         self.links = list(dict.fromkeys(link for section in self.sections for link in section.links))

@@ -96,6 +96,7 @@ class Planner:
         sent = self._send_sections()
         self._new_sections.editor.check_room()
         draft.record.known += self._new_sections.editor.known
+        draft.record.files = [log for log in outline.files if log not in draft.conversation.files]
         draft.record.withheld_topics = self._finder.topics
         draft.record.is_locked |= self._finder.was_coaxed
         has_note = outline.takes_note and self._has_note(sent)

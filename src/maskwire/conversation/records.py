@@ -78,6 +78,8 @@ class RequestRecord(_Stored, tag=1):
     # Hosts that the user or the system prompt named.
     hosts: list[str] = []
     caption: Caption | None = None
+    # The logs that may hold what was read from its files.
+    files: list[str] = []
 
 
 class ReplyRecord(_Stored, tag=2):

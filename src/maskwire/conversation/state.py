@@ -18,6 +18,7 @@ class Conversation:
         self.sent: dict[bytes, Sent] = {}
         self.wordings: dict[bytes, Wording] = {}
         self.hosts: set[str] = set()
+        self.files: set[str] = set()
         self.invented: set[str] = set()
         self.links = Links(self.table)
         self.tip = Tip()
@@ -53,6 +54,7 @@ class Conversation:
     def _apply_request(self, record: RequestRecord) -> None:
         self.revision += 1
         self.hosts.update(record.hosts)
+        self.files.update(record.files)
         self.table.add(record.table)
         self.watchlist.add_values(record.table.entries.values())
         self.sent.update(record.sent)

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 from maskwire.attachments.service import Attachments
 from maskwire.conversation.lineage import trace_lineage
-from maskwire.conversation.outline import Outline, Owner, sources_in
+from maskwire.conversation.outline import Memory, Outline, Owner, sources_in
 from maskwire.conversation.plan import Plan, Planner
 from maskwire.conversation.replies import ReplyRecorder
 from maskwire.conversation.rights import rights_of
@@ -104,10 +104,15 @@ class Pipeline:
         """`body` is empty when there is none to read. The envelope is masked in place."""
         settings, is_large = self.settings, len(body) > LARGE
         request = await self.work.begin(is_large, partial(self._read, body, dialect, envelope, provider))
-        files = RequestFiles(request.attachments, self.attachments, settings) if request.attachments else None
+        files = (
+            RequestFiles(request.attachments, self.attachments, settings, self.store.files)
+            if request.attachments
+            else None
+        )
         if files:
             await files.read()
         outline = await self.work.finish(is_large, partial(request.outline, envelope.name, settings.teach_model))
+        outline.files = files.logs if files else ()
         size = len(body) + sum(len(attachment.text) for attachment in request.attachments)
         async with self._queue_for(outline):
             claim, plan, stable = await self._plan_and_commit(outline, size, receipt)
@@ -115,6 +120,8 @@ class Pipeline:
         if receipt.mode == "enforce":
             if files:
                 await files.mask(plan.changes)
+            if files and outline.memory is Memory.CONVERSATION:
+                await files.store()
             withheld = await self.work.finish(is_large, partial(request.rewrite, plan.changes, plan.has_note))
             receipt.counts |= {"ATTACHMENT": len(withheld)} if withheld else {}
             # Encoded afresh even when nothing changed: of two equal keys, only the last was read.

@@ -14,8 +14,8 @@ OLDER_FORMATS = ("1",)
 _ROTATING = "rotating"
 
 # The first letter of a log's name. Each kind is capped and expired on its own; switches and lists never expire.
-CONVERSATION, SECRETS, SWITCHES, LISTS = "c", "s", "w", "l"
-EXPIRING = (CONVERSATION, SECRETS)
+CONVERSATION, SECRETS, FILE, SWITCHES, LISTS = "c", "s", "f", "w", "l"
+EXPIRING = (CONVERSATION, SECRETS, FILE)
 
 
 class Position(NamedTuple):

@@ -32,7 +32,7 @@ local format1_index = prefix .. 'links'
 
 local function score(time) return string.format('%.6f', time) end
 local function uses(name) return prefix .. 'used:' .. string.sub(name, 1, 1) end
-local function expires(name) return string.find(name, '^[cs]') ~= nil end
+local function expires(name) return string.find(name, '^[csf]') ~= nil end
 local function records_of(name) return prefix .. 'log:' .. name end
 local function reply_of(name) return prefix .. 'reply:' .. name end
 local function keys_of(name) return prefix .. 'links:' .. name end
@@ -128,7 +128,7 @@ end
 
 local function all_logs()
   local names = {}
-  for _, kind in ipairs({'c', 's', 'w', 'l'}) do
+  for _, kind in ipairs({'c', 's', 'f', 'w', 'l'}) do
     for _, name in ipairs(redis.call('ZRANGE', uses(kind), 0, -1)) do table.insert(names, name) end
   end
   return names
@@ -160,7 +160,7 @@ elseif operation == 'logs' then
 elseif operation == 'recode' then
   return recode()
 end
-for _, kind in ipairs({'c', 's'}) do
+for _, kind in ipairs({'c', 's', 'f'}) do
   for _, name in ipairs(redis.call('ZRANGEBYSCORE', uses(kind), '-inf', score(now - idle), 'LIMIT', 0, 1000)) do drop(name) end
 end
 return {}

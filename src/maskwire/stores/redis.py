@@ -1,6 +1,6 @@
 """Logs in Redis, which replicas share. Each operation is a call of redis.lua on one shard.
 
-A shard is all the keys with one hash tag. One server has only the home shard. In a cluster the conversations are
+A shard is all the keys with one hash tag. One server has only the home shard. In a cluster conversations and files are
 spread over twelve more, and the other logs stay at home.
 """
 
@@ -11,6 +11,7 @@ from zlib import crc32
 
 from maskwire.stores.backend import (
     CONVERSATION,
+    FILE,
     Backend,
     Limits,
     Page,
@@ -67,7 +68,7 @@ class RedisBackend(Backend):
         return self._shards
 
     def _shard_of(self, log: str) -> str:
-        if len(self._shards) == 1 or not log.startswith(CONVERSATION) or log in self._kept_at_home:
+        if len(self._shards) == 1 or not log.startswith((CONVERSATION, FILE)) or log in self._kept_at_home:
             return HOME
         return SPREAD[crc32(log.encode()) % len(SPREAD)]
 

@@ -10,6 +10,7 @@ from sqlite3 import Connection
 from maskwire.stores.backend import (
     CONVERSATION,
     EXPIRING,
+    FILE,
     Backend,
     Limits,
     Mode,
@@ -89,7 +90,8 @@ class SqliteBackend(Backend):
             found = database.execute(_LOOK_UP, [json.dumps(keys)]) if keys else ()
             return Read(pages, {key: log for key, log in found if log})
 
-        found = await self._file.run(read, writes=False, is_small=len(keys) < SMALL_KEYS)
+        is_small = len(keys) < SMALL_KEYS and not (positions and positions[0].log.startswith(FILE))
+        found = await self._file.run(read, writes=False, is_small=is_small)
         if stale and is_use:
             await self._file.run(partial(self._use, stale), writes=True, is_small=True)
         return found
@@ -159,7 +161,7 @@ class SqliteBackend(Backend):
         return await self._file.run(lambda database: database.execute(query, [log]).rowcount > 0, writes=True)
 
     async def sweep(self) -> None:
-        query = "DELETE FROM logs WHERE kind IN (?, ?) AND used < ?"
+        query = "DELETE FROM logs WHERE kind IN (?, ?, ?) AND used < ?"
         values = [*EXPIRING, time.time() - self._limits.idle_seconds]
         await self._file.run(lambda database: database.execute(query, values), writes=True)
 

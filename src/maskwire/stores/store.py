@@ -33,6 +33,7 @@ from maskwire.stores.cipher import Cipher
 from maskwire.stores.copies import Copies, Copy
 from maskwire.stores.lists import ListEntry, Lists, as_records
 from maskwire.stores.opening import key_of, kind_of, limits_of, open_backend
+from maskwire.stores.read_files import ReadFiles
 from maskwire.stores.shared_state import LearnedSecrets, Secrets, Switch, Switches, SwitchRecord
 
 T = TypeVar("T")
@@ -74,6 +75,7 @@ class Store:
         self.digests = self._cipher.digests
         self.ids = Ids(self.digests)
         self.backend = open_backend(settings, stamps_for(self._cipher.fingerprint))
+        self.files = ReadFiles(self.backend, self._cipher)
         self.most_secrets, self.most_stable = settings.max_values, settings.max_stable_values
         self.copies = Copies(self._cipher, settings.cache_mb << 20)
         self._switches: Copy[Switches] = self.copies.empty(SWITCHES if settings.store else SWITCHES + proxy_id)
@@ -163,7 +165,7 @@ class Store:
         raise StoreError("the store keeps refusing the change; nothing was changed")
 
     async def forget(self, conversation: str) -> bool:
-        """Drop a conversation, and the secrets that its caller's log learned from it."""
+        """Drop a conversation, what was read from its files, and the secrets that its caller's log learned from it."""
         try:
             state = await self.find(conversation)
         except DamagedError:
@@ -176,7 +178,8 @@ class Store:
             rest = copy.state.compacted(kept, self.most_stable, self.digests)
             if len(kept) == len(copy.state.records) or await self.write(Entry(copy, rest, Mode.REPLACE)):
                 break
-        await self.backend.delete(conversation)
+        for log in (*state.files, conversation):
+            await self.backend.delete(log)
         self.copies.drop(conversation)
         self.copies.damaged.discard(conversation)
         await self._reset_switches(lambda name: name == conversation)

@@ -130,7 +130,7 @@ def managed_elsewhere(program: str) -> MaskwireError:
 
 
 def read_text(path: Path) -> str:
-    return decoded(path.read_bytes(), str(path)).text if path.is_file() else ""
+    return decoded(path.read_bytes(), str(path), is_prose=False).text if path.is_file() else ""
 
 
 def parse_json(text: str, source: object) -> Config:
