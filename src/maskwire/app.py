@@ -46,13 +46,17 @@ def admin_token(settings: Settings) -> str:
     return kept_secret(state_folder() / "admin-token", partial(secrets.token_hex, 24))
 
 
-def reloaded(running: Settings, load: Callable[[], Settings]) -> Settings:
-    """The settings as they are written now, but for those that only a restart changes."""
+class Reloaded(NamedTuple):
+    settings: Settings
+    # Names the changed settings that have kept their old values. Empty if there are none.
+    shortfall: str
+
+
+def reloaded(running: Settings, load: Callable[[], Settings]) -> Reloaded:
     written = load()
     written.require_upstream()
-    if unchanged := [name for name in FIXED_AT_START if getattr(written, name) != getattr(running, name)]:
-        log.warning("these settings change only at a restart: %s", ", ".join(unchanged))
-    return written.model_copy(update={name: getattr(running, name) for name in unchanged})
+    kept = {name: getattr(running, name) for name in FIXED_AT_START if getattr(written, name) != getattr(running, name)}
+    return Reloaded(written.model_copy(update=kept), f"only a restart changes {', '.join(kept)}" * bool(kept))
 
 
 class Start(NamedTuple):
@@ -154,19 +158,22 @@ class App:
     async def _reload(self, load: Callable[[], Settings]) -> None:
         async with self._reloading:
             try:
-                served = await asyncio.to_thread(self._prepare_reload, load)
+                settings, shortfall = await asyncio.to_thread(reloaded, self.settings, load)
+                served = await asyncio.to_thread(self._prepare_for, settings)
             except Exception as error:
                 cause = str(error if isinstance(error, MaskwireError) else log_fault(error))
                 self.activity.reload_error = cause
                 log.error("the settings were not reloaded, and the old ones hold: %s", cause)
                 return
-            self._served, self.activity.reload_error = served, ""
+            self._served, self.activity.reload_error = served, shortfall
+            if shortfall:
+                log.warning(shortfall)
             self.activity.inspector.budget = self.settings.inspect_mb << 20
             log.setLevel(self.settings.log_level.upper())
             self.activity.report(Action("reload"))
 
-    def _prepare_reload(self, load: Callable[[], Settings]) -> _Served:
-        running, settings = self.settings, reloaded(self.settings, load)
+    def _prepare_for(self, settings: Settings) -> _Served:
+        running = self.settings
         pipeline = Pipeline(settings, self._store, self._start.known, self._served.relay.pipeline)
         if (settings.upstream, settings.upstreams) != (running.upstream, running.upstreams):
             self._upstreams.append(Upstreams(settings))  # the earlier ones may still carry streams

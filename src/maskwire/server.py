@@ -108,7 +108,7 @@ class _Workers(Multiprocess):
             self.should_exit.set()
         elif start.load:
             with suppress(MaskwireError):  # each worker says why
-                settings = reloaded(start.settings, start.load)
+                settings = reloaded(start.settings, start.load).settings
                 make_reader(settings)
                 self.config.app = partial(_worker_app, start._replace(settings=settings))  # for one that starts later
             for worker in filter(None, (process.pid for process in self.processes)):

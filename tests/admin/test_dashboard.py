@@ -80,7 +80,9 @@ def test_a_receipt_opens_to_what_was_sent_and_markup_stays_text(proxy, provider,
     proxy.say("first", "ok", f"{MARKUP} {MAIL}", name="one", headers={"user-agent": MARKUP})
     page = visit(proxy)
     inspector = open_latest(page)
-    expect(inspector.locator("summary")).to_have_text(["User new", "Assistant new", "User", "The whole body, as JSON"])
+    expect(inspector.locator("summary")).to_have_text(
+        [re.compile(f"^{start}") for start in ("User new", "Assistant new", "User +first", "The whole body")]
+    )
     expect(inspector.locator("pre").first).to_have_text(f"{MARKUP} <EMAIL_1>")
     expect(inspector.locator("#parts mark")).to_have_text("<EMAIL_1>")
     expect(inspector.locator("#placeholders li")).to_contain_text("email; its value went to <b>send</b>")

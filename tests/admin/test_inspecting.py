@@ -95,7 +95,11 @@ def test_the_last_word_holds_and_hiding_outranks_a_pattern(proxy, provider):
     proxy.say(f"{MAIL}, {OTHER}")
     assert provider.last.said == f"{MAIL}, {OTHER}"
     listed = proxy.admin("GET /mask/lists")
-    assert [entry["type"] for entry in listed.json()["entries"]] == ["KEYWORD", "PATTERN"] and "@" not in listed.text
+    assert [entry["type"] for entry in listed.json()["entries"]] == ["KEYWORD", "KEYWORD", "PATTERN"]
+    assert "@" not in listed.text
+    proxy.admin(f"DELETE /mask/lists/{listed.json()['entries'][0]['id']}")
+    proxy.say(f"{MAIL}; password: Tr4il@mix.org")
+    assert provider.last.said == "<KEYWORD_1>; password: <SECRET_1>"
 
 
 @pytest.mark.parametrize(
@@ -113,7 +117,16 @@ def test_a_pattern_must_match_the_whole_value(start, provider, address, passes):
 
 
 @pytest.mark.parametrize(
-    "body", [{"text": " * "}, {"text": ""}, {"text": "<EMAIL_1>"}, {}, {"placeholder": "x"}, {"text": "a" * 1001}]
+    "body",
+    [
+        {"text": " * "},
+        {"text": ""},
+        {"text": "two\nlines"},
+        {"text": "<EMAIL_1>"},
+        {},
+        {"placeholder": "x"},
+        {"text": "a" * 1001},
+    ],
 )
 def test_what_cannot_be_allowed_is_refused(proxy, body):
     assert proxy.admin("POST /mask/allow", body).status_code == 400
@@ -136,12 +149,18 @@ def test_a_blocked_type_is_looked_for_and_leaves_nothing_behind(start, provider)
     assert not provider.seen and proxy.admin("GET /mask/conversations").json()["total"] == 0
     assert proxy.admin("POST /mask/test", {"text": CARD}).json()["sent"] is None
     assert proxy.say(MAIL).status_code == 200 and proxy.admin("POST /mask/verify").json()["ok"]
+    proxy.admin("POST /mask/off")
+    assert "nothing was sent" in view_of(proxy, proxy.say(CARD))["not_kept"]
 
 
 def test_an_opening_does_not_show_a_value_that_was_found_later(proxy):
-    proxy.say("try zq81-lantern-x", name="one")
-    proxy.say("try zq81-lantern-x", "ok", "password: zq81-lantern-x", name="one")
-    assert proxy.admin("GET /mask/conversations").json()["conversations"][0]["opening"] == "try [REDACTED:SECRET]"
+    proxy.say("Kestrel zq81-lantern-x", name="one")
+    proxy.say("Kestrel zq81-lantern-x", "ok", "password: zq81-lantern-x", name="one")
+    proxy.admin("POST /mask/hide", {"text": "kestrel"})
+    assert (
+        proxy.admin("GET /mask/conversations").json()["conversations"][0]["opening"]
+        == "[REDACTED:KEYWORD] [REDACTED:SECRET]"
+    )
 
 
 def test_the_commands_show_correct_and_undo(proxy, provider, command):
@@ -154,7 +173,8 @@ def test_the_commands_show_correct_and_undo(proxy, provider, command):
     assert shown.index("Kestrel \\x1b]0;title\\x07\\r\\x9b <EMAIL_1>") < shown.index("old words")
     assert "<EMAIL_1>  found by email" in shown
     undo = run("allow", "<EMAIL_1>").split()[-3:]
-    run("hide", "-", input="Kestrel\n")
+    run("hide", "-", input="Falcon\r\n\r\nKestrel\n")
+    assert command("redact", input="Falcon").stdout == "[REDACTED:KEYWORD]"
     assert command("test", f"Kestrel {MAIL}").stdout == f"<KEYWORD_1> {MAIL}\n"
     run(*undo)
     proxy.say(f"Kestrel {MAIL}")

@@ -60,7 +60,7 @@ class Activity:
         # Empties this worker's memory of the texts and files that it has read.
         self.forget_texts: Callable[[], None] = lambda: None
         self.is_draining = False
-        # Why the latest reload failed, if it did.
+        # What the latest reload could not take on, and why.
         self.reload_error = ""
         self.reloads = 0
         self.requests: Counter[tuple[str, int]] = Counter()
@@ -131,6 +131,12 @@ class Activity:
         ended = (event for event in self._recent if isinstance(event, Receipt))
         by_id = {receipt.id: receipt for receipt in (*ended, *(kept.receipt for kept in self.inspector.all()))}
         return sorted(by_id.values(), key=lambda receipt: -receipt.time)
+
+    def has_requests_of(self, conversation: str) -> bool:
+        """Since it was last forgotten."""
+        own = (event for event in reversed(self._recent) if event.conversation == conversation)
+        latest = next((event for event in own if isinstance(event, Receipt) or event.action == "forget"), None)
+        return isinstance(latest, Receipt)
 
     def recent_errors(self) -> list[str]:
         """Each once, the latest last."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from contextlib import suppress
 from typing import Annotated
 
 from cachetools import LRUCache
@@ -13,6 +14,7 @@ from maskwire.admin.restore_files import RestoreFiles
 from maskwire.conversation.identity import FoundBy, found_by
 from maskwire.conversation.records import Caption
 from maskwire.conversation.state import Conversation
+from maskwire.detect.spans import merge
 from maskwire.errors import DamagedError, RefusedError
 from maskwire.masking.cuts import cut, redacted
 from maskwire.masking.passages import Passage
@@ -36,7 +38,8 @@ class ConversationRoutes:
     ) -> Reply:
         """The latest first. `search` looks in the id, the client and the opening. `off` lists only unmasked ones."""
         store = self._store
-        await store.check()
+        with suppress(DamagedError):  # conversations are listed even while an entry of the lists is damaged
+            await self._pipeline.current_reader()
         last_used = dict(await store.backend.conversations(store.limits.logs))
         names = [name for name in last_used if not off or not store.switches.is_on("masking", name)]
         if words := search.casefold().split():
@@ -53,7 +56,7 @@ class ConversationRoutes:
     async def forget(self, conversation: str) -> Reply:
         """Drop a conversation's table, its restore file and the requests that are kept of it."""
         had_file = self._files.remove(conversation)  # a file may outlive a table that was in memory
-        had_requests = any(kept.receipt.conversation == conversation for kept in self._activity.inspector.all())
+        had_requests = self._activity.has_requests_of(conversation)  # one that went unmasked may have no table
         if not await self._store.forget(conversation) and not had_file and not had_requests:
             raise RefusedError(NO_SUCH_CONVERSATION, 404)
         self._searched.pop(conversation, None)
@@ -76,10 +79,10 @@ class ConversationRoutes:
         return all(word in self._searched[name] for word in words)
 
     def _caption_of(self, state: Conversation) -> Caption:
-        """A value that was found only later still stands in the opening, and must not be shown."""
+        """A value that was found or hidden only later still stands in the opening, and must not be shown."""
         caption, reader = state.caption or Caption(), self._pipeline.reader
-        searchers = state.watchlist.searchers()
-        known = reader.repeats(reader.read(Passage(caption.opening)), searchers) if searchers else []
+        reading = reader.read(Passage(caption.opening))
+        known = merge([*reading.spans, *reader.repeats(reading, state.watchlist.searchers())])
         return Caption(caption.client, redacted(caption.opening, cut(caption.opening, known)))
 
     def _described(self, state: Conversation) -> Reply:
@@ -93,6 +96,7 @@ class ConversationRoutes:
             "withheld": Counter(state.withheld_topics),
             "enabled": state.is_locked or switches.is_on("masking", name),
             "guardian": state.is_locked or switches.is_on("guardian", name, self._pipeline.settings.guardian),
+            "mode": self._pipeline.settings.mode,
             "locked": state.is_locked,
             "switchable": not state.is_locked and found_by(name) is not FoundBy.HISTORY,
         }

@@ -1,5 +1,7 @@
 """The endpoints that allow and hide things while the proxy runs. No reply holds what was allowed or hidden."""
 
+import msgspec
+
 from maskwire.admin.activity import Action, Activity
 from maskwire.admin.bodies import Body, Reply, Text
 from maskwire.conversation.state import Conversation
@@ -27,6 +29,8 @@ def _checked(text: str) -> str:
     text = text.strip()
     if not text or len(text) > LONGEST_TEXT or SURROGATE.search(text):
         raise RefusedError(f"text: expected 1 to {LONGEST_TEXT} characters of valid Unicode")
+    if len(text.splitlines()) > 1:
+        raise RefusedError("text: it has several lines. Give each on its own")
     if PLACEHOLDER.search(text):
         raise RefusedError("text: it holds a placeholder, which no client's message does. Give the words beside it")
     return text
@@ -54,7 +58,8 @@ class ListRoutes:
 
     async def hide(self, body: Text) -> Reply:
         """Mask a text from now on, as a keyword."""
-        return await self._add(ListEntry("hide", "KEYWORD", _checked(body.text)))
+        note = {"note": "Here `*` stands only for itself: patterns work in `allow`."} if WILDCARD in body.text else {}
+        return await self._add(ListEntry("hide", "KEYWORD", _checked(body.text))) | note
 
     async def lists(self) -> Reply:
         """What was allowed or hidden this way, the latest first."""
@@ -106,16 +111,15 @@ class ListRoutes:
         return holders[0]
 
     async def _add(self, entry: ListEntry, conversation: str = "", value: str = "") -> Reply:
-        """It replaces any entry about the same text or `value`, so the user's last word holds."""
         text = entry.text or value
-        digest = entry.digests[0] if entry.digests else digest_of(text, self._store.digests)
-
-        def is_replaced(other: ListEntry) -> bool:
-            own = other.digests[0] if other.digests else digest_of(other.text, self._store.digests)
-            return own == digest or other.text.casefold() == text.casefold()
+        about = {
+            *entry.digests[:1],
+            *(digest_of(spelling, self._store.digests) for spelling in (text, text.casefold())),
+        }
+        entry = msgspec.structs.replace(entry, about=frozenset(about))
 
         def with_entry(entries: tuple[ListEntry, ...]) -> list[ListEntry]:
-            kept = [other for other in entries if not is_replaced(other)]
+            kept = [other for other in entries if other.kind != entry.kind or other.about != entry.about]
             if len(kept) >= MOST_ENTRIES:
                 raise RefusedError(f"the lists are full ({MOST_ENTRIES} entries): move some to the config file")
             return [*kept, entry]

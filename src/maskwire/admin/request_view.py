@@ -29,12 +29,12 @@ _DEEP_ENOUGH = 1000
 
 
 def view_without_body(receipt: Receipt) -> View:
-    if receipt.mode != "enforce":
-        cause = "It went unmasked, so it was not kept."
-    elif not receipt.size:
+    if not receipt.size:
         cause = "It was refused, so nothing was sent." if receipt.error else "It had no body that was read."
+    elif receipt.mode != "enforce":
+        cause = "It went unmasked, so it was not kept."
     else:
-        cause = "It is not in memory. Only the latest requests are, up to MASKWIRE_INSPECT_MB."
+        cause = "It is not kept: it did not fit in `inspect_mb`, newer ones took its place, or it was forgotten."
     empty: View = {name: [] for name in ("parts", "findings", "restored", "withheld")}
     return msgspec.structs.asdict(receipt) | empty | {"sent": None, "not_kept": cause}
 

@@ -15,6 +15,9 @@ from maskwire.masking.edits import Edit
 
 _BETWEEN = "\n\n"
 _SHORTEST_WRAPPED_LINE = 16
+_SHORTEST_WRAPPED_PROSE = 50
+# A word of a person's name or of an address.
+_IN_A_NAME = re.compile(r"(?:[A-ZÀ-Þ][a-zß-ÿ'’-]+|\d{1,5}[a-z]?),?")
 _PLAIN_WORD = re.compile(r"\W?[^\W\d_][a-zà-ÿ'’-]*[^\w@]*")
 _MAY_CONTINUE = re.compile(r"(?![A-Za-z_]+(?:=[^=]|:(?:\s|\Z)))[\w@.+/=:-]")
 _GROUP_OF_DIGITS = re.compile(r"[+(]?(?:[A-Z]{2})?\d{1,6}[).,]?")
@@ -34,6 +37,8 @@ def _joint(line: str, following: str) -> str | None:
     if len(line) < _SHORTEST_WRAPPED_LINE or not first or (last.isalpha() and last.islower()):
         return None
     if _GROUP_OF_DIGITS.fullmatch(last) and _GROUP_OF_DIGITS.fullmatch(first):
+        return " "
+    if len(line) >= _SHORTEST_WRAPPED_PROSE and _IN_A_NAME.fullmatch(last) and _IN_A_NAME.fullmatch(first.rstrip(".")):
         return " "
     if _PLAIN_WORD.fullmatch(last) or not _MAY_CONTINUE.match(first) or ("@" in last and "@" in first):
         return None

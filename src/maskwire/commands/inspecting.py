@@ -81,7 +81,7 @@ def _summary(view: Reply) -> Iterator[str]:
     yield f"request {view['id']}  {clock(view['time'])}  {view.get('target', view['endpoint'])}  {status}"
     if view["conversation"]:
         did = "masked" if view["mode"] == "enforce" else "SENT UNMASKED:"
-        yield f"conversation {view['conversation']}  {did} {spell(view['counts'])}"
+        yield f"conversation {view['conversation']}" + f"  {did} {spell(view['counts'])}" * bool(view["size"])
     for rule, placeholders in _grouped(view["findings"], "rule").items():
         yield f"  {_some(placeholders)}  found by {rule}"
     for tool, placeholders in _grouped(view["restored"], "tool").items():

@@ -10,7 +10,8 @@ from maskwire.commands.discovery import find_proxy, refuse_inside_run
 from maskwire.commands.terminal import clock
 from maskwire.encodings import decoded
 
-_IN_BRACKETS = re.compile(r"<[A-Za-z][A-Za-z0-9_]*_\d+>")
+_PLACEHOLDER = re.compile(r"<[A-Za-z][A-Za-z0-9_]*_\d+>|[A-Z][A-Z_]*_\d+")
+_FROM_INPUT = "Quote it if it has spaces. - reads one from each line of standard input"
 
 
 def configure(parser: ArgumentParser, name: str) -> None:
@@ -18,21 +19,17 @@ def configure(parser: ArgumentParser, name: str) -> None:
     if name == "lists":
         parser.add_argument("--undo", metavar="ID", help="remove this entry")
     elif name == "hide":
-        parser.add_argument(
-            "text", nargs="+", help="the words, or - for standard input, which keeps them out of your shell's history"
-        )
+        parser.add_argument("text", help=f"a word or a phrase. {_FROM_INPUT}")
     else:
-        parser.add_argument(
-            "text",
-            nargs="+",
-            help="a value, a pattern such as '*@example.com', a placeholder such as '<EMAIL_1>', or -",
-        )
+        parser.add_argument("text", help=f"a value, '*@example.com' or '<EMAIL_1>'. {_FROM_INPUT}")
         parser.add_argument("-c", "--conversation", metavar="ID", help="the conversation of the placeholder")
 
 
-def _text(arguments: Namespace) -> str:
-    is_piped = arguments.text == ["-"]
-    return (decoded(sys.stdin.buffer.read(), "standard input").text if is_piped else " ".join(arguments.text)).strip()
+def _texts(arguments: Namespace) -> list[str]:
+    if arguments.text != "-":
+        return [arguments.text.strip()]
+    lines = decoded(sys.stdin.buffer.read(), "standard input").text.splitlines()
+    return [line.strip() for line in lines if line.strip()] or [""]
 
 
 def _how_to_undo(reply: Reply) -> str:
@@ -45,16 +42,19 @@ def allow(arguments: Namespace) -> None:
         return f"{what} is sent unmasked {_how_to_undo(reply)}"
 
     refuse_inside_run("allow")
-    arguments.url, text = find_proxy(arguments.url, must_be_sure=True).url, _text(arguments)
-    is_placeholder = arguments.conversation or _IN_BRACKETS.fullmatch(text)
-    body = {"placeholder": text, "conversation": arguments.conversation} if is_placeholder else {"text": text}
-    call(arguments, "POST", "/mask/allow", describe, body)
+    arguments.url = find_proxy(arguments.url, must_be_sure=True).url
+    for text in _texts(arguments):
+        is_placeholder = arguments.conversation or _PLACEHOLDER.fullmatch(text)
+        body = {"placeholder": text, "conversation": arguments.conversation} if is_placeholder else {"text": text}
+        call(arguments, "POST", "/mask/allow", describe, body)
 
 
 def hide(arguments: Namespace) -> None:
-    call(
-        arguments, "POST", "/mask/hide", lambda reply: f"It is masked {_how_to_undo(reply)}", {"text": _text(arguments)}
-    )
+    def describe(reply: Reply) -> str:
+        return f"{reply.get('note', '')} It is masked {_how_to_undo(reply)}".strip()
+
+    for text in _texts(arguments):
+        call(arguments, "POST", "/mask/hide", describe, {"text": text})
 
 
 def lists(arguments: Namespace) -> None:
@@ -64,7 +64,7 @@ def lists(arguments: Namespace) -> None:
         )
         return "\n".join(rows) or "nothing has been allowed or hidden"
 
-    if arguments.undo is None:
+    if not arguments.undo:
         call(arguments, "GET", "/mask/lists", describe)
         return
     refuse_inside_run("lists --undo")

@@ -1,6 +1,5 @@
 """`maskwire test`: what would be masked, with no proxy and no network."""
 
-import asyncio
 import json
 import os
 import re
@@ -11,17 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from maskwire.commands.documents import check_output, is_document, mask_document
+from maskwire.commands.local_reader import local_reader
 from maskwire.commands.options import add_settings, settings_from
 from maskwire.commands.terminal import spell
 from maskwire.detect.spans import NearMiss, Span
 from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError
-from maskwire.library import Preview, make_reader, preview
+from maskwire.library import Preview, preview
 from maskwire.masking.reading import Reader
-from maskwire.settings import DETECTION, Settings
-from maskwire.stores.listed_reader import ListedReader
-from maskwire.stores.opening import sqlite_file
-from maskwire.stores.store import Store
+from maskwire.settings import DETECTION
 
 _FINDING = "{}:{line}:{column}  {type}  {rule}\n"
 _NEAR_MISS = "{}:{line}:{column}  not masked as {type} ({rule}): {reason}\n"
@@ -82,28 +79,9 @@ def _masked(name: str, data: bytes, reader: Reader, guardian: bool) -> _Result:
     return _Result(name, copy.original, Preview(copy.text, copy.counts, reader.detect(copy.original)), copy.save)
 
 
-def _with_lists(reader: Reader, settings: Settings) -> Reader:
-    """What `allow` and `hide` have added, if it is kept on this machine."""
-
-    async def from_store() -> Reader:
-        store = Store(settings)
-        try:
-            await store.check()
-        finally:
-            await store.backend.close()
-        return ListedReader(reader, store.digests).following(store.lists)
-
-    file = sqlite_file(settings)
-    try:
-        return asyncio.run(from_store()) if file and file.is_file() else reader
-    except (MaskwireError, OSError) as error:
-        print(f"maskwire: what was allowed and hidden is left out: {error}", file=sys.stderr)
-        return reader
-
-
 def test(arguments: Namespace) -> None:
     settings = settings_from(arguments)
-    reader, limit = _with_lists(make_reader(settings), settings), settings.max_body_mb << 20
+    reader, limit = local_reader(settings), settings.max_body_mb << 20
     names = [*arguments.file, *(word for word in arguments.inputs if word == "-" or os.path.exists(word))]
     if len(names) == len(arguments.file) + len(arguments.inputs):
         check_output(arguments.output, names)

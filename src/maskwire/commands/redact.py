@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from maskwire.commands.documents import check_output, is_document, mask_document
+from maskwire.commands.local_reader import local_reader
 from maskwire.commands.options import add_settings, settings_from
 from maskwire.detect.automata import SURROGATE
 from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError
-from maskwire.library import make_reader
 from maskwire.masking.reading import Reader
 from maskwire.masking.redacting import Redactor
 from maskwire.settings import DETECTION
@@ -107,7 +107,7 @@ def _redact_text(
 
 
 def redact(arguments: Namespace) -> None:
-    reader, names = make_reader(settings_from(arguments)), arguments.files or ["-"]
+    reader, names = local_reader(settings_from(arguments)), arguments.files or ["-"]
     check_output(arguments.output, names)
     counts: Counter[str] = Counter()
     with _progress(names) as advance:

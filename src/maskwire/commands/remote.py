@@ -118,9 +118,10 @@ def restore(arguments: Namespace) -> None:
 def conversations(arguments: Namespace) -> None:
     def row(entry: Reply) -> str:
         state = "locked" if entry["locked"] else "on" if entry["enabled"] else "OFF"
+        state = "MONITOR" if entry["mode"] == "monitor" else state
         withheld = f"; withheld {spell(entry['withheld'])}" if entry["withheld"] else ""
         caption = "".join(f"  {text}" for text in (entry["client"], entry["opening"]) if text)
-        return f"{entry['id']}  {clock(entry['last_used'])}  {state:6}  {spell(entry['counts'])}{withheld}{caption}"
+        return f"{entry['id']}  {clock(entry['last_used'])}  {state:7}  {spell(entry['counts'])}{withheld}{caption}"
 
     def describe(reply: Reply) -> str:
         rows = [*map(row, reply["conversations"]), *(f"{name}  DAMAGED" for name in reply.get("damaged", ()))]

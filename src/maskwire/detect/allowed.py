@@ -36,8 +36,12 @@ class Allowed:
         reach = [0, *accumulate((span.end for span in phrases), max)]
         rest = [span for span in spans if reach[bisect_right(starts, span.start)] < span.end]
         if self._patterns or self.is_listed:
-            return [span for span in rest if not self._passes_whole(text[span.start : span.end])]
+            return [span for span in rest if not self._passes_whole(text[span.start : span.end], span)]
         return rest
 
-    def _passes_whole(self, value: str) -> bool:
-        return bool((self._patterns and self._patterns.match(value)) or (self.is_listed and self.is_listed(value)))
+    def _passes_whole(self, value: str, span: Span) -> bool:
+        if self.is_listed and self.is_listed(value):
+            return True
+        # People choose passwords, so one may fit a pattern that was meant for something else.
+        is_chosen = span.type == "SECRET" and span.rule.startswith(("password", "known-value"))
+        return bool(self._patterns and not is_chosen and self._patterns.match(value))

@@ -184,7 +184,8 @@ class Pipeline:
             plan = await self.work.begin(is_heavy, planner.masked if receipt.mode == "enforce" else planner.unmasked)
             if blocked := self.blocked_among(plan.counts):
                 raise RefusedError(
-                    f"the request holds {' and '.join(blocked)}, which MASKWIRE_BLOCK forbids, so nothing was sent. "
+                    f"the request holds {' and '.join(blocked)}, which the setting `block` forbids, so nothing was "
+                    f"sent. "
                     "Take it out of the conversation, or start a new one"
                 )
             if await visit.commit(claim, plan):

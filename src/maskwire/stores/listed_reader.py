@@ -3,7 +3,7 @@
 from maskwire.errors import DamagedError
 from maskwire.masking.digests import Digests
 from maskwire.masking.reading import Reader
-from maskwire.stores.lists import ListEntry
+from maskwire.stores.lists import ListEntry, in_force
 
 
 def digest_of(value: str, digests: Digests) -> str:
@@ -20,12 +20,12 @@ class ListedReader:
     def following(self, entries: tuple[ListEntry, ...]) -> Reader:
         if entries is not self._entries:
             if entries != self._entries:
-                self.latest = self._with(entries)
+                self.latest = self._with(in_force(entries))
                 self._plain.forget()
             self._entries = entries
         return self.latest
 
-    def _with(self, entries: tuple[ListEntry, ...]) -> Reader:
+    def _with(self, entries: list[ListEntry]) -> Reader:
         if damaged := [entry.id for entry in entries if entry.kind == "damaged"]:
             raise DamagedError(
                 "an entry of `maskwire lists` is damaged, and it may have hidden something. "

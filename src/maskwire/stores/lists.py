@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import msgspec
@@ -16,11 +16,19 @@ class ListEntry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     type: str
     text: str = ""
     digests: tuple[str, ...] = ()
+    # Hashes of its text or value, as it is and in lower case. Entries that share one are about the same thing.
+    about: frozenset[str] = frozenset()
     id: str = msgspec.field(default_factory=lambda: secrets.token_hex(6))
     time: float = msgspec.field(default_factory=time.time)
 
     def __repr__(self) -> str:
         return f"<list entry {self.id}>"
+
+
+def in_force(entries: Sequence[ListEntry]) -> list[ListEntry]:
+    """Of those that are about the same thing, the latest. Undoing that one brings back the one before."""
+    latest = {subject: entry for entry in entries for subject in entry.about}
+    return [entry for entry in entries if all(latest[subject] is entry for subject in entry.about)]
 
 
 class Lists:

@@ -22,7 +22,7 @@ export async function call(method, path, body, waitMs = ACTION_MS) {
 export async function act(method, path, body, done) {
   try {
     const reply = await call(method, path, body);
-    say(done);
+    say([done, reply.note].filter(Boolean).join(" "));
     return reply;
   } catch (error) {
     // A proxy that is only frozen may still do it when it wakes.

@@ -1,6 +1,6 @@
 // The list of conversations, with its search and its pages.
 import { act, call } from "./api.js";
-import { $, ask, chips, clock, line, make, say, setText, withMarks } from "./page.js";
+import { $, ask, chips, clock, explain, line, make, setText, withMarks } from "./page.js";
 import { Rows } from "./rows.js";
 
 const PAGE = 50;
@@ -35,13 +35,14 @@ async function forget(conversation) {
 // Where there can be no switch, a button stands in its place and says why.
 function maskingControl(conversation) {
   if (conversation.isDamaged) return make("span", { className: "bad" }, "Damaged");
-  if (conversation.switchable) {
+  const isMonitoring = conversation.mode === "monitor";
+  if (conversation.switchable && !isMonitoring) {
     const properties = { role: "switch", ariaChecked: conversation.enabled, ariaLabel: `Masking for ${conversation.id}` };
     return make("button", { ...properties, onclick: () => flip(conversation) }, "Masking");
   }
-  const word = conversation.locked ? "Locked" : "Unnamed";
-  const meaning = [...$("words").children].find((term) => term.textContent === word).nextElementSibling.textContent;
-  return make("button", { className: "explains", onclick: () => say(`${word}: ${meaning}`) }, word);
+  const reason = conversation.locked ? "Locked" : "Unnamed";
+  const word = isMonitoring ? "Monitoring" : reason;
+  return make("button", { className: "explains", onclick: () => explain(word) }, word);
 }
 
 function conversationRow(conversation) {

@@ -6,6 +6,7 @@ import { Rows, hasSelection } from "./rows.js";
 const LOAD_MS = 30000;
 const CHARACTERS_AT_ONCE = 50000;
 const LONGEST_SELECTION = 1000;
+const PREVIEW = 120;
 const OLD_PARTS_OPEN = 2;
 const TITLES = { user: "User", assistant: "Assistant", tool: "Tool result", system: "System prompt", tools: "Tool definitions", other: "Other fields" };
 const RARELY_READ = ["system", "tools", "other"];
@@ -55,22 +56,24 @@ function showParts({ parts, sent }) {
     const badge = part.is_new ? [make("span", { className: "chip t1" }, "new")] : [];
     const isWanted = place < OLD_PARTS_OPEN || (part.is_new && place < 10 * OLD_PARTS_OPEN);
     const isOpen = !messages.length || (isWanted && !RARELY_READ.includes(part.speaker));
-    return section([`${TITLES[part.speaker]} `, ...badge], isOpen, () => partContent(part.pieces));
+    const preview = make("small", {}, ` ${part.pieces[0].text?.slice(0, PREVIEW) ?? "a picture"}`);
+    return section([`${TITLES[part.speaker]} `, ...badge, preview], isOpen, () => partContent(part.pieces));
   });
   const whole = section(["The whole body, as JSON"], false, () => [longText(JSON.stringify(sent, null, 2))]);
   fill($("parts"), [...sections, whole]);
 }
 
-async function allow({ id: placeholder, rule, conversation }) {
+async function allow({ id: placeholder, rule, conversation }, button) {
   const question = `Send the value behind ${placeholder} unmasked from the next message on, in every conversation?`;
   if (!(await ask(question, `Found by ${rule} in ${conversation}`, "Never mask this"))) return;
-  await act("POST", "allow", { conversation, placeholder }, `${placeholder} is no longer masked. You can undo this under “Allowed and hidden”.`);
+  const done = `${placeholder} is no longer masked. You can undo this under “Allowed and hidden”.`;
+  if (await act("POST", "allow", { conversation, placeholder }, done)) button.textContent = "Allowed ✓";
 }
 
 function placeholderRow(finding) {
   const tools = finding.tools.length ? `; its value went to ${finding.tools.join(", ")}` : "";
   const lines = make("div", { className: "lines" }, mark(finding.id), make("small", {}, ` ${finding.rule}${tools}`));
-  const onclick = finding.is_stable ? () => say("This value is kept in no conversation. Type it under “Allowed and hidden”.") : () => allow(finding);
+  const onclick = finding.is_stable ? () => say("This value is kept in no conversation. Type it under “Allowed and hidden”.") : ({ target }) => allow(finding, target);
   return make("li", {}, lines, make("button", { ariaLabel: `Never mask ${finding.id}`, onclick }, "Never mask this"));
 }
 
@@ -110,7 +113,7 @@ export async function inspect(request) {
 }
 
 document.addEventListener("selectionchange", () => {
-  if (hasSelection($("parts"))) $("selected").value = String(getSelection()).trim().slice(0, LONGEST_SELECTION);
+  if (hasSelection($("parts"))) $("selected").value = String(getSelection()).trim().split("\n")[0].slice(0, LONGEST_SELECTION);
 });
 $("parts").addEventListener("click", ({ target }) => {
   if (target.matches("mark") && !hasSelection($("parts"))) placeholders.reveal(target.textContent);

@@ -64,6 +64,12 @@ export function say(text, isBad = false) {
   messageTimer = setTimeout(clearMessage, MESSAGE_MS);
 }
 
+// Says what the page's own list of words says.
+export function explain(word) {
+  const term = [...$("words").children].find((element) => element.textContent === word);
+  say(`${word}: ${term.nextElementSibling.textContent}`);
+}
+
 export function clearMessage() {
   clearTimeout(messageTimer);
   $("message").togglePopover(false);

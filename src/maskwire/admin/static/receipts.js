@@ -7,7 +7,7 @@ export const RECEIPTS_SHOWN = 100;
 
 function receiptRow(receipt) {
   const open = make("button", { ariaLabel: `Open the request of ${clock(receipt.time)}` }, "Open");
-  const problem = [receipt.mode === "enforce" ? "" : "NOT MASKED", receipt.error].filter(Boolean).join(": ");
+  const problem = [receipt.mode === "enforce" || !receipt.size ? "" : "NOT MASKED", receipt.error].filter(Boolean).join(": ");
   const head = line(
     make("time", {}, clock(receipt.time)), `${receipt.endpoint} ${receipt.status || "…"}`,
     make("span", { className: "id" }, receipt.conversation),

@@ -31,12 +31,14 @@ export class Rows {
     this.#items = items;
     const focused = this.#focusedPlace();
     const isHeld = !isAsked && this.#rows.size > 0 && this.#isInUse();
+    const wanted = new Set(items.map((item) => item.id));
+    for (const [id, row] of this.#rows) row.element.classList.toggle("gone", !wanted.has(id));
     const unseen = items.filter((item) => !this.#rows.has(item.id));
     for (const item of items) if (!isHeld || this.#rows.has(item.id)) this.#update(item, isAsked);
-    if (!isHeld) this.#arrange(items);
+    if (!isHeld) this.#arrange(items, wanted);
     if (this.#waiting) {
-      this.#waiting.hidden = !isHeld || !unseen.length;
-      this.#waiting.textContent = counted(unseen.length, "new one");
+      this.#waiting.hidden = !isHeld || (!unseen.length && wanted.size === this.#rows.size);
+      this.#waiting.textContent = unseen.length ? counted(unseen.length, "new one") : "Update";
     }
     this.#makeCurrent(this.#current?.isConnected ? this.#current : this.#list.firstElementChild);
     if (focused && !this.#list.contains(document.activeElement)) this.#focus(focused);
@@ -64,8 +66,7 @@ export class Rows {
     }
   }
 
-  #arrange(items) {
-    const wanted = new Set(items.map((item) => item.id));
+  #arrange(items, wanted) {
     for (const [id, row] of this.#rows) if (!wanted.has(id) && this.#rows.delete(id)) row.element.remove();
     let next = this.#list.firstElementChild;
     for (const { id } of items) {

@@ -1,8 +1,9 @@
 // The banner, the two switches, the totals and the charts.
 import { act } from "./api.js";
-import { $, ask, chips, clock, counted, setText, sum, tint } from "./page.js";
+import { $, ask, chips, clock, counted, explain, setText, sum, tint } from "./page.js";
 
 const SLOTS = 60;
+let isMonitoring = false;
 const AS_THEY_CAME = "requests reach the provider as they came";
 
 function warning(status) {
@@ -10,7 +11,7 @@ function warning(status) {
   if (status.mode === "monitor") return `MONITORING ONLY: ${AS_THEY_CAME}`;
   if (!status.enabled) return `MASKING IS OFF: ${AS_THEY_CAME}`;
   if (status.conversations_off.length) return `MASKING IS OFF for ${counted(status.conversations_off.length, "conversation")}`;
-  return status.reload_error && `The settings were not reloaded: ${status.reload_error}`;
+  return status.reload_error && `Not reloaded: ${status.reload_error}`;
 }
 
 function showBanner(text, isBad) {
@@ -30,7 +31,7 @@ export function showStatus(status) {
   document.body.classList.remove("stale");
   $("show-unmasked").hidden = !status.enabled || !status.conversations_off.length;
   $("masking").ariaChecked = status.enabled && status.mode === "enforce";
-  $("masking").disabled = status.mode === "monitor";
+  isMonitoring = status.mode === "monitor";
   $("guardian").ariaChecked = status.guardian;
   setText($("requests"), status.requests.toLocaleString());
   setText($("masked"), sum(status.masked).toLocaleString());
@@ -42,7 +43,6 @@ export function showStatus(status) {
 
 // The chart and its legend are drawn from the same slots, so they cannot disagree.
 function showCounts(status) {
-  const isMonitoring = status.mode === "monitor";
   const { step_seconds: step, slots } = status.timeline[isMonitoring ? "unmasked" : "masked"];
   const totals = {};
   for (const [type, count] of slots.flatMap(Object.entries)) totals[type] = (totals[type] ?? 0) + count;
@@ -81,6 +81,7 @@ function drawColumns(chart, columns) {
 }
 
 $("masking").onclick = async () => {
+  if (isMonitoring) return explain("Monitoring");
   if ($("masking").ariaChecked !== "true") return act("POST", "on", {}, "Masking is on.");
   const question = `Switch masking off for every conversation? Until it is on again, ${AS_THEY_CAME}.`;
   if (await ask(question, "", "Switch off")) await act("POST", "off", {}, "Masking is off.");
