@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+import os
 import sqlite3
 import ssl
 import threading
@@ -54,7 +55,7 @@ def test_connections_to_a_demoted_primary_are_dropped(start, server):
     proxy.say(MAIL)
     before = {client["id"] for client in operator.client_list()}
     operator.replicaof("127.0.0.1", scripted.free_port())
-    assert proxy.say(OTHER).status_code == 503
+    assert proxy.say(OTHER).status_code == proxy.get("/readyz").status_code == 503
     operator.replicaof("NO", "ONE")
     assert proxy.say(OTHER).status_code == 200
     assert {client["id"] for client in operator.client_list()} - before
@@ -65,11 +66,14 @@ def test_the_metrics_token_opens_only_the_metrics(start):
     assert [proxy.get(path, headers=headers).status_code for path in ("/metrics", "/mask/status")] == [200, 401]
 
 
-def test_a_damaged_record_costs_only_its_conversation(start):
+@pytest.mark.parametrize(
+    "damage", ["UPDATE records SET record = zeroblob(40)", "UPDATE records SET record = 'text'", "DELETE FROM records"]
+)
+def test_a_damaged_record_costs_only_its_conversation(start, damage):
     first = start()
     damaged, whole = (first.say(text).headers["x-mask-conversation-id"] for text in (MAIL, OTHER))
     with sqlite3.connect(default_file()) as database:
-        database.execute("UPDATE records SET record = zeroblob(40) WHERE log = ?", [damaged])
+        database.execute(f"{damage} WHERE log = ? AND number = 0", [damaged])
     proxy = start()
     listed = proxy.get("/mask/conversations", headers=ADMIN).json()
     assert [entry["id"] for entry in listed["conversations"]] == [whole] and listed["damaged"] == [damaged]
@@ -122,6 +126,18 @@ def test_a_cut_file_stops_the_start_and_is_left_alone(start, cut):
     with pytest.raises(SettingsError, match=f"{cut} is cut or damaged.*Put.*back.*move"):
         start()
     assert before == {path: path.read_bytes() for path in before}
+
+
+@pytest.mark.parametrize("length", [0, 100])
+def test_a_file_that_was_cut_after_a_crash_keeps_its_journal(home, start, length):
+    with scripted.Process(home, upstream="echo") as crashed, Client(crashed.url) as client:
+        client.say(MAIL)
+        crashed.process.kill()
+    os.truncate(default_file(), length)
+    before = {path: path.read_bytes() for path in default_file().parent.glob("tables.db*")}
+    with pytest.raises(SettingsError, match="is cut or damaged"):
+        start()
+    assert len(before) == 3 and before == {path: path.read_bytes() for path in before}
 
 
 def test_damage_shows_in_the_status_and_spares_the_callers_other_conversations(start, provider):

@@ -81,6 +81,9 @@ def _with_variables(flags: Mapping[str, Any], weaker: Values) -> Values:
     if folder := os.environ.get(f"{PREFIX}SECRETS_DIR"):
         if not os.path.isdir(folder):
             raise SettingsError(f"{PREFIX}SECRETS_DIR: {folder} is not a folder")
+        for name in sorted(name for name in os.listdir(folder) if name.upper().startswith(PREFIX)):
+            if name[len(PREFIX) :].lower() not in Settings.model_fields:
+                raise SettingsError(f"{PREFIX}SECRETS_DIR: {name} is not named after a setting")
         flags = {"_secrets_dir": folder, **flags}
     return {**{key: value for key, value in weaker.items() if key not in from_variables}, **flags}
 

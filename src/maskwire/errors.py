@@ -46,4 +46,8 @@ class DamagedError(StoreError):
 
 
 class DamagedFileError(StoreError):
-    """SQLite cannot read its file."""
+    def __init__(self, database: object) -> None:
+        super().__init__(
+            f"{database} is cut or damaged. Put a copy back, or move it and its -wal file away to start without the "
+            f"tables"
+        )

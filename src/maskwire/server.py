@@ -41,12 +41,14 @@ async def _check_store(settings: Settings, proxy_id: str) -> bool:
     """Returns whether masking is on."""
     try:
         store = Store(settings, proxy_id)
+    except DamagedFileError as error:
+        raise SettingsError(f"store: {error}") from None
     except OSError as error:
         raise _unusable(settings, f"its key cannot be kept in {error.filename} ({error.strerror})") from None
     try:
         await store.check()
     except DamagedFileError as error:
-        raise SettingsError(f"store: {error}. Nothing was changed") from None
+        raise SettingsError(f"store: {error}") from None
     except WrongKeyError as error:
         file = sqlite_file(settings)
         if not file or error.is_rotating:

@@ -11,7 +11,7 @@ from maskwire.stores.keys import new_key
 from tests.support.certificates import make_certificate
 from tests.support.invented import MAIL, PASSWORD
 from tests.support.redis_groups import Watched, client_of, start_cluster
-from tests.support.scripted import until
+from tests.support.scripted import free_port, until
 
 KEY = new_key()
 
@@ -45,7 +45,8 @@ def test_a_sentinel_failover_under_load_crosses_no_value(start, provider, new_re
 
 def test_conversations_are_spread_over_a_cluster(start, provider, new_redis):
     servers = start_cluster(new_redis)
-    first, second = (start(store=server.url, store_key=KEY) for server in servers[:2])
+    seeds = f"redis://127.0.0.1:{free_port()},127.0.0.1:{servers[1].port}"
+    first, second = (start(store=url, store_key=KEY) for url in (servers[0].url, seeds))
     stored = [first.say(f"u{number}@heronworks.com", dialect="responses").json()["id"] for number in range(40)]
     assert all(client_of(server).keys("{maskwire-*}:log:c*") for server in servers)
     first.say(f"password: {PASSWORD}")
@@ -81,7 +82,15 @@ def test_tls_with_a_private_ca(start, new_redis, tmp_path):
     assert start(store=f"{url}?ssl_ca_certs={files.authority}", store_key=KEY).ask(MAIL) == MAIL
 
 
-@pytest.mark.parametrize("url", ["redis+sentinel://host:1", "redis+sentinel://host:x/name", "redis://host/0?no_such=1"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "redis+sentinel://host:1",
+        "redis+sentinel://host:x/name",
+        "redis://host/0?no_such=1",
+        "rediss://host?ssl_ca_certs=/no/such",
+    ],
+)
 def test_a_bad_url_stops_the_start(start, url):
     with pytest.raises(SettingsError, match=r"^store: "):
         start(store=url, store_key=KEY)

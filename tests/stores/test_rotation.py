@@ -45,7 +45,14 @@ def test_tables_lists_and_stable_placeholders_outlast_two_rotations(start, provi
     assert proxy.admin("POST /mask/restore").json()["placeholders"] == ["<EMAIL_1>"]
     provider.script = lambda seen: seen.answer(f"<EMAIL_1> {stable}") if seen.dialect else {}
     assert proxy.ask("Kestrel", name="one") == f"{MAIL} {OTHER}" and provider.last.said == "<KEYWORD_1>"
-    assert stable_placeholder(proxy, provider) == stable and not any(key_file().parent.glob("*"))
+    assert stable_placeholder(proxy, provider) == stable
+
+
+def test_a_rotation_expires_nothing_and_can_be_repeated(start, command, url):
+    start(store=url, store_key=(key := new_key())).say(MAIL)
+    words, variables = ("key", "--rotate", "--store", url, f"--store-key={key}"), {"MASKWIRE_IDLE_SECONDS": "0.01"}
+    (shown,) = {command(*words, variables=variables).stdout.strip() for _ in range(2)}
+    assert start(store=url, store_key=shown).admin("GET /mask/conversations").json()["total"] == 1
 
 
 def test_an_interrupted_rotation_blocks_the_start_and_goes_on_with_the_same_key(start, provider, url, monkeypatch):

@@ -103,6 +103,7 @@ class Admin:
     async def _store_error(self) -> str:
         try:
             await self._store.check()
+            await self._store.backend.probe()
         except MaskwireError as error:
             return str(error)
         return ""

@@ -41,6 +41,8 @@ def open_route(arguments: Namespace, method: str, path: str, body: Reply | None 
         response = connection.getresponse()
         if response.status == 401:
             raise MaskwireError(f"the proxy at {url} has another admin token: set MASKWIRE_ADMIN_TOKEN")
+        if response.status == 500 and "json" not in response.getheader("content-type", ""):
+            raise MaskwireError(f"the proxy at {url} had an internal error; its log says where")
         if response.status >= 300:
             raise MaskwireError(harmless(json.load(response)["error"]["message"]))
     except ssl.SSLCertVerificationError as error:

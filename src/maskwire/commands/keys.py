@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from maskwire.commands.discovery import refuse_inside_run
 from maskwire.commands.options import add_settings, settings_from
-from maskwire.stores.keys import key_file, new_key
+from maskwire.stores.keys import new_key
 from maskwire.stores.rotation import rotate
 
 
@@ -24,15 +24,13 @@ def key(arguments: Namespace) -> None:
         print(new_key())
         return
     refuse_inside_run("key --rotate")
-    rotated = asyncio.run(rotate(settings_from(arguments), lambda new: print(new, flush=True)))
+    settings = settings_from(arguments)
+    rotated = asyncio.run(rotate(settings, lambda new: print(new, flush=True)))
     lines = [f"{rotated.records} records have the new key. Restart every proxy that uses this store."]
-    if rotated.old_key_file:
-        lines.append(
-            f"The key is in {key_file().parent}. Delete {rotated.old_key_file.name} there, unless another SQLite "
-            f"store or a backup needs the old key."
-        )
+    if settings.store_key:
+        lines.append(f"Give them the key above as store_key. Then delete its copy, {rotated.spare_key_file}.")
     else:
-        lines.append("Give them the key above as store_key. It is kept nowhere else.")
+        lines.append(f"Delete the old key, {rotated.spare_key_file}, unless another store or a backup needs it.")
     if rotated.damaged:
         lines.append(f"{rotated.damaged} records were damaged already, and are left as they were.")
     print("\n".join(lines), file=sys.stderr)

@@ -1,5 +1,6 @@
 """`maskwire serve`."""
 
+import logging
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
@@ -25,13 +26,14 @@ def serve(arguments: Namespace) -> None:
     start_logging(settings)
     server = Server(settings, load=partial(settings_from, arguments))
     listener, url = listen(settings)
-    print(f"maskwire is listening. Dashboard: maskwire dashboard ({url}/mask/)")
+    say = print if settings.log_format == "text" else logging.getLogger("maskwire").info
+    say(f"maskwire is listening. Dashboard: maskwire dashboard ({url}/mask/)")
     for path in [*[""] * bool(settings.upstream), *(f"/{name}" for name in settings.upstreams)]:
-        print(f"  OPENAI_BASE_URL={url}{path}/v1  ANTHROPIC_BASE_URL={url}{path}")
+        say(f"  OPENAI_BASE_URL={url}{path}/v1  ANTHROPIC_BASE_URL={url}{path}")
     for file in filter(None, [*trusted_files(arguments.config), projects_file(arguments.config)]):
-        print(f"  Settings from {file}")
+        say(f"  Settings from {file}")
     for warning in server.warnings:
-        print(f"  {warning}")
+        say(f"  {warning}")
     sys.stdout.flush()
     # uvicorn raises the signal again once it has stopped; exiting on it lets the clean-up below run.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

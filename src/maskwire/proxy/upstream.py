@@ -24,16 +24,20 @@ _UNTRUSTED = "its certificate is not trusted; SSL_CERT_FILE names the CAs to tru
 _parsed = lru_cache(maxsize=256)(httpx.URL)
 
 
+def _is_exempt(host: str, port: int, entry: str) -> bool:
+    """Whether an entry of NO_PROXY fits: a domain with or without `*.`, an address or a range, each with any port."""
+    entry = entry.removesuffix(f":{port}").strip("[]")
+    with suppress(ValueError):  # one of them is a name
+        return ip_address(host) in ip_network(entry, strict=False)
+    domain = entry.lstrip("*.")
+    return bool(domain) and f".{host}".endswith(f".{domain}")
+
+
 def _goes_direct(url: SplitResult) -> bool:
-    """urllib knows NO_PROXY's names and ports, but not its ranges."""
     host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
-    if is_loopback(host) or proxy_bypass(f"{host}:{port}"):
-        return True
-    for entry in getproxies().get("no", "").split(","):
-        with suppress(ValueError):  # either is a name
-            if ip_address(host) in ip_network(entry.strip().strip("[]"), strict=False):
-                return True
-    return False
+    entries = getproxies().get("no", "").lower().replace(",", " ").split()
+    # The system's own settings count too, on macOS and Windows.
+    return is_loopback(host) or any(_is_exempt(host, port, entry) for entry in entries) or bool(proxy_bypass(host))
 
 
 def _network_transport(base: str) -> httpx.AsyncBaseTransport:

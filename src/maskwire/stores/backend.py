@@ -141,6 +141,9 @@ class Backend(ABC):
     async def recode(self, convert: Recode) -> None:
         """Convert every record and reply in place. Nothing counts as use."""
 
+    async def probe(self) -> None:  # noqa: B027
+        """Fail if reading works but some write would not."""
+
     async def close(self) -> None:  # noqa: B027
         pass
 

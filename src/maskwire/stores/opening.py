@@ -1,13 +1,17 @@
 """From the settings to a backend and its key."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
+from maskwire.errors import DamagedFileError
 from maskwire.files import state_folder
 from maskwire.settings import Settings, decode_key
 from maskwire.stores.backend import Backend, Limits, Stamps
 from maskwire.stores.keys import kept_key, new_key
 from maskwire.stores.memory import MemoryBackend
+
+_SMALLEST_PAGE = 1024
 
 
 def default_file() -> Path:
@@ -28,10 +32,20 @@ def sqlite_file(settings: Settings) -> Path | None:
     return Path(os.path.expanduser(path)).absolute() if scheme == "sqlite" else None
 
 
+def _check_length(database: Path) -> None:
+    """SQLite would take an empty file for a new one and delete its journal, and would pad one that is cut."""
+    journal = database.with_name(f"{database.name}-wal")
+    with suppress(FileNotFoundError, NotADirectoryError):
+        size = database.stat().st_size
+        if database.is_file() and (size % _SMALLEST_PAGE or (not size and journal.stat().st_size)):
+            raise DamagedFileError(database)
+
+
 def key_of(settings: Settings) -> bytes:
+    if file := sqlite_file(settings):
+        _check_length(file)
     if settings.store_key:
         return decode_key(settings.store_key.get_secret_value())
-    file = sqlite_file(settings)
     return kept_key(file) if file else decode_key(new_key())
 
 

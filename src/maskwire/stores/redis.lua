@@ -153,6 +153,9 @@ elseif operation == 'conversations' then
   return redis.call('ZREVRANGEBYSCORE', uses('c'), '+inf', score(now - idle), 'WITHSCORES', 'LIMIT', 0, argument())
 elseif operation == 'delete' then
   return {drop(argument())}
+elseif operation == 'probe' then
+  redis.call('SET', prefix .. 'probe', '', 'PX', 1000)
+  return {}
 elseif operation == 'kept' then
   return kept_at_home()
 elseif operation == 'logs' then

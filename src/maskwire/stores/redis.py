@@ -141,6 +141,9 @@ class RedisBackend(Backend):
         for name, _ in (await self._live(self._limits.logs))[self._limits.logs :] if len(self._shards) > 1 else ():
             await self.delete(name)
 
+    async def probe(self) -> None:
+        await self._call_all("probe")
+
     async def recode(self, convert: Recode) -> None:
         for log in [name.decode() for names in await self._call_all("logs") for name in names]:
             (page,), reply = (await self.read([Position(log)], is_use=False)).pages, await self.reply(log)

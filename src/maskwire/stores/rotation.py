@@ -13,18 +13,21 @@ from maskwire.stores.cipher import Cipher
 from maskwire.stores.keys import key_file, key_file_for, spelled_key
 from maskwire.stores.opening import key_of, open_backend, sqlite_file
 
+_NOTHING_EXPIRES = {"idle_seconds": 10**12, "max_conversations": 10**9}
+
 
 class Rotated(NamedTuple):
     records: int
     # Those that opened with neither key. They are left as they were.
     damaged: int
-    # Where the old key now is, if keys are kept in files.
-    old_key_file: Path | None = None
+    # A key that the user may delete: the old one, or a copy of the new one if that was shown.
+    spare_key_file: Path | None = None
 
 
 @asynccontextmanager
 async def _opened(settings: Settings, stamps: Stamps) -> AsyncIterator[Backend]:
-    backend = open_backend(settings, stamps)
+    # The proxies may keep conversations for longer than this command's settings say.
+    backend = open_backend(settings.model_copy(update=_NOTHING_EXPIRES), stamps)
     try:
         yield backend
     finally:
@@ -67,11 +70,13 @@ async def rotate(settings: Settings, show: Callable[[str], None]) -> Rotated:
         write_private(key_file_for(old.fingerprint), spelled_key(old_key).encode() + b"\n")
         write_private(key_file_for(new.fingerprint), new_key.encode() + b"\n")
     rotated = await _recode(settings, old, new)
+    if settings.store_key:  # until the user has it safe, running this again shows the same key
+        return rotated._replace(spare_key_file=_successor_file(old))
     # Another store may have been rotated before this one. Its key then keeps the plain name.
-    if not settings.store_key and decode_key(read_secret(key_file())) == old_key:
+    if decode_key(read_secret(key_file())) == old_key:
         key_file_for(new.fingerprint).replace(key_file())
-    _successor_file(old).unlink()
-    return rotated if settings.store_key else rotated._replace(old_key_file=key_file_for(old.fingerprint))
+    _successor_file(old).unlink(missing_ok=True)
+    return rotated._replace(spare_key_file=key_file_for(old.fingerprint))
 
 
 async def _recode(settings: Settings, old: Cipher, new: Cipher) -> Rotated:

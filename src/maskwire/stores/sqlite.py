@@ -58,6 +58,13 @@ _SPARE_RANK = 0
 SMALL_BYTES, SMALL_KEYS = 1 << 18, 1000
 
 
+def _records(database: Connection, log: str, first: int) -> list[bytes]:
+    """A row that is missing counts as a record that does not open."""
+    query = "SELECT number, CAST(record AS BLOB) FROM records WHERE log = ? AND number >= ?"
+    by_number = dict(database.execute(query, [log, first]))
+    return [by_number.get(number, b"") for number in range(first, max(by_number, default=-1) + 1)]
+
+
 class SqliteBackend(Backend):
     def __init__(self, limits: Limits, stamps: Stamps, path: Path) -> None:
         super().__init__(limits, stamps)
@@ -107,11 +114,10 @@ class SqliteBackend(Backend):
             return Page(0, [])
         if idle > self._limits.use_precision:
             stale.append(at.log)
-        query = "SELECT record FROM records WHERE log = ? AND number >= ? ORDER BY number"
-        records = [row[0] for row in database.execute(query, [at.log, at.seen - 1])]
+        records = _records(database, at.log, max(at.seen - 1, 0))
         if not at.seen or (records and records.pop(0).startswith(at.tag)):
             return Page(at.seen, records)
-        return Page(0, [row[0] for row in database.execute(query, [at.log, 0])])
+        return Page(0, _records(database, at.log, 0))
 
     async def write(self, writes: Sequence[Write]) -> Written:
         def write_all(database: Connection) -> Written:
@@ -147,7 +153,7 @@ class SqliteBackend(Backend):
                 database.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)", [(key, rank, name) for key in keys])
 
     async def reply(self, log: str) -> bytes | None:
-        query = "SELECT reply FROM replies WHERE log = ?"
+        query = "SELECT CAST(reply AS BLOB) FROM replies WHERE log = ?"
         row = await self._file.run(lambda database: database.execute(query, [log]).fetchone(), writes=False)
         return row[0] if row else None
 

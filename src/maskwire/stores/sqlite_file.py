@@ -57,10 +57,7 @@ class SqliteFile:
             return _transact(self._patient, transaction, writes)
         except (sqlite3.Error, OSError) as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise DamagedFileError(
-                    f"{self._path} is cut or damaged. Put a copy back, or move it and any {self._path.name}-wal away "
-                    "to start without the tables"
-                ) from None
+                raise DamagedFileError(self._path) from None
             raise StoreError(f"the SQLite store is unavailable ({error})") from None
 
     def _open(self) -> sqlite3.Connection:
