@@ -62,7 +62,7 @@ def documents():
         traffic.provider() as provider,
         scripted.Process(Path(home), upstream=f"{provider}/v1") as proxy,
     ):
-        time.sleep(1)
+        time.sleep(4)  # the word lists load in the first seconds
         print(f"Idle memory: {traffic.memory_mb(proxy.process.pid):.0f} MB")
         for pages in (100, 1000):
             rows = []

@@ -8,9 +8,12 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from hashlib import sha256
 from importlib.metadata import distribution
 from itertools import pairwise
+from threading import Lock
 from typing import Any, NamedTuple
 
 import cv2
@@ -22,6 +25,8 @@ from numpy.typing import NDArray
 
 from maskwire.attachments.content import Area
 
+cv2.setNumThreads(1)
+
 Pixels = NDArray[Any]  # rows, columns, and blue, green, red
 
 _SHORTER_SIDE = 864  # lines are looked for at no more than this size
@@ -32,6 +37,7 @@ _MARGIN = 1.6  # the model marks the core of a line, which is grown by this time
 _LEVEL = math.radians(1)
 _LINE_HEIGHT, _WIDEST = 48, 12_000
 _SURE = 0.85
+_MOST_THREADS = 4
 _IN_FOURS = re.compile(r"(?<![0-9])(?:[0-9]{4} ?){3}[0-9]{4}(?![0-9])")
 
 
@@ -49,8 +55,7 @@ class ReadLine(NamedTuple):
 
 def _model(name: str) -> Any:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(os.cpu_count() or 1, 4)
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.intra_op_num_threads = 1  # a thread for each line wastes less than several on one
     path = distribution("rapidocr").locate_file(f"rapidocr/models/PP-OCRv6_{name}_small.onnx")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
@@ -65,15 +70,19 @@ class Engine:
         self._finder, self._reader = _model("det"), _model("rec")
         self._alphabet = ["", *self._reader.get_modelmeta().custom_metadata_map["character"].split("\n"), " "]
         self._seen: LRUCache[bytes, Reading] = LRUCache(5000)
+        self._seen_lock = Lock()
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
 
     def lines(self, pixels: Pixels) -> Iterator[ReadLine]:
-        for area in self._areas(pixels):
-            line = ReadLine(area, self._read(pixels, area))
-            if line.reading.confidence < _SURE and area.width > 2 * area.height:
-                turned = msgspec.structs.replace(area, angle=area.angle + math.pi)
-                other = ReadLine(turned, self._read(pixels, turned))
-                line = other if other.reading.confidence >= _SURE else line
-            yield line
+        return self._threads.map(partial(self._read_either_way_up, pixels), self._areas(pixels))
+
+    def _read_either_way_up(self, pixels: Pixels, area: Area) -> ReadLine:
+        line = ReadLine(area, self._read(pixels, area))
+        if line.reading.confidence >= _SURE or area.width <= 2 * area.height:
+            return line
+        turned = msgspec.structs.replace(area, angle=area.angle + math.pi)
+        other = ReadLine(turned, self._read(pixels, turned))
+        return other if other.reading.confidence >= _SURE else line
 
     def _likelihood_of_text(self, pixels: Pixels) -> Pixels:
         """For each pixel. A long picture is looked at a tile at a time, which bounds the memory."""
@@ -113,9 +122,12 @@ class Engine:
         flags, matrix = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, np.column_stack([turn, origin])
         strip = cv2.warpAffine(pixels, matrix, (width, _LINE_HEIGHT), flags=flags, borderMode=cv2.BORDER_REPLICATE)
         key = sha256(strip.tobytes()).digest()
-        if key not in self._seen:
-            self._seen[key] = self._decode(_run(self._reader, strip))
-        return self._seen[key]
+        with self._seen_lock:
+            reading = self._seen.get(key)
+        reading = reading or self._decode(_run(self._reader, strip))
+        with self._seen_lock:
+            self._seen[key] = reading
+        return reading
 
     def _decode(self, scores: Pixels) -> Reading:
         """The model names a letter or none for each narrow column, and repeats a letter that spans several."""
