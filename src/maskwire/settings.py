@@ -1,19 +1,12 @@
 """Every setting, declared once. Flags, variables, the config file and the reference page derive from here."""
 
 import base64
-import json
-import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
-from urllib.parse import urlsplit
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     SecretStr,
@@ -27,16 +20,19 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from maskwire.detect.rules import REGIONS
 from maskwire.detect.spans import DEFAULT_ENTITIES, OPTIONAL_ENTITIES, type_name, type_of_entity
 from maskwire.errors import SettingsError
-from maskwire.masking.placeholders import checked_type
+from maskwire.setting_types import (
+    PRESETS,
+    Allowance,
+    AnyCase,
+    Labels,
+    ListOf,
+    Phrase,
+    Type,
+    Upstream,
+    UserPath,
+    split_list,
+)
 
-PRESETS = {
-    "openai": "https://api.openai.com/v1",
-    "anthropic": "https://api.anthropic.com/v1",
-    "deepseek": "https://api.deepseek.com/v1",
-    "openrouter": "https://openrouter.ai/api/v1",
-    "gemini": "https://generativelanguage.googleapis.com/v1beta/openai",
-    "ollama": "http://127.0.0.1:11434/v1",
-}
 MAKE_A_KEY = "make one with: maskwire key"
 PREFIX = "MASKWIRE_"
 DETECTION = ("entities", "regions", "keywords", "allow", "rules", "fields", "secret_files", "ner_model")
@@ -45,52 +41,6 @@ DETECTION = ("entities", "regions", "keywords", "allow", "rules", "fields", "sec
 def spelled(kind: str) -> str:
     """`BANK_CARD` as settings spell it."""
     return kind.lower().replace("_", "-")
-
-
-def _split(value: object) -> object:
-    return [item.strip() for item in re.split(r"[,\n]", value) if item.strip()] if isinstance(value, str) else value
-
-
-def _pairs(value: object) -> object:
-    entries = _split(value)
-    if not isinstance(value, str) or not isinstance(entries, list):
-        return value
-    if value.lstrip().startswith("{"):
-        return json.loads(value)
-    if not all(":" in entry for entry in entries):
-        raise ValueError("expected LABEL:TYPE, such as badge:id-card")
-    return dict(map(str.strip, entry.rsplit(":", 1)) for entry in entries)  # type: ignore[arg-type]
-
-
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _upstream(value: str) -> str:
-    name = value.strip().lower()
-    if name == "echo" or name in PRESETS:
-        return PRESETS.get(name, name)
-    with suppress(ValueError):  # its message would quote the URL, password and all
-        url = urlsplit(value.strip())
-        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
-            return url._replace(path=url.path.rstrip("/"), fragment="").geturl()
-    raise ValueError(f"expected an http(s) base URL, echo, or one of {', '.join(PRESETS)}")
-
-
-def checked_allowance(entry: str) -> str:
-    if not entry.replace("*", "").strip():
-        raise ValueError("a pattern needs more than `*`, or it would allow everything")
-    return entry
-
-
-T = TypeVar("T")
-ListOf = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]
-AnyCase = Annotated[T, BeforeValidator(_lower)]
-Type = Annotated[str, AfterValidator(checked_type)]
-Phrase = Annotated[str, Field(min_length=1, pattern=r"\S")]
-Allowance = Annotated[Phrase, AfterValidator(checked_allowance)]
-Upstream = Annotated[str, AfterValidator(_upstream)]
-UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]
 
 
 class RuleSettings(BaseModel):
@@ -126,7 +76,7 @@ class MaskingSettings(BaseModel):
         (), repr=False, description="Values never to mask, in any letter case, or patterns such as `*@example.com`"
     )
     rules: tuple[RuleSettings, ...] = Field((), description="Your own rules: `type`, an RE2 `pattern`, `group`, `name`")
-    fields: Annotated[dict[Phrase, Type], NoDecode, BeforeValidator(_pairs)] = Field(
+    fields: Labels = Field(
         {}, description="Your own labels and the type of what stands under them: `badge number:id-card`, or a table"
     )
     secret_files: ListOf[UserPath] = Field((), description=".env files whose secret values are masked everywhere")
@@ -134,7 +84,9 @@ class MaskingSettings(BaseModel):
     ner_model: str = Field("dslim/bert-base-NER", description="The model for `person`: a Hugging Face name or a folder")
     max_values: int = Field(100_000, gt=0, description="Values in one conversation. A full table refuses new ones")
     cache_mb: int = Field(
-        64, ge=0, description="Memory for each of: remembered scans, open tables, files that were read, masked copies"
+        64,
+        ge=0,
+        description="Memory for each cache: scans, histories, tables, files that were read, and their copies",
     )
 
     @field_validator("entities")
@@ -286,7 +238,7 @@ class Settings(MaskingSettings, BaseSettings):
     @field_validator("restore_tools", mode="before")
     @classmethod
     def _tools_from_text(cls, value: object) -> object:
-        entries = _split(value)
+        entries = split_list(value)
         if not isinstance(entries, list):
             return value
         tools: dict[str, list[str]] = {}

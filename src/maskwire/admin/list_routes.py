@@ -10,7 +10,7 @@ from maskwire.detect.automata import SURROGATE
 from maskwire.errors import RefusedError
 from maskwire.masking.placeholders import PLACEHOLDER, canonical_spelling
 from maskwire.masking.values import Form
-from maskwire.settings import checked_allowance
+from maskwire.setting_types import checked_allowance
 from maskwire.stores.listed_reader import digest_of
 from maskwire.stores.lists import ListEntry
 from maskwire.stores.store import Store

@@ -52,6 +52,14 @@ class Link(NamedTuple):
     key: str
 
 
+class Hashes(NamedTuple):
+    """A section's place, given the history before it, and the history with it."""
+
+    before: bytes
+    place: bytes
+    after: bytes
+
+
 @dataclass(slots=True)
 class Section:
     """One message, the system prompt, the tools, or all the rest."""
@@ -61,6 +69,8 @@ class Section:
     links: Sequence[Link] = ()
     # Its place in the history, counted from the end and from 1. The note on placeholders shifts the other end.
     from_end: int = 0
+    # From an earlier request, if the section was sent then too.
+    hashes: Hashes | None = None
     # A hash of its texts and of the messages before it. Empty for a section that will not be sent again.
     place: bytes = b""
 
@@ -128,17 +138,26 @@ class Outline:
         is_resent = all(link.kind is not LinkKind.CONTAINER for link in self.links)
         history = self.owner.scope.encode()
         for section in self.sections:
-            speaker, passages = section.speaker, section.passages
+            speaker = section.speaker
             if speaker is Speaker.NOBODY or (speaker.is_message and not is_resent):
                 continue
             if speaker.is_message and not self.histories:
                 history += self.continues.encode(errors="surrogatepass")
-            section.place = hash_texts(history + speaker.tag, [passage.text for passage in passages])
+            hashes = section.hashes
+            if not hashes or hashes.before != history:
+                hashes = section.hashes = _hashes_of(section, history)
+            section.place, history = hashes.place, hashes.after
             if speaker.is_message:
-                compared = [passage.text for passage in passages if passage.content in _COMPARED]
-                is_whole = len(compared) == len(passages)
-                history = section.place if is_whole else hash_texts(history + speaker.tag, compared)
                 self.histories.append(history)
+
+
+def _hashes_of(section: Section, history: bytes) -> Hashes:
+    seed, passages = history + section.speaker.tag, section.passages
+    place = hash_texts(seed, [passage.text for passage in passages])
+    if not section.speaker.is_message:
+        return Hashes(history, place, history)
+    compared = [passage.text for passage in passages if passage.content in _COMPARED]
+    return Hashes(history, place, place if len(compared) == len(passages) else hash_texts(seed, compared))
 
 
 def sources_in(sections: Iterable[Section]) -> Iterator[Source]:

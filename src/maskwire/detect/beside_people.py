@@ -50,9 +50,9 @@ def numbers(text: str, start: int, end: int) -> Iterator[Span]:
             yield Span(*number.span(), kind, "number-beside-person")
 
 
-def after_names(text: str, found: Sequence[Span]) -> Iterator[Span]:
+def after_names(text: str, names: Sequence[Span]) -> Iterator[Span]:
     """`Ines Okafor (14.03.1984)` and `Ines Okafor 612345678`."""
-    for name in (span for span in found if span.type == "PERSON"):
+    for name in names:
         if (phone := _BARE_PHONE.match(text, name.end)) and not has_machine_label(text, phone.start(1)):
             yield Span(*phone.span(1), "PHONE", "number-beside-person")
         lead = _LEADS_TO_BIRTH.match(text, name.end)

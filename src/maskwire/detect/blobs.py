@@ -6,6 +6,8 @@ import re
 # A shorter run is read like any text. One sample in each half of this length finds every longer one.
 _SHORTEST = 4096
 _KEPT_AT_ENDS = 64
+# What shows, anywhere inside such a run, that it has been blanked.
+BLANKED = "Z" * 64
 _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _SAMPLE = re.compile("[A-Za-z0-9+/]{128}")
 _AS_ONE_LETTER = bytes(ord("Z") if byte in _ALPHABET else ord(" ") for byte in range(256))

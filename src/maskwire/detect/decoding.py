@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
 
+from maskwire.detect.blobs import BLANKED
 from maskwire.detect.rule import Range, Rule, run_start
 
 CONTEXT = 160
@@ -115,11 +116,15 @@ BASE64 = string.ascii_letters + string.digits + "+/_-"
 # Lines of MIME or PEM width belong to one run.
 _BASE64_RUN = re.compile(r"(?:[\w+/]{76}(?:\r?\n|\x0b{2,4})|[\w+/]{64}(?:\r?\n|\x0b{2,4}))*[\w+/-]*={0,2}", re.ASCII)
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
+_LONG_RUN = 4096
+_REST_OF_RUN = re.compile(r"[\w+/-]*={0,2}", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
 def base64_text(run: str) -> str | None:
     """The text that a run of base64 holds, or None when it holds anything else."""
+    if len(run) > _LONG_RUN and run.startswith(BLANKED, _LONG_RUN // 2):
+        return None
     try:
         text = binascii.a2b_base64(run.encode().translate(_URL_SAFE) + b"==").decode()
     except ValueError:
@@ -129,7 +134,8 @@ def base64_text(run: str) -> str | None:
 
 def _base64_run(text: str, at: int) -> Iterable[Range]:
     start = run_start(text, at - 4, BASE64)
-    end = _BASE64_RUN.match(text, start).end()  # type: ignore[union-attr]
+    is_one_long_line = at - start > _LONG_RUN
+    end = (_REST_OF_RUN.match(text, at - 4) if is_one_long_line else _BASE64_RUN.match(text, start)).end()  # type: ignore[union-attr]
     if end - start < 256 and not base64_text(text[start:end]):
         start = text.rfind("/", start, end) + 1 or end  # it may still be the last segment of a path
     return ((start, end),) if end - start >= 12 else ()

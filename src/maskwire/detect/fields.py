@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from maskwire.detect.judges.registry import JUDGES
 from maskwire.detect.judges.verdicts import NO_VALUE, Case
 from maskwire.detect.judges.wordiness import reads_as_words
-from maskwire.detect.labels.kinds import Label
+from maskwire.detect.labels.kinds import Kind, Label
 from maskwire.detect.labels.meanings import Meanings
 from maskwire.detect.labels.signals import label_signals
 from maskwire.detect.layouts import LAYOUTS, TABLES, dialogue
@@ -27,6 +28,8 @@ _LEAD_WORDS = re.compile(r"[^\d:=,;|\t\n\"{}<>]*")  # read backwards
 _IS_A_VARIABLE = re.compile(
     r"\[[^\]]|\)+:?\r?\n(?!\s*(?i:values))| is (?:not )?None|\((?:self|\)|[a-z_]+[,)])|, [a-z_]+=(?:None|'')"
 )
+# The sentence goes on, with nothing in it that could be a value or ask for one.
+_UNSPACED_PROSE = re.compile(r"(?![是为為叫はが])[\u3041-\u9fff]{4}[\u3001-\u9fff，]{16}")
 _HASH_OR_PACKAGE = re.compile(
     r"[0-9a-f-]{12,}\b|[\w.+-]+:(?:amd64|arm64|armhf|armel|i[36]86|x86_64|aarch64|ppc64el|s390x|riscv64|all\b)"
 )
@@ -79,6 +82,8 @@ class Fields:
 
     def _read_mention(self, page: Page, mention: Mention, spans: list[Span], misses: list[NearMiss] | None) -> None:
         if _IS_A_VARIABLE.match(page.text, mention.end):
+            return
+        if _UNSPACED_PROSE.match(page.text, mention.end) and all(label.is_weak for label in mention.labels):
             return
         for name, layout in TABLES.items():
             self._judge(page.text, mention, name, layout(page, mention), spans, misses)
@@ -134,12 +139,14 @@ class Fields:
                     continue
                 verdict = JUDGES[label.kind](Case(text, slot, label, mention))
                 if not isinstance(verdict, str):
-                    spans += [Span(start, end, label.type, f"{label.kind.key} in {layout}") for start, end in verdict]
+                    rule = _rule_name(label.kind, layout)
+                    for start, end in verdict:
+                        spans.append(Span(start, end, label.type, rule))
                     was_found = True
                     if slot.setting is not Setting.ANSWER:  # one answer may hold several of the things asked for
                         break
                 elif misses is not None and verdict != NO_VALUE:
-                    misses.append(NearMiss(slot.start, slot.end, label.type, f"{label.kind.key} in {layout}", verdict))
+                    misses.append(NearMiss(slot.start, slot.end, label.type, _rule_name(label.kind, layout), verdict))
         return len(spans) > before
 
     def _mention_at(self, text: str, at: int) -> Mention | None:
@@ -174,6 +181,11 @@ class Fields:
         words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/" or before[-1] >= "\u2e80" else None
         labels = self.meanings.of(name, words[0][::-1].lstrip() if words else "")
         return Mention(start, end, name, _lead(text, start), labels) if labels else None
+
+
+@cache
+def _rule_name(kind: Kind, layout: str) -> str:
+    return f"{kind.key} in {layout}"
 
 
 def _words_before(text: str, at: int) -> list[Range]:

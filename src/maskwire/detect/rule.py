@@ -78,8 +78,10 @@ def run_start(text: str, end: int, characters: str, furthest: int = 0) -> int:
     furthest, step = max(furthest, 0), 96
     while end > furthest:
         stretch = text[max(end - step, furthest) : end]
-        kept = len(stretch.rstrip(characters))
-        end, step = end - len(stretch) + kept, min(2 * step, 1 << 16)
+        # Comparing is many times faster than stripping, and a blanked run is all one letter.
+        is_uniform = len(stretch) > 96 and stretch[0] in characters and stretch == stretch[0] * len(stretch)
+        kept = 0 if is_uniform else len(stretch.rstrip(characters))
+        end, step = end - len(stretch) + kept, min(2 * step, 1 << 13)
         if kept:
             break
     return end

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import hyperscan
 
-from maskwire.detect.blobs import without_blobs
+from maskwire.detect.blobs import BLANKED, without_blobs
 from maskwire.detect.rule import LONG_NUMBER, Rule, Signal
 from maskwire.detect.spans import Span
 
 # Blocks bound the memory held for hits. The overlap is longer than any bounded trigger.
 BLOCK = 1 << 14
 OVERLAP = 320
+_INSIDE_A_BLOB = BLANKED[0] * (BLOCK + OVERLAP)
 CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 # `\n`, `\t` and terminal colours become white space of the same length, so that every rule
@@ -91,7 +92,8 @@ class Scanner:
         sources = self._sources
         for block_start in range(0, len(text), BLOCK):
             base = max(block_start - OVERLAP, 0)
-            for offset, index in self._hits(text[base : block_start + BLOCK]):
+            block = text[base : block_start + BLOCK]
+            for offset, index in self._hits(block) if block != _INSIDE_A_BLOB else ():
                 at = base + offset
                 if at < block_start or at <= found_up_to.get(index, -1):
                     continue

@@ -51,7 +51,9 @@ class Surroundings:
             if names and scene.mood != "personal":
                 spans += self._numbers(scene)
             spans += names
-            following = beside_people.after_names(text, [*names, *scene.found])
+            # What a label has explained already need not be guessed at.
+            people = [name for name in (*names, *scene.found) if name.type == "PERSON"]
+            following = beside_people.after_names(text, [name for name in people if not scene.type_at(name.end + 2)])
             spans += (
                 span for span in following if span.type in self._types and not scene.is_taken(span.start, span.end)
             )

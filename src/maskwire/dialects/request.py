@@ -1,8 +1,8 @@
 """A request body, laid out as sections in the order in which the model reads them."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
-from typing import cast
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple, cast
 
 from maskwire.attachments.content import note_on
 from maskwire.conversation.outline import Link, LinkKind, Outline, Owner, Section, Speaker
@@ -12,11 +12,12 @@ from maskwire.dialects import schemas
 from maskwire.dialects.attachments import Attachment, is_attachment, is_remote, withhold
 from maskwire.dialects.codec import Json, dig, dumps
 from maskwire.dialects.dialect import Dialect
-from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, RESULT, SPEAKER, TEXT
+from maskwire.dialects.resent import SHORTEST_BODY, Resent, Walked, copy_of
+from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, RESULT, SPEAKER, TEXT, Shape
 from maskwire.dialects.walker import FoundLink, Site, Walk, write
 from maskwire.errors import RefusedError
 from maskwire.masking.edits import apply_edits
-from maskwire.masking.passages import Content, Handling
+from maskwire.masking.passages import Content, Handling, Passage
 
 _SCOPES = {
     Speaker.SYSTEM: {"system"},
@@ -31,6 +32,8 @@ _NAMES_AN_ID = re.compile(
 )
 _FILE_STARTS = ("data:", *BASE64_STARTS)
 _PRIVATE_ADDRESS = "its address holds a private value, and could not be fetched once masked"
+# Tools are many short texts, which take this many times more memory than a history of their size.
+_OBJECTS_IN_TOOLS = 3
 _NAMES_OF_KEYS = ("required", "$ref")
 
 
@@ -38,8 +41,35 @@ def out_of_scope(scope: Collection[str]) -> tuple[Speaker, ...]:
     return tuple(speaker for speaker, scopes in _SCOPES.items() if scopes.isdisjoint(scope))
 
 
+class _Place(NamedTuple):
+    """Where a section's node stands in the body."""
+
+    holder: Json
+    key: str | int
+    shape: Shape
+    label: str
+    depth: int
+
+
+class _Reused(NamedTuple):
+    section: Section
+    place: _Place
+
+
+def _identities(sites: Iterable[Passage]) -> Iterator[Hashable]:
+    """Equal objects may differ in the order of their keys, so their sites are matched by these and not by position."""
+    seen: dict[Hashable, int] = {}
+    for site in cast(Iterable[Site], sites):
+        likeness = (site.text, site.label, site.is_key, site.role)
+        seen[likeness] = seen.get(likeness, 0) + 1
+        yield likeness, seen[likeness]
+
+
 class Request:
-    """`outside` are the sites beyond the body, the path first. `caller` is its owner but for the end user."""
+    """`outside` are the sites beyond the body, the path first. `caller` is its owner but for the end user.
+
+    With `resent`, which needs the body's `size` in bytes, sections that were sent before are not walked again.
+    """
 
     def __init__(
         self,
@@ -50,7 +80,12 @@ class Request:
         skipped: Collection[Speaker],
         pass_media: bool,
         max_depth: int,
+        resent: Resent | None = None,
+        size: int = 0,
     ) -> None:
+        self._resent, self._size = resent if size >= SHORTEST_BODY else None, size
+        # The sections that were not walked, whose sites point into an earlier body.
+        self._reused: list[_Reused] = []
         self._root, self.dialect, self._caller = [body], dialect, caller
         self._outside, self._skipped, self._pass_media = outside, skipped, pass_media
         self._walk = Walk(max_depth)
@@ -105,8 +140,7 @@ class Request:
     def _lay_out(self, body: dict[str, Json]) -> None:
         dialect, walk = self.dialect, self._walk
         for key in filter(body.get, dialect.tools):
-            walk.field(body, key, dialect.request)
-            self._end_section(Speaker.TOOLS)
+            self._lay_out_tools(body, key)
         for key in filter(body.get, dialect.system):
             # Some clients change one block on every turn, which must not unsettle the others.
             blocks = body[key]
@@ -116,23 +150,69 @@ class Request:
             if type(blocks) is not list:
                 walk.field(body, key, dialect.request)
                 self._end_section(Speaker.SYSTEM)
-        history = body.get(dialect.history)
+        self._lay_out_history(body)
+
+    def _lay_out_tools(self, body: dict[str, Json], key: str) -> None:
+        shape = self.dialect.request.fields.get(key)
+        if not self._resent or not shape or type(body[key]) is not list:
+            self._walk.field(body, key, self.dialect.request)
+            self._end_section(Speaker.TOOLS)
+            return
+        name = (self._caller.scope, self.dialect, key, len(body[key]))
+        same = next((earlier for earlier in self._resent.recall(name) if earlier.node == body[key]), None)
+        self._declares_tools = True
+        walked = self._lay_out_node(_Place(body, key, shape, key, 1), Speaker.TOOLS, same)
+        if not same:
+            self._resent.remember(name, [walked], len(dumps(body[key])) * _OBJECTS_IN_TOOLS)
+
+    def _lay_out_history(self, body: dict[str, Json]) -> None:
+        dialect, history = self.dialect, body.get(self.dialect.history)
         shape = dialect.request.fields.get(dialect.history, TEXT)
-        holder, places = (
-            (history, enumerate(history)) if type(history) is list else (body, [(dialect.history, history)])
-        )
-        assistant, replied = Speaker.ASSISTANT, False
-        from_end = len(history) if type(history) is list else 1
-        for place, item in places:
-            speaker = dialect.speaker(item)
+        items, resent = (history, self._resent) if type(history) is list else ([history], None)
+        speakers = list(map(dialect.speaker, items))
+        name = self._name_of_history(items, speakers) if resent else None
+        # What a message answers depends on those before it, so only an unchanged beginning is reused.
+        earlier = iter(resent.recall(name) if resent else ())
+        walked, assistant, replied = list[Walked](), Speaker.ASSISTANT, False
+        for index, (item, speaker) in enumerate(zip(items, speakers, strict=True)):
             if speaker is assistant and not replied:
                 replied = True
                 self._lay_out_rest(body)
-            walk.visit(holder, place, item, shape, "", 2)
-            self._end_section(speaker, from_end=from_end)
-            from_end -= 1
+            if resent and speaker.is_message:
+                if (same := next(earlier, None)) and same.node != item:
+                    same, earlier = None, iter(())
+                walked.append(self._lay_out_node(_Place(items, index, shape, "", 2), speaker, same, len(items) - index))
+            else:
+                holder, key = (items, index) if items is history else (body, dialect.history)
+                self._walk.visit(holder, key, item, shape, "", 2)
+                self._end_section(speaker, from_end=len(items) - index)
         if not replied:
             self._lay_out_rest(body)
+        if resent and replied:
+            resent.remember(name, walked, self._size)
+
+    def _name_of_history(self, items: list[Json], speakers: list[Speaker]) -> Hashable:
+        """Conversations that share it only take each other's place."""
+        first_reply = speakers.index(Speaker.ASSISTANT) if Speaker.ASSISTANT in speakers else 0
+        return (
+            self._caller.scope,
+            self.dialect,
+            hash(dumps(items[max(first_reply - 1, 0) : first_reply + 1], self._size)),
+        )
+
+    def _lay_out_node(self, place: _Place, speaker: Speaker, same: Walked | None, from_end: int = 0) -> Walked:
+        if same and (earlier := same.section):
+            self._follows(cast(list[Site], earlier.passages), speaker)
+            self._sections.append(
+                section := Section(speaker, earlier.passages, earlier.links, from_end, earlier.hashes)
+            )
+            self._reused.append(_Reused(section, place))
+            return Walked(same.node, section)
+        node, sections, files = place.holder[place.key], len(self._sections), len(self.attachments)
+        self._walk.visit(place.holder, place.key, node, place.shape, place.label, place.depth)
+        self._end_section(speaker, from_end=from_end)
+        is_reusable = len(self._sections) > sections and len(self.attachments) == files
+        return Walked(same.node if same else copy_of(node), self._sections[-1] if is_reusable else None)
 
     def _lay_out_rest(self, body: dict[str, Json]) -> None:
         # Numbered right after the opening, as on the first turn, so that a rebuilt table comes out the same.
@@ -213,10 +293,10 @@ class Request:
         self.attachments.append(Attachment(site))
         return self.attachments[-1]
 
-    def rewrite(self, masked: Iterable[Change], add_note: bool) -> list[str]:
+    def rewrite(self, masked: Sequence[Change], add_note: bool) -> list[str]:
         """Write the masked texts and files into the body. Returns a note for each file or part that was withheld."""
         changes, links = [], []
-        for passage, edits in masked:
+        for passage, edits in self._in_this_body(masked):
             site = cast(Site, passage)
             if site.role is MEDIA:
                 links.append(site)
@@ -235,6 +315,21 @@ class Request:
             if add_note and self.dialect.teach:
                 self.dialect.teach(self.body)
         return withheld
+
+    def _in_this_body(self, masked: Sequence[Change]) -> Iterable[Change]:
+        """A section that was not walked is walked now, if there is something to write into it."""
+        if not self._reused:
+            return masked
+        edits, own = dict(masked), list[Change]()
+        changed = set(edits)
+        for section, (holder, key, shape, label, depth) in self._reused:
+            if not changed.isdisjoint(section.passages):
+                self._walk.visit(holder, key, holder[key], shape, label, depth)
+                sites, self._walk.sites = self._walk.sites, []
+                fresh = dict(zip(_identities(sites), sites, strict=True))
+                earlier = zip(_identities(section.passages), section.passages, strict=True)
+                own += (Change(fresh[identity], edits.pop(site)) for identity, site in earlier if site in changed)
+        return [*own, *map(Change._make, edits.items())]
 
     def _put_back(self, attachment: Attachment) -> list[str]:
         """Returns the notes on what was withheld of it."""

@@ -11,6 +11,7 @@ from maskwire.masking.finding import Findings
 from maskwire.masking.numbering import Numbering, is_far
 from maskwire.masking.placeholders import canonical_spelling
 from maskwire.masking.policy import Policy
+from maskwire.masking.reading import Spelling
 from maskwire.masking.values import Form, Value, itself
 from maskwire.masking.watchlist import Known, hashed
 
@@ -38,11 +39,15 @@ class Editor:
                 self._numbering.reserve(edited.mentions[-1])
             else:
                 edited.edits.append(self._edit(piece))
-        for spelling in findings.spellings if edited.edits else ():
-            nearest = bisect_left(edited.edits, spelling.start, key=lambda edit: edit.start)
-            source = edited.edits[min(nearest, len(edited.edits) - 1)].placeholder
-            self._watch_for(Known(spelling.text, spelling.type, source))
+        if findings.spellings and edited.edits:
+            self._watch_for_spellings(findings.spellings, edited.edits)
         return edited
+
+    def _watch_for_spellings(self, spellings: Sequence[Spelling], edits: Sequence[Edit]) -> None:
+        """Each is noted with the placeholder that it stands in or before."""
+        starts, sources = [edit.start for edit in edits], [*(edit.placeholder for edit in edits), edits[-1].placeholder]
+        for known in {Known(text, kind, sources[bisect_left(starts, at)]): None for text, kind, at in spellings}:
+            self._watch_for(known)
 
     def _is_held(self, value: Value) -> bool:
         return self._numbering.has_placeholder(self._policy.stored(value))

@@ -109,7 +109,7 @@ class Finder:
         if reading.cuts:
             findings.spellings = reading.other_spellings()
             self.found.add_values([piece.value for piece in reading.cuts])
-            self.found.add([Known(spelling.text, spelling.type) for spelling in findings.spellings])
+            self.found.add({Known(text, kind): None for text, kind, _ in findings.spellings})
         return extra
 
     def _repeats(self, passage: Passage, reading: Reading, searchers: Sequence[Searcher]) -> list[Span]:

@@ -41,10 +41,10 @@ class Numbering:
     def placeholder_for(self, value: Value, rule: str) -> str:
         """The value's placeholder. A new value takes the lowest free number of its type, or a far one."""
         given = self._placeholders.get(value) or self.table.placeholders.get(value)
-        if given and not self.is_doubtful(given):
+        if given and given not in self._doubtful and given not in self.table.doubtful:
             return given
         kind = value.type
-        if given or self.numbers_far:
+        if given or self.table.numbers_far or self.additions.numbers_far:
             upcoming, number = self._next_far, self._next_far.get(kind) or secrets.choice(FAR_NUMBERS)
         else:
             upcoming, number = self._next_small, self._next_small.get(kind) or self.table.lowest_free_number(kind)

@@ -22,6 +22,7 @@ from maskwire.dialects.codec import dumps, loads
 from maskwire.dialects.dialect import Dialect
 from maskwire.dialects.reply import Reply
 from maskwire.dialects.request import Request, out_of_scope
+from maskwire.dialects.resent import Resent
 from maskwire.errors import RefusedError, StoreError, WrongKeyError
 from maskwire.library import make_policy, make_reader
 from maskwire.masking.outbound import Hosts, Source
@@ -42,7 +43,14 @@ log = logging.getLogger("maskwire")
 
 # Work on more bytes than this counts as heavy.
 LARGE = 1 << 20
-MUCH_NEW_TEXT = 1 << 14
+MUCH_NEW_TEXT = 1 << 13
+LARGE_REPLY = 1 << 16
+# So does work on a smaller body with this many fields, or with this many values to write.
+MANY_FIELDS, MANY_VALUES = 20_000, 5000
+
+
+def is_heavy_body(body: bytes) -> bool:
+    return len(body) > LARGE or (len(body) > 2 * MANY_FIELDS and body.count(b",") > MANY_FIELDS)
 
 
 @dataclass(slots=True)
@@ -78,6 +86,7 @@ class Pipeline:
         self.attachments: Attachments = (
             earlier.attachments if earlier else Attachments(settings.cache_mb, only_text=settings.attachments != "mask")
         )
+        self._resent = Resent(settings.cache_mb << 20)
         self._uses_model = "PERSON" in settings.entities
         self._skipped = out_of_scope(settings.scope)
         self._queues: WeakValueDictionary[tuple[Owner, str], asyncio.Lock] = WeakValueDictionary()
@@ -94,6 +103,7 @@ class Pipeline:
     def forget_texts(self) -> None:
         self.reader.forget()
         self.attachments.forget()
+        self._resent.forget()
 
     def blocked_among(self, counts: Mapping[str, int]) -> list[str]:
         """A block is a rule and not a kind of masking, so it holds while masking is switched off too."""
@@ -102,7 +112,7 @@ class Pipeline:
 
     async def prepare(self, body: bytes, dialect: Dialect, envelope: Envelope, provider: str, receipt: Receipt) -> Turn:
         """`body` is empty when there is none to read. The envelope is masked in place."""
-        settings, is_large = self.settings, len(body) > LARGE
+        settings, is_large = self.settings, is_heavy_body(body)
         request = await self.work.begin(is_large, partial(self._read, body, dialect, envelope, provider))
         files = (
             RequestFiles(request.attachments, self.attachments, settings, self.store.files)
@@ -117,6 +127,7 @@ class Pipeline:
         async with self._queue_for(outline):
             claim, plan, stable = await self._plan_and_commit(outline, size, receipt)
         receipt.counts, snapshot = plan.counts, None
+        is_large |= len(plan.values) > MANY_VALUES
         if receipt.mode == "enforce":
             if files:
                 await files.mask(plan.changes)
@@ -157,7 +168,15 @@ class Pipeline:
             ) from None
         caller = Owner(digests, digests.of(*(() if settings.single_user else envelope.credentials)), provider)
         return Request(
-            parsed, dialect, envelope.sites, caller, self._skipped, settings.attachments == "pass", settings.max_depth
+            parsed,
+            dialect,
+            envelope.sites,
+            caller,
+            self._skipped,
+            settings.attachments == "pass",
+            settings.max_depth,
+            self._resent,
+            len(body),
         )
 
     def _queue_for(self, outline: Outline) -> AbstractAsyncContextManager[None]:
@@ -214,7 +233,7 @@ class Pipeline:
         """Tie the provider's new links to the conversation and, `with_words`, keep what the model wrote."""
         reply = turn.reply
         written = list(reply.written) if with_words else []
-        is_large = sum(len(text.text) for text in written) > LARGE
+        is_large = sum(len(text.text) for text in written) > LARGE_REPLY
         notes = await self.work.finish(
             is_large, partial(turn.recorder.notes, [link.text for link in reply.links], written)
         )

@@ -22,7 +22,7 @@ from maskwire.masking import placeholders
 from maskwire.masking.restoring import StreamRestorer
 from maskwire.proxy.asgi import Headers, respond
 from maskwire.proxy.envelope import HOP_BY_HOP
-from maskwire.proxy.pipeline import LARGE, Pipeline, Turn
+from maskwire.proxy.pipeline import LARGE, LARGE_REPLY, Pipeline, Turn
 from maskwire.proxy.receipts import Receipt
 from maskwire.proxy.upstream import TRANSPORT_ERRORS, Upstream
 from maskwire.proxy.watchdog import Watchdog
@@ -107,7 +107,7 @@ class WholeReply(Delivery):
         self._body = await self._collect()
         if exchange.response.status_code < 400 and self._body:
             began = perf_counter()
-            self._body = await exchange.pipeline.work.finish(len(self._body) > LARGE, self._restored)
+            self._body = await exchange.pipeline.work.finish(len(self._body) > LARGE_REPLY, self._restored)
             await self.record()
             exchange.receipt.added_ms += (perf_counter() - began) * 1e3
 

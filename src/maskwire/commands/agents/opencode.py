@@ -6,7 +6,7 @@ from pathlib import Path
 
 from maskwire.commands.agents.launch import Config, Launch, managed_elsewhere, merged, parse_json, read_json, upwards
 from maskwire.errors import MaskwireError
-from maskwire.settings import PRESETS
+from maskwire.setting_types import PRESETS
 
 # For when opencode has not cached its catalogue yet.
 _CATALOGUE: Config = {

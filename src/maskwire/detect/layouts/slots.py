@@ -84,5 +84,7 @@ PADDING = " \t\x0c\"'`\\*\ufeff\u3000"
 def cell(text: str, start: int, end: int, labels: tuple[Label, ...] | None = None, follows: bool = False) -> Slot:
     """The slot for `text[start:end]` without the quotes and the space around it."""
     written = text[start:end]
-    start += len(written) - len(written.lstrip(PADDING))
-    return Slot(start, start + len(written.strip(PADDING)), Setting.CELL, labels, follows=follows)
+    bare = written.strip(PADDING)
+    if bare is not written:
+        start += len(written) - len(written.lstrip(PADDING))
+    return Slot(start, start + len(bare), Setting.CELL, labels, follows=follows)

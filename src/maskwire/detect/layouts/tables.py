@@ -194,8 +194,10 @@ def _cells(page: Page, header: _Header, rows: Iterator[Range]) -> Iterator[Slot]
             return
         page.tables_read_until = end
         for index, labels in columns.items():
-            if index < len(cells) and cells[index][0] < min(cells[index][1], len(row)):
-                yield cell(text, start + cells[index][0], start + min(cells[index][1], len(row)), labels)
+            if index < len(cells):
+                first, last = cells[index]
+                if first < last and start + first < end:
+                    yield cell(text, start + first, min(start + last, end), labels)
 
 
 def _is_another_header(page: Page, row: str, cells: Sequence[Range]) -> bool:

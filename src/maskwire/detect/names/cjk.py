@@ -174,6 +174,9 @@ class _Words:
     def is_ordinary(self, name: _Name) -> bool:
         return self.ends.get(name.start) == name.end and not self.parts[name.start].startswith("nr")
 
+    def is_cut_by(self, name: _Name) -> bool:
+        return name.start not in self.ends or name.end not in self.starts
+
     def features(self, text: str, name: _Name) -> list[str]:
         start, _, end, sort = name
         parts, position = [], start
@@ -238,6 +241,11 @@ def _features(scene: Scene, name: _Name, language: str) -> list[str]:
     ]
 
 
+def _has_telling_cue(text: str, name: _Name) -> bool:
+    cues = (_cue_ending(text, name.start), _cue_starting(text, name.end))
+    return any(cue and not cue.startswith("weak") for cue in cues)
+
+
 def language_of(text: str) -> str:
     """Chinese or Japanese. A short Japanese text may have no kana, but then has marks of its own."""
     return "ja" if _KANA.search(text) or re.search("[様〒々込]|氏名|番号|担当|連絡先|丁目", text) else "zh"
@@ -249,6 +257,7 @@ def candidates(scene: Scene, language: str) -> list[Candidate]:
     words = _Words(scene) if names and language == "zh" else None
     if words:  # without a surname, a word of the dictionary is just that word
         names = [name for name in names if name.sort != "unlisted" or not words.is_ordinary(name)]
+        names = [name for name in names if not words.is_cut_by(name) or _has_telling_cue(scene.text, name)]
     return [
         Candidate(
             name.start,

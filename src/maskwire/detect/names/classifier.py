@@ -10,11 +10,14 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from itertools import repeat
+from operator import attrgetter
 from typing import NamedTuple
 
 Weights = Mapping[str, float]
 # Scores are log-odds. A leak costs more than a needless placeholder, so slightly less than even odds will do.
 THRESHOLD = -0.3
+_FARTHEST = 12
+_JOINING = frozenset({"", "van der", "de la", *"de da do dos das del di van von bin al el le la".split()})
 _LIST_GAPS = frozenset({",", "、", "，", "/", "&", "and", "und", "y", "et", "e", "和", "与", "跟", "と", "・", ";"})
 
 
@@ -55,7 +58,9 @@ def second_features(text: str, candidates: Sequence[Candidate]) -> list[list[str
     """For each candidate, in order, what the first pass found around it."""
     best: dict[str, list[Candidate]] = {}
     for candidate in candidates:
-        best[candidate.key] = sorted([*best.get(candidate.key, ()), candidate], key=lambda other: -other.score)[:2]
+        best.setdefault(candidate.key, []).append(candidate)
+    for alike in best.values():
+        alike.sort(key=attrgetter("score"), reverse=True)
     likely = [candidate for candidate in candidates if candidate.score > 0]
     # In Chinese and Japanese a surname comes back on its own.
     surnames = {other.key[:length] for other in likely if other.key >= "\u2e80" for length in range(1, len(other.key))}
@@ -75,35 +80,16 @@ def second_features(text: str, candidates: Sequence[Candidate]) -> list[list[str
 
 
 def _neighbours(text: str, own: Candidate, before: Sequence[Candidate], after: Sequence[Candidate]) -> list[str]:
+    left = [(text[other.end : own.start], other.score) for other in before if 0 <= own.start - other.end <= _FARTHEST]
+    right = [(text[own.end : other.start], other.score) for other in after if 0 <= other.start - own.end <= _FARTHEST]
     facts = []
-    for side, near in (("left", before), ("right", after)):
-        apart = [other for other in near if other.end <= own.start or other.start >= own.end]
-        gaps = [(text[min(own.end, other.end) : max(own.start, other.start)][:12], other) for other in apart]
-        touching = [other.score for gap, other in gaps if len(gap) <= 8 and gap.strip(" .") in ("", *_JOINING)]
-        listed = [other.score for gap, other in gaps if gap.strip() in _LIST_GAPS]
-        facts += [f"{side}:{_band(max(touching))}"] if touching else []
-        facts += [f"listed:{_band(max(listed))}"] if listed else []
+    for side, gaps in (("left", left), ("right", right)):
+        if gaps:
+            touching = [score for gap, score in gaps if len(gap) <= 8 and gap.strip(" .") in _JOINING]
+            listed = [score for gap, score in gaps if gap.strip() in _LIST_GAPS]
+            facts += [f"{side}:{_band(max(touching))}"] if touching else []
+            facts += [f"listed:{_band(max(listed))}"] if listed else []
     return facts
-
-
-_JOINING = (
-    "de",
-    "da",
-    "do",
-    "dos",
-    "das",
-    "del",
-    "di",
-    "van",
-    "von",
-    "van der",
-    "de la",
-    "bin",
-    "al",
-    "el",
-    "le",
-    "la",
-)
 
 
 def classify(text: str, candidates: Sequence[Candidate], model: Model) -> None:

@@ -121,13 +121,10 @@ def _given_names() -> frozenset[str]:
 def _small_words(scene: Scene, language: str) -> Iterator[_Word]:
     """Words in lower case that are listed as given names, found already, or after one of those or a cue."""
     text = scene.text
-    present = scene.words
-    listed = {
-        word
-        for word in present
-        if word.islower() and (word if word.isascii() else without_accents(word)) in _given_names()
-    }
-    listed |= present.intersection(re.findall(r"[^\W\d_]{3,}", scene.known_words))
+    present, given = scene.words, _given_names()
+    listed = present & given | present.intersection(re.findall(r"[^\W\d_]{3,}", scene.known_words))
+    if not text.isascii():
+        listed |= {word for word in present if not word.isascii() and word.islower() and without_accents(word) in given}
     listed = {word for word in listed if _may_be_name(word) and commonness(word, language) < 4}
     is_careless = scene.end - scene.start < 3000 and not _CAPITAL_BEGINS_PROSE.match(text, scene.start)
     if not is_careless or _TECHNICAL.search(text, scene.start, scene.end):
@@ -136,11 +133,19 @@ def _small_words(scene: Scene, language: str) -> Iterator[_Word]:
     if not listed and not is_careless:
         return
     follows = -2
-    for word in _SMALL_WORD.finditer(text, scene.start, scene.end):
+    for word in _SMALL_WORD.finditer(text, scene.start, scene.end) if is_careless else _occurrences(listed, scene):
         is_new = is_careless and not commonness(word[0]) and not commonness(word[0], language)
         if word[0] in listed or is_new or (word.start() == follows + 1 and is_careless and _may_be_name(word[0])):
             follows = word.end() if word[0] in listed else follows
             yield _Word(*word.span(), word[0])
+
+
+def _occurrences(words: set[str], scene: Scene) -> Iterator[re.Match[str]]:
+    for word in words:
+        at = scene.start - 1
+        while (at := scene.text.find(word, at + 1, scene.end)) >= 0:
+            if (found := _SMALL_WORD.match(scene.text, at, scene.end)) and found[0] == word:
+                yield found
 
 
 def _runs(scene: Scene, language: str) -> Iterator[list[_Word]]:
@@ -161,13 +166,18 @@ def _runs(scene: Scene, language: str) -> Iterator[list[_Word]]:
         yield run
 
 
+@lru_cache(maxsize=20_000)
 def _plain(token: str) -> str:
     return "\n" if token[0] in "\n\x0b" else "0" if token[0].isdigit() else without_accents(token).lower() or "."
 
 
 def _cue_before(words: Sequence[str]) -> str:
     cues = spaced_cues()
-    return next((cues[key] for length in range(LONGEST_CUE, 0, -1) if (key := tuple(words[-length:])) in cues), "")
+    last = tuple(words[-LONGEST_CUE:])
+    for start in range(len(last)):
+        if cue := cues.get(last[start:]):
+            return cue
+    return ""
 
 
 def _surroundings(scene: Scene, start: int, end: int) -> tuple[list[str], list[str]]:

@@ -169,15 +169,19 @@ PARTICLES = frozenset(
 )
 
 
+_BETWEEN_PARTS = re.compile(r"[\s,・·]+")
+
+
+@lru_cache(maxsize=20_000)
+def _is_telling(part: str) -> bool:
+    return len(part) > 2 and part[-1].isalpha() and part not in PARTICLES and not is_ordinary_word(part)
+
+
 def telling_parts(name: str) -> list[str]:
     """The parts of a name that give the person away on their own."""
-    parts = re.split(r"[\s,・·]+", name)
+    parts = _BETWEEN_PARTS.split(name)
     if len(parts) < 2:
         return []
     if name[0] >= "\u2e80":
         return [part for part in parts if len(part) > 1]
-    return [
-        part
-        for part in parts
-        if len(part) > 2 and part[-1].isalpha() and part not in PARTICLES and not is_ordinary_word(part)
-    ]
+    return list(filter(_is_telling, parts))

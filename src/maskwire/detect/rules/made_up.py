@@ -64,9 +64,9 @@ def _seed_words() -> frozenset[str]:
 
 
 def _wallet_phrase(text: str, at: int) -> Iterator[Range]:
-    if not _seed_words().issuperset(text[max(at - 48, 0) : at].replace(",", " ").split()[-4:-1]) and not text[
-        at - 4 : at - 2
-    ].endswith((".", ")")):
+    last_words = text[max(at - 110, 0) : at].replace(",", " ").split()[-10:-1]
+    is_numbered = text[at - 4 : at - 2].endswith((".", ")"))
+    if not is_numbered and not _seed_words().issuperset(last_words):
         return
     words = _SEED_WORD.finditer(text, max(at - 130, 0), at + 400)
     for is_listed, group in groupby(words, key=lambda word: word["word"] in _seed_words()):
