@@ -28,11 +28,11 @@ def requests(dialect, rng):
     )
     history = body["input" if dialect == "responses" else "messages"]
     for number in range(12):
-        yield body
         said = rng.choice([PHONE, f"password: {PASSWORD}", PASSWORD, "<EMAIL_1>", f"u{number}@birchline.ee", "plain"])
         history += wire.tool_turn(dialect, f"call_{number}", {"to": MAIL, "cc": MAIL, "n": number}, said)
         if number == 7:  # the client prunes an old result
             history[3:5] = wire.tool_turn(dialect, "call_1", {"to": MAIL, "cc": MAIL, "n": 1}, f"pruned, {OTHER}")
+        yield body
 
 
 @pytest.mark.parametrize("dialect", wire.PATHS)
