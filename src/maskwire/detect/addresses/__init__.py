@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from maskwire.detect.addresses import chinese, japanese, latin
+from maskwire.detect.addresses import chinese, japanese, latin, other_scripts
 from maskwire.detect.labels.triggers import triggers_for
 from maskwire.detect.rule import Range, Signal
 
@@ -10,7 +10,7 @@ from maskwire.detect.rule import Range, Signal
 _TELLING_WORDS = (
     "street, road, avenue, ave, boulevard, blvd, lane, terrace, crescent, apt, apartment, po box, p.o. box, lives at, "
     "rue, allée, chemin, impasse, calle, avenida, avda, paseo, plaza, rua, travessa, praça, viale, piazza, vicolo, "
-    "straße, strasse, weg, platz, gasse, postfach, 丁目, 番地, 〒, 小区, 大道, 胡同, 号楼, 单元, 路, 街, 巷"
+    "straße, strasse, weg, platz, gasse, postfach, 丁目, 番地, 〒, 小区, 大道, 胡同, 号楼, 单元, 路, 街, 巷, ул., улица"
 ).split(", ")
 _COMPOUND_STREET = ("(?i)stra\\xc3 e ", "(?i)strasse ", "(?i)straat ", "(?i)gasse ", "(?i)platz ", "(?i)allee ")
 _NUMBERED_STREET = (
@@ -27,5 +27,5 @@ def find_addresses(text: str, start: int, end: int) -> Iterator[Range]:
     stretch = text[start:end].replace("\x0b", "\n").replace("\x0c", " ")
     found = list(latin.find(stretch))
     if not stretch.isascii():
-        found += [*japanese.find(stretch), *chinese.find(stretch)]
+        found += [*japanese.find(stretch), *chinese.find(stretch), *other_scripts.find(stretch)]
     return ((start + first, start + last) for first, last in found)

@@ -6,6 +6,7 @@ from maskwire.detect.judges.secret_values import is_expression
 from maskwire.detect.judges.verdicts import Case
 from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.layouts.slots import Joint
+from maskwire.detect.names.lexicon import commonness
 
 _DECLARATION = re.compile(
     r"\b(?:const|let|var|val|final|return|if|def|fn|func|self|this|[Ss]tring|auto|param)\b|->|\$\Z"
@@ -17,6 +18,8 @@ _TYPE_NAME = re.compile(r"[A-Z][A-Za-z]+|bytes|bool(?:ean)?|int|number|any|objec
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*!?")
 _NUMBERED_VARIABLE = re.compile(r"[a-z_]+\d|\w+(?:8|16|32|64|256)|\w+\d[A-Za-z_]+")
 _LINE_END = re.compile(r"[\r\n\x0b\x0c\"」]|\Z| +#")
+# Arguments in source code have commas between them.
+_AFTER_ANOTHER_SETTING = re.compile(r"\w=[^\s,()]+ \Z")
 _FIELD_LEADS = ("--", "-D", ";", "; ", "&", "?")
 
 EXPRESSION = "it is an expression in source code"
@@ -36,6 +39,7 @@ class BareValue:
         # As in a .env file, a flag, a connection string or a query, where nothing is ever a variable.
         self.is_exported = self._operator == "=" and self._name.isupper()
         self._is_field = self.is_exported or (self._operator == "=" and self._lead.endswith(_FIELD_LEADS))
+        self._is_field |= self._operator == "=" and bool(_AFTER_ANOTHER_SETTING.search(self._lead))
         self._is_declared = bool(
             _DECLARATION.search(self._lead)
             or self._name.startswith(("self.", "this."))
@@ -79,7 +83,8 @@ class BareValue:
         ends_argument = self._ends_line or text.startswith(" -", slot.end)
         is_heading = not self._lead.strip() and self._name.lower().startswith("pass")  # `Password rules`
         in_netrc = "login" in text[max(slot.start - 80, 0) : slot.start]
-        return "" if ends_argument and (in_netrc or not is_heading) else PROSE
+        is_in_block = self._lead.isspace() and self._name.islower() and not commonness(self._value.lower())
+        return "" if ends_argument and (in_netrc or is_in_block or not is_heading) else PROSE
 
     def _why_no_plain_word(self) -> str:
         value = self._value

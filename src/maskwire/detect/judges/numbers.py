@@ -151,7 +151,8 @@ def _further_phones(text: str, first: Range) -> Iterator[Range]:
 def _digit_words() -> re.Pattern[str]:
     word = rf"(?:\b{any_of(word for word in phrases('words', 'digits') if word < '⺀')}\b|\d)"
     characters = "".join(word for word in phrases("words", "digits") if word >= "⺀")
-    return re.compile(rf"{word}(?:[ ,.-]{{1,3}}{word}){{2,}}|[{characters}](?:[ ，、]?[{characters}]){{2,}}")
+    between = r"(?: (?:et|ponto|traço|punto|guion|dash) |[ ,.-]{1,3})"
+    return re.compile(rf"{word}(?:{between}{word}){{2,}}|[{characters}](?:[ ，、ーの-]?[{characters}]){{2,}}")
 
 
 def spoken_numbers(text: str, start: int, end: int) -> Iterator[Range]:

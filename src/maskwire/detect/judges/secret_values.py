@@ -123,14 +123,16 @@ _WITH_DIGITS = re.compile(r"(?![A-Z_0-9]*_[A-Z_0-9]*\Z)(?=.*[A-Za-z])(?=.*\d\d)[
 
 
 _ALPHABET_OR_CLASS = re.compile(r"(?i:abcdefghijklmnop)|\A(?:[a-z_]+\.){2,}[A-Z]\w+\Z|\A[a-z]+(?:[A-Z][a-z]+){4,}\d?\Z")
+_COINED = re.compile(r"\d[a-z]{4,}|[a-z]{4,}\d{2,4}!?")
 _NOT_GENERATED = "it does not look generated"
 
 
 def _is_passphrase(value: str) -> bool:
     words = value.lower().split()
-    prose = value[0] in " ,)+" or value[-1] in " :.?…(=" or not _SENTENCE_WORDS.isdisjoint(words)
+    has_coined_word = any(_COINED.fullmatch(word) for word in words)
+    prose = value[0] in " ,)+" or value[-1] in " :.?…(=" or not (has_coined_word or _SENTENCE_WORDS.isdisjoint(words))
     plain = not re.search(r"[0-9]", value) and (not value.islower() or len(words) < 3)
-    return not (prose or plain or _LABEL_WORDS.search(value) or re.search(r"[(){}<>=]|%s", value))
+    return not (prose or plain or _LABEL_WORDS.search(value) or re.search(r"\(.*\)|\w\(|[{}<>=]|%s", value))
 
 
 def why_no_secret(value: str, kind: Kind) -> str:

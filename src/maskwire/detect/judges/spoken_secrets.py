@@ -12,7 +12,8 @@ from maskwire.detect.labels.kinds import Kind
 from maskwire.detect.labels.vocabulary import word_set, words_of
 from maskwire.detect.layouts.literals import JUDGED, Literal, read_literal, whole_literal
 from maskwire.detect.layouts.slots import Setting
-from maskwire.detect.names.lexicon import commonness, language_of
+from maskwire.detect.names.lexicon import commonness, language_of, not_people
+from maskwire.detect.rule import Range
 
 _MOST_WORDS = 9
 _NEXT_WORD = re.compile(r"[\s,:：，]*+(?:(?P<foreign>[^\x00-\u024f“‘「«]+)|\S)")
@@ -36,6 +37,8 @@ _JOINED_PHRASE = re.compile(r"\w*\d\w*(?:-[a-z]+){2,}")
 _WORDS_ONLY = re.compile(r"[^\W\d]+(?:[-.][^\W\d]+)*!?")
 _ACCOUNT_FIRST = re.compile(r"[\w.@-]{2,40} ?[/:] ?(?=[!-~]{5})")
 _ENDS_CLAUSE = re.compile(r"[.,;`]?(?:\s*\Z|\r?\n)|[.,;`] | (?:and|but|so|if) ")
+_BEFORE_OLD_VALUE = re.compile(r"(?:\b(?:from|von|de|da) |[从從])\Z")
+_IN_ENGLISH = re.compile(r"\b(?:is|was|just|still|now) \Z")
 _COUNTED = (" char", " bit", " byte", " digit", " time", "位", "个", "天", "次", "分", "文字", "桁")
 _NAMES_SOMETHING_ELSE = re.compile(r"\b(?:ids?|hash|sha|commit|fingerprint|named?|request|file)\b")
 _HARMLESS_BETWEEN = frozenset({"at", "reset", "changed", "file", "name", "store", "manager", "re", "help"})
@@ -74,6 +77,8 @@ def _tie(between: str) -> Tie:
     last = words[-1] if words else ""
     if last in word_set("words", "linking") or (last >= "\u2e80" and not word_set("words", "linking").isdisjoint(last)):
         return Tie.STATED
+    if last in ("from", "von", "从", "從") or last.endswith(("改成", "改为", "改為")):
+        return Tie.CHANGED
     if last in word_set("words", "changing"):
         return Tie.STATED if words[-2:-1] in (["set"], ["changed"], ["reset"]) else Tie.CHANGED
     is_adjacent = not words or between.rstrip(" *").endswith((":", "：", " -", "–", "—", "=", "→")) or last >= "\u0400"
@@ -103,13 +108,15 @@ def judge(case: Case) -> Verdict:
         return _why_no_output(case) or [(case.slot.start, case.slot.end)]
     if case.mention.name.lower() in ("creds", "credentials") and (login := _after_account(case)):
         return login
-    reason = NO_VALUE
+    reason, found = NO_VALUE, list[Range]()
     for candidate in _candidates(case):
         why_not = _why_no_password if case.label.kind is Kind.PASSWORD else _why_no_token
         if not (objection := why_not(case, candidate)):
-            return list(whole_literal(case.text, candidate.start, "prose", candidate.literal))
-        reason = reason if objection == NO_VALUE else objection
-    return reason
+            found += whole_literal(case.text, candidate.start, "prose", candidate.literal)
+            if not _BEFORE_OLD_VALUE.search(candidate.between):  # else the new one follows
+                break
+        reason = reason if objection == NO_VALUE else objection or reason
+    return found or reason
 
 
 def _after_account(case: Case) -> Verdict:
@@ -192,19 +199,20 @@ def _why_no_plain_password(case: Case, value: str, candidate: _Candidate) -> str
         or value[-1] == "!"
         or (len(value) >= 8 and not value.islower() and not reads_as_words(value))
     )
-    is_owned = _OWNED.search(case.mention.lead[-32:]) and _ENDS_CLAUSE.match(
-        case.text, candidate.literal.end, candidate.literal.end + 6
-    )
+    is_owned = _OWNED.search(case.mention.lead[-32:])
     is_tied = candidate.tie is Tie.STATED or (
         value.count("-") >= 2 and candidate.tie is Tie.ADJACENT and ":" in candidate.between
     )
     language = language_of(case.mention.lead + case.text[case.slot.start : case.slot.end])
-    is_run_together = (
-        len(value) >= 12 and value.isalpha() and not (commonness(value.lower()) or commonness(value.lower(), language))
-    )
-    if is_run_together and value.islower() and candidate.tie in (Tie.STATED, Tie.CHANGED):
-        return ""
-    if not is_tied or len(value) < 5 or not (is_coined or is_owned):
+    usual = max(commonness(value.lower()), commonness(value.lower(), language))
+    ends_clause = _ENDS_CLAUSE.match(case.text, candidate.literal.end, candidate.literal.end + 6)
+    is_told = candidate.tie in (Tie.STATED, Tie.CHANGED) or (candidate.tie is Tie.ADJACENT and ":" in candidate.between)
+    is_run_together = not usual and len(value) >= 11 and value.isalpha()
+    # The other languages' dictionaries lack too many inflected forms for this.
+    is_rare_word = usual <= 2 and ends_clause and _IN_ENGLISH.search(candidate.between) and len(value) >= 6
+    if is_told and value.islower() and (is_run_together or is_rare_word) and value not in not_people():
+        return "it describes the password" if not is_run_together and _DESCRIBES.fullmatch(value) else ""
+    if not is_tied or len(value) < 5 or not (is_coined or (is_owned and ends_clause)):
         return "it is an ordinary word"
     return "it describes the password" if "-" not in value and _DESCRIBES.fullmatch(value.rstrip("!")) else ""
 

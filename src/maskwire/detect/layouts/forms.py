@@ -19,7 +19,7 @@ from maskwire.detect.rule import MARGIN
 
 _ATTRIBUTES = r"(?: [\w:-]+=\\*\"[^\"<>]*\"){0,4}"
 _CONTENT = r"<!\[CDATA\[(?P<data>[^\n]{1,2000}?)\]\]>|(?P<text>[^<\s][^<\n]{0,2000}+)(?=</)"
-_IN_ELEMENT = re.compile(rf"(?:\\*\")?{_ATTRIBUTES}>(?:{_CONTENT})")
+_IN_ELEMENT = re.compile(rf"(?:\\*\")?{_ATTRIBUTES}>(?:\s{{0,40}}<(?i:value|string|text)>)?(?:{_CONTENT})")
 _TAGS = r"(?:[\s\x0b]{0,80}</?(?!input|t[rh]\b|label|dt\b|li\b)\w[^<>]{0,200}>){0,6}"
 _IN_NEXT_ELEMENT = re.compile(rf"[ :：*]{{0,3}}</\w+>{_TAGS}[\s\x0b:]{{0,80}}(?P<text>[^<\s][^<\n]{{0,2000}}+)(?=<)")
 

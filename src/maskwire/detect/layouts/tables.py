@@ -108,6 +108,8 @@ def _header(line: str, label_start: int, first_row: str) -> _Header | None:
     if delimiter not in line[prefix:]:
         return _aligned_header(line, first_row)
     width = len(_delimited(delimiter, first_row))
+    if line.startswith("||") and _are_headings(doubled := [part.strip(PADDING) for part in line.split("||")]):
+        return _Header(doubled, partial(_delimited_row, "|", len(doubled), 1))  # Jira doubles a header's bars
     readings = [[line[at:][a:b].strip(PADDING) for a, b in _delimited(delimiter, line[at:])] for at in {0, prefix}]
     readings = [headings for headings in readings if _are_headings(headings)]
     headings = min(readings, key=lambda headings: abs(len(headings) - width), default=None)

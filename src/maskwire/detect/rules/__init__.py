@@ -2,16 +2,19 @@
 
 from maskwire.detect.rules import (
     bank,
+    commands,
     credentials,
     emails,
     key_blocks,
     label_after,
     made_up,
     national_ids,
+    near_words,
     network,
     on_request,
     phones,
     random_tokens,
+    records,
     vendor_keys,
 )
 
@@ -26,7 +29,10 @@ RULES = [
         vendor_keys,
         key_blocks,
         credentials,
+        commands,
+        records,
         random_tokens,
+        near_words,
         label_after,
         made_up,
         on_request,

@@ -78,9 +78,11 @@ def _find_iban(text: str, at: int) -> Iterable[Range]:
         if not length:
             continue
         start = first.start()
-        match = re.compile(rf"(?:[ -]?[0-9A-Za-z]){{{length}}}(?![0-9A-Za-z])").match(text, start)
+        match = re.compile(rf"(?:(?:[ -]| ?\r?\n)?[0-9A-Za-z]){{{length}}}(?![0-9A-Za-z])").match(text, start)
         is_labelled = _IBAN_LABEL.search(text, max(start - 24, 0), start)  # then it is private even if mistyped
-        if match and (is_labelled or iban.is_valid(match[0], check_country=False)):
+        is_wrapped_in_digits = match and match[0].rpartition("\n")[2].replace(" ", "").isdigit()
+        is_vouched_for = is_labelled and match and ("\n" not in match[0] or is_wrapped_in_digits)
+        if match and (is_vouched_for or iban.is_valid("".join(match[0].split()), check_country=False)):
             return (match.span(),)
         if is_labelled:
             match = re.compile(r"[0-9A-Za-z]{12,34}|\w{4}(?: [0-9A-Z]{4}){2,7}(?: \d{1,3})?").match(text, start)

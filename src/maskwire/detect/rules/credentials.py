@@ -1,4 +1,4 @@
-"""Credentials that their position gives away: URLs, headers, cookies, commands and calls."""
+"""Credentials that their position gives away: URLs, headers, cookies and configuration."""
 
 import re
 from collections.abc import Iterable
@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from maskwire.detect.judges.secret_values import is_expression, is_secret, is_stand_in
 from maskwire.detect.judges.wordiness import looks_generated
 from maskwire.detect.labels.kinds import Kind
-from maskwire.detect.layouts.literals import read_literal
-from maskwire.detect.rule import Around, Finder, Range, Rule
+from maskwire.detect.rule import Around, Range, Rule
 
 _USER_INFO = re.compile(
     r"(?P<user>[^\s:/\"'<>]{0,120}):(?P<password>(?:(?![\"'>][,;:)}<]|</)\S){1,400}?) ?@"
@@ -66,34 +65,11 @@ def _find_cookies(text: str, at: int) -> Iterable[Range]:
             yield cookie.span(2)
 
 
-def _argument_after(pattern: str) -> Finder:
-    """Finds the literal that follows `pattern`, which must reach the trigger."""
-    lead = re.compile(pattern)
-
-    def find(text: str, at: int) -> Iterable[Range]:
-        match = lead.search(text, max(at - 24, 0), at + 240)
-        if not match or not match.start() < at <= match.end() + 2:
-            return ()
-        start, end, quoted = read_literal(
-            text, match.end(), text[max(match.start() - 40, 0) : match.end()], match.end() + 2048
-        )
-        if (quote := re.search(r"([\"'])[^\s:]*:\Z", match[0])) and (
-            closed := text.find(quote[1], start, start + 200)
-        ) > end:
-            end = closed  # "user:pass word"
-        value = text[start:end].replace(" ", "")
-        return ((start, end),) if is_secret(value, Kind.PASSWORD) and (quoted or not is_expression(value)) else ()
-
-    return find
-
-
 _JWT = r"ey[AJ][\w-]{6,}+={0,2}\.(?:ey[\w-]{6,}+={0,2}(?:\.[\w-]++)?|[\w-]*+(?:\.[\w-]{8,}+){3})"
 _ISSUERS_PREFIX = r"(?:(?:[a-z][a-z0-9]{1,11}_){1,3}|[ps]k\.)"
-_OPTIONS = r"(?:[ \t]++(?:\\\n\s*+)?[^\s|;&]++){0,12}?[ \t]++(?:\\\n\s*+)?"
 _GRANTS_ACCESS = (
     r"(?:(?:password[-_])?reset(?:[-_]password)?|magic(?:[-_]link)?|verify(?:[-_]email)?|confirm|activate|invite)"
 )
-_STRING = r"\\*[\"'][^\"'\n]{1,80}[\"']"
 
 RULES = [
     Rule(
@@ -156,59 +132,6 @@ RULES = [
         summary="Session cookies",
         matches=("Cookie: theme=dark; sid=«{alnum:12}»; _x=«{hex:32}»",),
         rejects=("Set-Cookie: lang=en-GB; Path=/; Max-Age=3600",),
-    ),
-    Rule(
-        "command-password",
-        "SECRET",
-        r"\b(?:mysql[a-z]*|mariadb|sshpass|redis-cli|docker login|mongo[a-z]*|sqlcmd|curl|ldap[a-z]+|htpasswd"
-        r"|az login|net user|ConvertTo-SecureString|snmp-server community|enable secret) |-pass(?:in|out)? p",
-        _argument_after(
-            rf"\b(?:pass(?:in|out)? pass:|(?:mysql[a-z]*|mariadb){_OPTIONS}-p(?=\S)"
-            rf"|(?:sshpass|docker login|mongo[a-z]*|az login){_OPTIONS}-p ?"
-            rf"|redis-cli{_OPTIONS}-a |sqlcmd{_OPTIONS}-P ?|ldap[a-z]+{_OPTIONS}-w |htpasswd -\w*b\w* \S+ \S+ "
-            r"|net user \S+ (?![/*])|ConvertTo-SecureString (?:-\w+ ){0,3}|snmp-server community "
-            r"|enable secret (?:\d )?"
-            rf"|curl{_OPTIONS}(?:-u|--user) ?\\?[\"']?[^\s:]*:)(?![ -])"
-        ),
-        summary="Passwords on the command lines of mysql, curl, sshpass, redis-cli and others",
-        matches=(
-            "mysql -u root -p«{alnum:9}» shop",
-            "curl -s -u 'app:«{alnum:9}»' host",
-            "redis-cli -h db -a «{alnum:9}» ping",
-        ),
-        rejects=("mysql -u root -p shop", "curl -u user:$TOKEN host", "mkdir -p build"),
-    ),
-    Rule(
-        "call-password",
-        "SECRET",
-        r"(?i)identified (?:by|with)|(?:auth ?= ?|(?:login|auth|credentials?|authenticate"
-        r"|getconnection)\()[(\[]?\\*[\"'a-z]",
-        _argument_after(
-            r"(?i)(?:identified (?:with \w+ )?by +(?=[\"'`]|[^\s;]+;|[^\s\d]*\d\S* (?-i:[A-Z]{4}))|(?:auth ?= ?[(\[]"
-            rf"|(?:login|auth|credentials?|authenticate)\()(?:{_STRING}|(?<=login\()\w+), ?"
-            r"|[.:]auth\((?=\\*[\"'][^\"'\n]*\d[^\"'\n]*[\"']\))"
-            rf"|getconnection\((?:\w+|{_STRING}), ?{_STRING}, ?)(?=\\*[\"'])"
-        ),
-        summary="SQL's IDENTIFIED BY, and the password in a call such as login(user, password)",
-        matches=(
-            "CREATE USER a IDENTIFIED BY '«{alnum:9}»';",
-            'get(url, auth=("app", "«{alnum:9}»"))',
-            "smtp.login('app', '«{alnum:9}»')",
-        ),
-        rejects=("login(user, password)", "identified by its name"),
-    ),
-    Rule(
-        "piped-password",
-        "SECRET",
-        r"\| ?(?:(?:sudo )?chpasswd|sudo -S|docker login)",
-        Around(
-            r"echo (?:-n )?[\"']?(?:\w+:)?(?P<value>[^\s\"']+)[\"']? ?\| ?(?:(?:sudo )?chpasswd|sudo -S|docker login)",
-            lambda match: not is_stand_in(match["value"]) and not is_expression(match["value"]),
-            back=160,
-        ),
-        summary="A password piped to chpasswd, sudo or docker login",
-        matches=("echo 'app:«{alnum:9}»' | chpasswd",),
-        rejects=('echo "app:$PASSWORD" | chpasswd',),
     ),
     Rule(
         "router-secret",

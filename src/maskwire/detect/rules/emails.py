@@ -9,8 +9,8 @@ _LETTER = (
     r"A-Za-z0-9\u0300-\u036f\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u052f\u05d0-\u06ff\u0900-\u0e7f\u1e00-\u1eff"
 )
 _HAN = r"\u4e00-\u9fff"
-# The local part is read backwards from the `@`.
-_LOCAL = re.compile(rf"[{_LETTER}_+-]++(?:(?:\.+|')[{_LETTER}_+-]++)*+|[{_HAN}]{{1,4}}")
+# The local part is read backwards from the `@`. That of a guest in Microsoft's directory ends in `#EXT#`.
+_LOCAL = re.compile(rf"(?:#TXE#)?[{_LETTER}_+-]++(?:(?:\.+|')[{_LETTER}_+-]++)*+|[{_HAN}]{{1,4}}")
 _HAN_TLD = "中国|中國|公司|网络|网址|香港|台灣|台湾|在线|广告|みんな|한국"
 _DOMAIN = re.compile(
     rf"(?:[{_LETTER}][{_LETTER}-]{{0,62}}+\.|[{_HAN}]{{1,12}}+\.){{1,8}}"
@@ -93,7 +93,7 @@ RULES = [
     Rule(
         "email",
         "EMAIL",
-        r"[A-Za-z0-9_+\x80-\xbf-] ?@[A-Za-z0-9\x80-\xff][A-Za-z0-9\x80-\xff-]*\.",
+        r"[A-Za-z0-9_#+\x80-\xbf-] ?@[A-Za-z0-9\x80-\xff][A-Za-z0-9\x80-\xff-]*\.",
         _find,
         summary="Addresses with any domain, international ones included",
         matches=(
@@ -123,7 +123,7 @@ RULES = [
         "EMAIL",
         r" dot (?:com|net|org|me|io|co|edu|gov|de|fr)\b",
         Around(
-            r"\b\w+(?: (?:dot|underscore|dash) \w+){0,3} at \w+(?: dot \w+){1,3}",
+            r"\b\w+(?: (?:dot|underscore|dash) \w+){0,3} at (?!\w+ dot \w+ at )\w+(?: dot \w+){1,3}",
             lambda match: match[0].count(" dot ") > 1 or "mail" in match[0],
             back=90,
         ),

@@ -11,7 +11,7 @@ from maskwire.detect.rule import Range, Rule, run_start
 SHORTEST, LONGEST = 30, 160
 _TOKEN = re.compile(rf"[\w+/-]{{{SHORTEST},{LONGEST}}}+(?![\w+/=(\\-]|\.\w)", re.ASCII)
 # Ids that APIs hand out, and digests, name their kind in a prefix.
-_PUBLIC_PREFIX = re.compile(
+PUBLIC_PREFIX = re.compile(
     r"(?i)(?:sha\d*|md5|blake\w*|call|toolu|srvtoolu|msg|msgbatch|resp|req|rs|fc|ctc|chatcmpl|cmpl|gen|file|batch|run|thread|asst"
     r"|step|conv|vs|ws|org|proj|user|usr|ses|prt|evt|cus|sub|acct|price|prod|pi|ch|in|txn|pk|pub|id|trace|span)[_-]"
     r"|-*WebKitFormBoundary|0x|_Z|Qm|AAAA|MI[IG]|[13][1-9A-HJ-NP-Za-km-z]{32,33}\Z|(?-i:[A-Z]{1,4}_[a-z]{2})"
@@ -34,7 +34,7 @@ def _find(text: str, at: int) -> Iterable[Range]:
     if not token or (start and text[start - 1] not in " \t\n\x0b\x0c\"'`=(<" and text[start - 1].isascii()):
         return ()
     value, end = token[0], token.end()
-    if value[0] == "/" or _PUBLIC_PREFIX.match(value):
+    if value[0] == "/" or PUBLIC_PREFIX.match(value):
         return ()
     if ("/" in value or "+" in value) and (len(value) != 40 or "-" in value or "_" in value):
         return ()  # of unlabelled base64, only the length of a cloud secret key is told from data

@@ -1,0 +1,141 @@
+"""Values whose shape says little, in any syntax, where a word for a secret stands shortly before them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from maskwire.detect.decoding import base64_text
+from maskwire.detect.judges.secret_values import is_stand_in
+from maskwire.detect.judges.wordiness import looks_generated, reads_as_words
+from maskwire.detect.rule import Around, Range, Rule, run_start
+from maskwire.detect.rules.random_tokens import PUBLIC_PREFIX
+
+_SURE_WORDS = (
+    r"secret|api.?(?:key|token|anahtar)|(?:access|private|signing|unseal|stream|licen[sc]e|master|account|auth).?(?:key|token)"
+    r"|sess(?:ion|id)|cookie|remember|credential|bearer|add-mask|totp|\bpsk\b|\"auth\""
+    r"|schlüssel|segredo|klucz|ключ|токен|密钥|密鑰|金鑰|秘钥|令牌|トークン|キー|토큰"
+)
+_SURE_WORD = re.compile(_SURE_WORDS)
+_ANY_WORD = re.compile(rf"{_SURE_WORDS}|token(?!iz)|(?<![a-z])keys?(?![a-z])|passwor|\bcl[ée]\b|\bc[hl]i?ave\b|anahtar")
+# Between the word and the value, these say that the value is something else.
+_SOMETHING_ELSE = re.compile(
+    r"hash|sha-?\d|md5|digest|checksum|integrity|fingerprint|nonce|etag|(?<!session)(?<!sess)(?<![a-z])id\b|uid|public|pub\b"
+    r"|cursor|page|cache|idempot|commit|revision|version|request|trace|name|ssh-|encrypted|cipher|expected|boundary"
+)
+_PRIVATE_PATH = re.compile(r"(?:hooks?/|rtmps?://|secrets?/|tokens?/)\S{0,60}\Z")
+_ENCODED_DATA = re.compile(r"[a-z0-9+/]{28,}")
+_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+_-"
+_TOKEN = re.compile(r"[\w+-]{16,200}+={0,2}(?![\w(/\\]|\.\w|=)", re.ASCII)
+_MIXED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])")
+_RUNS = re.compile(r"[a-z]+|[A-Z]+|[0-9]+")
+_REACH, _LINES, _ON_ITS_LINE = 240, 3, 80
+_SHORTEST_PLAIN, _SHORTEST_ON_ANOTHER_LINE = 20, 24
+
+
+def _words_before(text: str, start: int, value: str) -> bool:
+    """A hex string or a UUID is mostly an id, so it needs a sure word on its own line."""
+    lead = text[max(start - _REACH, 0) : start].lower().replace("\x0b", "\n")
+    if lead.endswith("/"):
+        return bool(_PRIVATE_PATH.search(lead))
+    lines = _ENCODED_DATA.sub("", lead).split("\n")  # chance spells short words in it
+    is_mixed = bool(_MIXED.match(value))
+    reaches_up = is_mixed and len(value) >= _SHORTEST_ON_ANOTHER_LINE
+    before = " ".join(lines[-_LINES:]) if reaches_up else lines[-1][-_ON_ITS_LINE:]
+    words = list((_ANY_WORD if is_mixed else _SURE_WORD).finditer(before))
+    if not words:
+        return False
+    return not _SOMETHING_ELSE.search(before[max(words[-1].start() - 8, 0) :][-48:])
+
+
+def _token_near_word(text: str, at: int) -> Iterable[Range]:
+    start = run_start(text, at - 1, _CHARACTERS, furthest=at - 204)
+    token = _TOKEN.match(text, start)
+    if not token or text[start - 1 : start] in (".", "\\", "$", "%") or not _words_before(text, start, token[0]):
+        return ()
+    value = token[0]
+    if _MIXED.match(value):
+        body = max(re.split(r"[_-]", value), key=len)
+        is_random = len(body) >= 12 and len(_RUNS.findall(body)) >= 0.4 * len(body) and not reads_as_words(body, 0.9)
+    else:
+        is_random = len(value) >= _SHORTEST_PLAIN and looks_generated(value, _SHORTEST_PLAIN)
+    is_other = PUBLIC_PREFIX.match(value) or is_stand_in(value) or base64_text(value)
+    return (token.span(),) if is_random and not is_other else ()
+
+
+_BYTE = r"0x[0-9A-Fa-f]{1,2}"
+_KEY_BYTES = (
+    rf"(?i:(?<!pub)(?<!public)(?<!public_)key|secret|psk)\w{{0,12}}(?:\[\w*\])?"
+    rf"(?: PROGMEM)? ?[:=] ?[^\n{{\[]{{0,16}}(?:\[\]\w*)?[{{\[]\s*"
+    rf"(?P<value>(?:{_BYTE},\s*){{15,63}}{_BYTE})"
+)
+_PRIVATE_NUMBERS = re.compile(r"\s+((?:[0-9a-f]{2}:){3,}[0-9a-f]{2}):?(?=\s|\Z)")
+
+
+def _bytes_below(text: str, at: int) -> Iterator[Range]:
+    while line := _PRIVATE_NUMBERS.match(text, at):
+        yield line.span(1)
+        at = line.end()
+
+
+_SPARE_CODES = (
+    r"(?i:(?:backup|recovery|scratch|emergency|one-time|single-use)[ _-]?codes|wiederherstellungscodes"
+    r"|codes de (?:secours|r)|digos de (?:re|backup))|备用码|恢复码|備用碼|リカバリーコード|バックアップコード"
+)
+_REST_OF_HEADING = re.compile(r"[^\n:：\[]{0,100}[:：\[]?[^\n\d]{0,80}?(?=\n|[\w-]{0,4}\d)")
+_CODE = r"\d{4,5} \d{4,5}|(?=[a-zA-Z-]{0,10}\d)[0-9a-zA-Z]{4,6}(?:-?[0-9a-zA-Z]{4,6}){1,3}|[a-zA-Z]{4,5}-[a-zA-Z]{4,5}"
+_NEXT_CODE = re.compile(rf"[\s,;\"'`*•|\[-]*+(?:\d\d?[.)] +)?({_CODE})(?![\w-])")
+
+
+def _spare_codes(text: str, at: int) -> Iterable[Range]:
+    heading, codes = _REST_OF_HEADING.match(text, at), list[Range]()
+    position = heading.end() if heading else at
+    while code := _NEXT_CODE.match(text, position):
+        codes.append(code.span(1))
+        position = code.end()
+    return codes if len(codes) > 1 else ()
+
+
+RULES = [
+    Rule(
+        "token-near-word",
+        "SECRET",
+        r"(?:[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[a-z][A-Z]{2}[a-z]|[A-Z][a-z][A-Z][a-z]?[A-Z]|[0-9][a-z]{1,2}[0-9]|[0-9][A-Z]{1,2}[0-9])"
+        r"[A-Za-z0-9+_-]{6,}(?:[^A-Za-z0-9+_-]|$)",
+        _token_near_word,
+        summary="A generated token shortly after a word such as secret, key or session",
+        matches=(
+            'textbox "Signing key" [readonly]: «q7Zx2{alnum:19}»',
+            "Key 1\n------\nFULL   «q7Zx2{alnum:30}»",
+            "GET /a.do;jsessionid=«7a1b2{hex:27}»?p=2",
+        ),
+        rejects=("session started, commit 7a1b2{hex:35}", "public key: q7Zx2{alnum:19}", "key id q7Zx2{alnum:12}"),
+    ),
+    Rule(
+        "key-bytes",
+        "SECRET",
+        rf"(?i:key|secret|psk)[^\n]*[{{\[]\s*{_BYTE},",
+        Around(_KEY_BYTES, lambda match: len(set(re.findall(_BYTE, match["value"]))) > 12, back=80, ahead=600),
+        summary="A key as an array of bytes",
+        matches=(
+            "uint8_t appKey[16] = { «" + ", ".join(f"0x{17 * byte + 3:02x}" for byte in range(15)) + ", 0x01» };",
+        ),
+        rejects=("uint8_t key[16] = { " + "0x00, " * 15 + "0x00 };",),
+    ),
+    Rule(
+        "private-numbers",
+        "SECRET",
+        r"\b(?:priv|privateExponent|prime[12]|exponent[12]|coefficient):",
+        _bytes_below,
+        summary="The private parts of a key as OpenSSL prints them",
+        matches=("priv:\n    «5c:e1:09:7b:{hex:2}:3d»:\n    «b9:04:6f:{hex:2}»\npub:",),
+        rejects=("priv: 15",),
+    ),
+    Rule(
+        "spare-codes",
+        "SECRET",
+        _SPARE_CODES,
+        _spare_codes,
+        summary="A list of backup or recovery codes",
+        matches=("Your backup codes. Keep them safe.\n«{digit:4} {digit:4}»   «{digit:4} {digit:4}»\n",),
+        rejects=("Recovery codes are shown only once.\nPrint them.",),
+    ),
+]

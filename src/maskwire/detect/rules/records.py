@@ -1,0 +1,114 @@
+"""Fixed formats in which a field's position says what it is."""
+
+import re
+from collections.abc import Iterator
+
+from maskwire.detect.judges.secret_values import is_stand_in
+from maskwire.detect.rule import Around, Finder, Range, Rule
+
+_REST_OF_SEGMENT = re.compile(r"[^\r\n\x0b]{0,2000}")
+_FIELD_VALUE = re.compile(r"[^^~&\s][^~]*[^^~&\s]")
+_FIRST_COMPONENT = re.compile(r"(?:\A|(?<=~))[^^~&]+")
+# The fields of an HL7 patient segment, by their numbers.
+_PATIENT_FIELDS = {
+    "ID_CARD": (2, 3, 4, 18, 20),
+    "PERSON": (5, 6, 9),
+    "BIRTH_DATE": (7,),
+    "ADDRESS": (11,),
+    "PHONE": (13, 14),
+    "SSN": (19,),
+}
+
+
+def _patient_fields(kind: str) -> Finder:
+    def find(text: str, at: int) -> Iterator[Range]:
+        segment, position = _REST_OF_SEGMENT.match(text, at), at
+        for number, field in enumerate(segment[0].split("|") if segment else (), 1):
+            pattern = _FIRST_COMPONENT if kind == "ID_CARD" else _FIELD_VALUE
+            for value in pattern.finditer(field) if number in _PATIENT_FIELDS[kind] else ():
+                yield position + value.start(), position + value.end()
+            position += len(field) + 1
+
+    return find
+
+
+def _patient_rule(kind: str, numbers: tuple[int, ...]) -> Rule:
+    return Rule(
+        f"hl7-{kind.lower().replace('_', '-')}",
+        kind,
+        r"(?:^|[\r\n\x0b \"])PID\|",
+        _patient_fields(kind),
+        summary=f"Field {', '.join(map(str, numbers))} of an HL7 patient segment",
+        matches=("PID" + "|" * numbers[0] + "«a{digit:7}»|",),
+        rejects=("PID | USER | TIME",),
+    )
+
+
+_VCARD_NAME = re.compile(r"N(?:;[^:\n]{1,60})?:([^;\s][^;\n]{0,40});([^;\n]{0,40});([^;\n]{0,40});")
+
+
+def _vcard_names(text: str, at: int) -> list[Range]:
+    name = _VCARD_NAME.match(text, at - 2)
+    return [name.span(part) for part in (1, 2, 3) if name[part]] if name else []
+
+
+def _is_filled_in(match: re.Match[str]) -> bool:
+    return not is_stand_in(match["value"])
+
+
+RULES = [
+    *(_patient_rule(kind, numbers) for kind, numbers in _PATIENT_FIELDS.items()),
+    Rule(
+        "machine-readable-zone",
+        "ID_CARD",
+        r"[A-Z0-9]<<|[0-9]{7}[MF<][0-9]{7}",
+        Around(
+            r"(?<![\w<])(?=[A-Z0-9<]{30,44}(?![\w<]))"
+            r"(?:[PIACV][A-Z<][A-Z<]{3}[A-Z0-9<]+|[A-Z0-9<]*\d{7}[MF<]\d{7}[A-Z0-9<]*|[A-Z<]{2,}<<[A-Z]{2}[A-Z<]*<<<)",
+            lambda match: len(set(match[0])) > 6,
+        ),
+        summary="The lines at the foot of a passport or an identity card",
+        matches=(
+            "«P<UTOHERON<<LEA<<<<<<<<<<<<<<<<<<<<<<<<<<<<<»",
+            "«L{digit:9}UTO{digit:7}F{digit:7}<<<<<<<<<<<<<<02»",
+        ),
+        rejects=("A<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<", "FLAGS<<2"),
+    ),
+    Rule(
+        "magnetic-stripe",
+        "BANK_CARD",
+        r"[0-9]{13}[=^][0-9A-Z]",
+        Around(r"(?:(?<=;)|(?<=%B))\d{13,19}(?:=\d{7,24}|\^[^^\n]{2,26}\^\d{7,40})", back=24, ahead=80),
+        numeric=True,
+        summary="Track 1 or 2 of a card",
+        matches=(";«4{digit:15}=2811101{digit:8}»?",),
+        rejects=(";4{digit:15}=1",),
+    ),
+    Rule(
+        "vcard-name",
+        "PERSON",
+        r"[\n\x0b]N[:;]",
+        _vcard_names,
+        summary="The name in a vCard",
+        matches=("BEGIN:VCARD\nN:«Heron»;«Lea»;;;\n",),
+        rejects=("M: 3\nN: 4\n",),
+    ),
+    Rule(
+        "wifi-code",
+        "SECRET",
+        r"WIFI:[^\n]*P:",
+        Around(r"(?<=[:;])P:(?P<value>(?:\\.|[^;\n\\]){4,63});", _is_filled_in, back=4, ahead=80),
+        summary="The password in a Wi-Fi QR code",
+        matches=("WIFI:T:WPA;S:home;P:«heronlake»;;",),
+        rejects=("WIFI:T:WPA;S:home;P:<password>;;",),
+    ),
+    Rule(
+        "cookie-jar",
+        "SECRET",
+        r"\t(?:TRUE|FALSE)\t[0-9]+\t",
+        Around(r"\t\d+\t[^\t\n]{1,80}\t(?P<value>\S{12,})", _is_filled_in, back=16, ahead=400),
+        summary="A cookie's value in a Netscape cookie file",
+        matches=(".heronworks.com\tTRUE\t/\tTRUE\t0\tlast\t«{hex:24}»",),
+        rejects=(".heronworks.com\tTRUE\t/\tTRUE\t0\tlang\ten",),
+    ),
+]
