@@ -25,6 +25,7 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _THOUSANDS_OR_IP = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|\d{1,3}(?:\.\d{3})+|\d{1,2}(?: \d{3})+")
+_IN_PROSE = re.compile(r"[^\W\d_]{2}[:,]? \Z|[\u0e00-\u0e7f]\Z")
 _BARE_PHONE = re.compile(rf"(?: |: | \(| - )([2-9]\d{{8,9}}){_ENDS}", re.ASCII)
 _MARKS = r"[ \t　,，、;|｜/（(]{0,3}"
 _LEADS_TO_BIRTH = re.compile(
@@ -48,6 +49,17 @@ def numbers(text: str, start: int, end: int) -> Iterator[Span]:
         )
         if (kind != "PHONE" or is_phone) and not is_other:
             yield Span(*number.span(), kind, "number-beside-person")
+
+
+def dialled_numbers(text: str, start: int, end: int) -> Iterator[Span]:
+    """In a short message, little but a phone is written with a leading zero and in uneven groups."""
+    for span in numbers(text, start, end):
+        number, before = text[span.start : span.end], text[max(span.start - 2, 0) : span.start]
+        groups = re.findall(r"\d+", number)
+        is_grouped = len(groups) > 1 and len(groups[0]) > 1 and max(map(len, groups)) > 2
+        is_in_prose = _IN_PROSE.search(text, max(span.start - 24, 0), span.start)
+        if span.type == "PHONE" and groups[0][0] == "0" and is_in_prose and (is_grouped or not before.isascii()):
+            yield span._replace(rule="phone-in-a-message")
 
 
 def after_names(text: str, names: Sequence[Span]) -> Iterator[Span]:

@@ -14,6 +14,8 @@ from maskwire.detect.rule import Range, Rule, run_start
 
 CONTEXT = 160
 _COLOUR = r"\x1b\[[0-9;]{0,20}[mK]"
+# Of raw mail: a letter beyond ASCII, or a break inside a word at the end of a full line.
+_QUOTED_PRINTABLE = r"=[CD][0-9A-F]=[89AB][0-9A-F]|(?<=[^\n]{50}[\w@.])=\r?\n(?=[\w@.])"
 ESCAPE = re.compile(
     r"(?<!\\)\\+(?:u[dD][89abAB][0-9a-fA-F]{2}\\+u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|x[2-7][0-9a-fA-F]|/)"
     r"|%(?:25){0,2}[0-7][0-9a-fA-F]|%[cdCD][0-9a-fA-F]%[89abAB][0-9a-fA-F]|%[eE][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){2}"
@@ -22,6 +24,7 @@ ESCAPE = re.compile(
     r"|[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0a66-\u0a6f\u0ae6-\u0aef\u0b66-\u0b6f\u0be6-\u0bef]"
     r"|[\u0c66-\u0c6f\u0ce6-\u0cef\u0d66-\u0d6f\u0e50-\u0e59\u0ed0-\u0ed9\u0f20-\u0f29\u1040-\u1049\u17e0-\u17e9]"
     rf"|{_COLOUR}|(?<=\w)\[\.\](?=\w)"
+    rf"|{_QUOTED_PRINTABLE}"
     r"|[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u00ad]"
 )
 _ODD_SEPARATOR = r"(?:\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x89\x90-\x95\xaf]|\xe2\x88\x92)"
@@ -35,7 +38,7 @@ _OTHER_DIGIT = (
 # As `grep --color` leaves it, once the scanner has blanked it.
 _COLOUR_IN_WORD = r"[A-Za-z0-9@.]\x0c{3,}[A-Za-z0-9@.]"
 _ESCAPE_TRIGGER = (
-    rf"{_OTHER_DIGIT}|{_COLOUR_IN_WORD}|\w\[\.\]\w|"
+    rf"{_OTHER_DIGIT}|{_COLOUR_IN_WORD}|\w\[\.\]\w|=[CD][0-9A-F]=[89AB]|[a-z@.]=\r?\n[a-z@.]|"
     rf"[!#-~]{_INVISIBLE}|{_INVISIBLE}[!#-\[\]-~]|"
     r"\\u(?:00[2-7c-fC-F]|201|0[4-69][0-9a-fA-F]|30[4-9a-fA-F]|[4-9][0-9a-fA-F]{2}|[fF]{2}[0-5])[0-9a-fA-F]|\\x(?:40|2[bBeE]|3[dD])|:\\+/|[A-Za-z0-9+]{5}\\/[A-Za-z0-9+]{5}|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"
     r"|&#[0-9x]|&(?:amp|quot|apos|commat|period|plus|colon|equals|nbsp|hyphen|lowbar|[a-zA-Z](?:acute|uml|grave));"
@@ -51,7 +54,9 @@ def _decode(escape: str) -> str:
         return ""
     if escape == "[.]":  # as analysts write an address that must not become a link
         return "."
-    if escape[0] == "\\":
+    if escape[0] == "=":
+        character = binascii.a2b_qp(escape).decode(errors="replace")
+    elif escape[0] == "\\":
         digits = re.sub(r"\\+[ux/]", "", escape)
         character = bytes.fromhex(digits.zfill(4)).decode("utf-16-be", "replace") if digits else "/"
     elif escape[0] == "%":
@@ -105,7 +110,8 @@ class View:
 
 def _escaped_stretch(text: str, at: int) -> Iterable[Range]:
     earliest = max(at - CONTEXT, 0)
-    start = text.rfind("\n", earliest, at - 1) + 1 or run_start(text, earliest, BASE64 + ".@%")
+    line_end = at - 1 if "=" not in text[max(at - 4, 0) : at] else at - 4  # a break that was escaped ends no line
+    start = text.rfind("\n", earliest, max(line_end, 0)) + 1 or run_start(text, earliest, BASE64 + ".@%")
     end = at
     while True:
         seen = end

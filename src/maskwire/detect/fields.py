@@ -33,6 +33,7 @@ _UNSPACED_PROSE = re.compile(r"(?![是为為叫はが])[\u3041-\u9fff]{4}[\u3001
 _HASH_OR_PACKAGE = re.compile(
     r"[0-9a-f-]{12,}\b|[\w.+-]+:(?:amd64|arm64|armhf|armel|i[36]86|x86_64|aarch64|ppc64el|s390x|riscv64|all\b)"
 )
+_HOST_AND_PORT = re.compile(r"[a-z\d-]+(?:\.[a-z\d-]+)+:\d{2,5}\b(?<!\d{5})")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{56}")
 _WORDS_BEFORE_HINT = 11
 _CONTINUES_LINE = re.compile(r"\n[\s\"'<]*(?:value|string|\Z)|(?<=[:：])\n|\n[^\n]{1,24} value:")
@@ -176,7 +177,7 @@ class Fields:
 
     def _mention(self, text: str, start: int, end: int) -> Mention | None:
         name, before = text[start:end], text[max(start - 32, 0) : start]
-        if _HASH_OR_PACKAGE.match(text, start) or _is_inside_base64(text, start):
+        if _HASH_OR_PACKAGE.match(text, start) or _HOST_AND_PORT.match(text, start) or _is_inside_base64(text, start):
             return None
         words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/" or before[-1] >= "\u2e80" else None
         labels = self.meanings.of(name, words[0][::-1].lstrip() if words else "")

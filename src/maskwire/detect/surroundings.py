@@ -23,6 +23,7 @@ SHORT_TEXT = 2000
 REACH, _REACH_IN_CODE = 400, 80
 # Long stretches are read in pieces, so that each has its own language and its own mood.
 _PIECE = 4000
+_SAMPLE = 1000
 _DIGIT_WORDS = frozenset(phrases("words", "digits"))
 _SOMETHING_FOLLOWS = re.compile(
     r"(?<![(=_])[\s.,:;!)\"'*-]{0,6}"
@@ -50,6 +51,9 @@ class Surroundings:
             names = list(find_names(scene)) if self._names else []
             if names and scene.mood != "personal":
                 spans += self._numbers(scene)
+            elif scene.mood != "personal" and len(text) <= SHORT_TEXT and "0" in text and "PHONE" in self._types:
+                dialled = beside_people.dialled_numbers(text, scene.start, scene.end)
+                spans += (span for span in dialled if not scene.is_taken(span.start, span.end))
             spans += names
             # What a label has explained already need not be guessed at.
             people = [name for name in (*names, *scene.found) if name.type == "PERSON"]
@@ -113,7 +117,7 @@ class Surroundings:
 
 def _reach_in(text: str) -> int:
     """In a program, what belongs to a person stands within a line or two."""
-    sample = text[:_PIECE] + text[-_PIECE:]
+    sample = text[:_SAMPLE] + text[-_SAMPLE:]
     return (
         _REACH_IN_CODE
         if (sample.count(" = ") + sample.count(")\n") + sample.count(";\n")) * 400 > len(sample)

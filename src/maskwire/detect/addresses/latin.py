@@ -128,6 +128,7 @@ _NOT_A_STREET = re.compile(
     r"|\A(?:Chapter|Section|Page|Line|Zeile|Table|Figure|Version) | Dr\Z(?<=Frau Dr|Herr Dr)"
 )
 _YEAR_FIRST, _YEAR_BEGINS_LINE = re.compile(r"(?:1\d|20)\d\d "), re.compile(r"\n(?:1\d|20)\d\d ")
+_PREPOSITION = re.compile(rf"\b(?=[A-Z]){listed('preposition')} \Z")
 _IS_CODE = re.compile(r"[={}_]|\w\(|opyright")
 
 
@@ -207,6 +208,12 @@ def _without_unit(pattern: re.Pattern[str], found: re.Match[str]) -> re.Match[st
     return (unit and pattern.match(text, found.start(), unit.start() - 1)) or found
 
 
+def _with_preposition(text: str, start: int) -> int:
+    """`Am Mühlgraben 4` is an address even without its first word, which still belongs to it."""
+    preposition = _PREPOSITION.search(text, max(start - 12, 0), start)
+    return preposition.start() if preposition else start
+
+
 def _addresses_near(text: str, at: int) -> Iterator[Range]:
     window = max(at - _REACH, 0)
     is_caseless = text[window : at + _REACH].islower()
@@ -218,7 +225,7 @@ def _addresses_near(text: str, at: int) -> Iterator[Range]:
             street = found and _Street(text, found, is_caseless)
             if found and street and street.after.end >= at - 12 and street.is_address(needs):
                 yield (
-                    extent.start_before(text, found.start()),
+                    extent.start_before(text, _with_preposition(text, found.start())),
                     max(street.after.end, extent.up_to_postcode(text, found.end())),
                 )
                 return

@@ -1,4 +1,4 @@
-"""Addresses in Cyrillic and in Korean, whose words for street and house are always written out."""
+"""Addresses in Russian, Ukrainian, Korean and Turkish, whose words for street and house are always written out."""
 
 import re
 from collections.abc import Iterator
@@ -13,8 +13,13 @@ _KOREAN = (
     r"(?<![가-힣])(?:[가-힣]{2,6} )?(?:[가-힣]{1,5}[시군구] ){1,2}[가-힣0-9]{1,12}[로길] ?\d+(?:번?길 \d+)?(?:-\d+)?"
     r"(?:,? (?:[가-힣]{2,10} )?\d+[동층호]){0,3}"
 )
-_ADDRESS = re.compile(f"{_CYRILLIC}|{_KOREAN}")
-_OWN_LETTER = re.compile("[а-я가-힣]")
+_TURKISH_NAME = r"[A-ZÇĞİÖŞÜ0-9][\w.]*(?: [A-ZÇĞİÖŞÜ]\w+)?"
+_TURKISH = (
+    rf"(?<!\w){_TURKISH_NAME} Mah(?:\.|allesi),?(?: {_TURKISH_NAME} (?:Sok|Sk|Cad|Cd|Bul)\w*\.?,?){{1,2}}"
+    r"(?: (?:No|D|Daire|Kat|K)[:.]? ?\d+[/\w]*,?){1,3}(?: (?:\d{5} )?\w+ ?/ ?\w+)?"
+)
+_ADDRESS = re.compile(f"{_CYRILLIC}|{_KOREAN}|{_TURKISH}")
+_OWN_LETTER = re.compile(r"[а-я가-힣]| Mah[.a]")
 
 
 def find(text: str) -> Iterator[Range]:

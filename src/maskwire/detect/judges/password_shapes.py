@@ -8,13 +8,13 @@ from maskwire.detect.judges.wordiness import looks_generated
 from maskwire.detect.rule import Range
 
 _SYMBOL = "!#$%&*@+?"
-_CHARACTER = rf"[A-Za-zÀ-ÿ0-9_.{_SYMBOL}-]"
+_CHARACTER = rf"[A-Za-zÀ-ÿА-я0-9_.{_SYMBOL}-]"
 _OPENS = r"(?:(?<![^\s\"'`:=(,/|«\u2e80-\uffff])|(?<=[\s\"']-[pP])|(?<=[a-z]%))(?<!//)"
 _CLOSES = r"(?=[\s\"'`,;)|»\\\u2e80-\uffff]|\Z)"
 _UNUSUAL_WORD = re.compile(
-    rf"{_OPENS}(?=[A-Za-z0-9]{_CHARACTER}{{0,32}}?(?:\d|[!#&*][A-Za-z]))(?P<value>{_CHARACTER}{{8,40}}+){_CLOSES}"
+    rf"{_OPENS}(?=[A-Za-zА-я0-9]{_CHARACTER}{{0,32}}?(?:\d|[!#&*][A-Za-z]))(?P<value>{_CHARACTER}{{8,40}}+){_CLOSES}"
 )
-_HAS_WORD = re.compile(r"[A-Za-zà-ÿ][a-zà-ÿ]{3}")
+_HAS_WORD = re.compile(r"[A-Za-zà-ÿ][a-zà-ÿ]{3}|[а-я]{4}")
 _STANDARD_NAME = (
     r"sha|md5|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|oauth|iso|ipv|win|python|tls|http|wpa|ssh|x509|ed25519|k8s|ec2"
     r"|log4|i18n"
@@ -26,7 +26,7 @@ _SOMETHING_ELSE = {
     "a pinned package or a hash": r".*==.*|[0-9a-f]+",
     "a version": r".*(?:\d\.\d|[-_@]v\d).*",
     "an identifier": r"(?:Benchmark|Test)[A-Z].*|[a-z\d]+(?:_[a-z\d]+){2,}|[a-z]+\d*_[a-z]+\d*|[A-Z\d_]+|[a-z_]+\d",
-    "a type with its width": r"[A-Za-z_]+(?:16|32|64|128|256|512|2048)\w*",
+    "a type with its width": r"[A-Za-z_]+(?:16|32|64|128|256|512|2048)\w*|(?i:u?int8)\w*",
     "an object or a cell": r".*@[0-9a-f]{6,}|.*\$\d+|.*!\$?[A-Z]{1,2}\$?\d+|.*%[0-9A-F]{2}.*",
     "a number with its unit": r"\d+[-a-z]+|(?i:issue|order|ticket|bug|case|invoice|room|build|line|step|error)\W?\d+",
 }

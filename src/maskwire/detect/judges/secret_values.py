@@ -107,7 +107,7 @@ _PATH = re.compile(
 )
 _IDENTIFIER = re.compile(r"[^\W\d]+(?:[.:-][^\W\d]*)*")
 _LABEL_WORDS = re.compile(
-    r"(?i)pass|pwd|pw\b|secret|token|key|cred|auth|\bapi\b|kennwort|wachtwoord|contrase|senha|parol|has[lł]o|heslo"
+    r"(?i)pass(?!ion|port|enger)|pwd|pw\b|secret|token|(?<!mon|don|tur|hoc|mic|his)key|(?<!sa|in)cred|auth|\bapi\b|kennwort|wachtwoord|contrase|senha|parol|has[lł]o|heslo"
     r"|l[öo]senord|salasana|jelsz|adgangskode|lozinka|[sş]ifre|geslo"
 )
 _SENTENCE_WORDS = frozenset(
@@ -156,7 +156,7 @@ def why_no_secret(value: str, kind: Kind) -> str:
 
 def _why_no_chosen_secret(value: str, kind: Kind) -> str:
     """For what a person may have made up, and so may look like anything."""
-    if sum(map(str.isascii, value)) * 2 < len(value):
+    if sum(map(str.isascii, value)) * 2 < len(value) and not re.fullmatch(r"[А-яё]{4,}\d{2,}\W?", value):
         return "it is a translation of the label"
     if " " in value or "\t" in value:
         return "" if _is_passphrase(value) else "it is a sentence"

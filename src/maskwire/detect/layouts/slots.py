@@ -18,8 +18,10 @@ class Page:
 
     text: str
     meanings: Meanings
-    # No table begins before this offset, because that much has been read as one or found not to head one.
+    # No table begins before this offset, because that much has been read as one.
     tables_read_until: int = 0
+    # The lines before this offset have been tried as the header of a table in plain text.
+    headers_tried_until: int = 0
     # The headers that had rows under them.
     headers: list[Range] = field(default_factory=list)
     # The lines before this offset have been read as the values below some label.

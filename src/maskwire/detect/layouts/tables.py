@@ -57,14 +57,14 @@ def labelled_columns(page: Page, headings: Sequence[str]) -> dict[int, tuple[Lab
 
 def text_table(page: Page, mention: Mention) -> Iterator[Slot]:
     text = page.text
-    if mention.start < page.tables_read_until:
+    if mention.start < max(page.tables_read_until, page.headers_tried_until):
         return
     window = max(mention.start - WIDEST_HEADER, 0)
-    start = max(window, page.tables_read_until)
+    start = max(window, page.tables_read_until, page.headers_tried_until)
     start = max(start, *(text.rfind(mark, start, mention.start) + 1 for mark in "\n\r\x0b"))
     margin = _MARGIN.match(text, start, mention.start)
     start = margin.end() if margin else start
-    end = page.tables_read_until = _LINE.match(text, mention.start).end()  # type: ignore[union-attr]
+    end = page.headers_tried_until = _LINE.match(text, mention.start).end()  # type: ignore[union-attr]
     if end - start > WIDEST_HEADER or not _may_head_a_table(text, start, end, mention):
         return
     first_row = next(_rows(text, end, bool(margin)), None)

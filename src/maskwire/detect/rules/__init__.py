@@ -15,6 +15,7 @@ from maskwire.detect.rules import (
     phones,
     random_tokens,
     records,
+    split_values,
     vendor_keys,
 )
 
@@ -31,6 +32,7 @@ RULES = [
         credentials,
         commands,
         records,
+        split_values,
         random_tokens,
         near_words,
         label_after,

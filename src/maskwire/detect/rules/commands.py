@@ -29,6 +29,9 @@ _PROGRAMS = {
     r"net user|wpa_passphrase|rabbitmqctl (?:add_user|change_password)": rf" {_WORD} (?![/*])",
     r"net use": rf"{_OPTIONS}/user:\S+ (?![/*])",
     r"nmcli": rf"{_OPTIONS}(?:password|[\w.-]*\.psk) ",
+    r"security (?:unlock|create)-keychain": r" -p ",
+    r"keytool|jarsigner": rf"{_OPTIONS}-(?:src|dest)?storepass ",
+    r"stats auth": r" \w+:",
     r"erl": rf"{_OPTIONS}-setcookie ",
     r"oathtool": r"(?: -[\w-]+)+ ",
     r"ConvertTo-SecureString": r" (?:-\w+ ){0,3}",
@@ -36,6 +39,8 @@ _PROGRAMS = {
 }
 _STRING = r"\\*[\"'][^\"'\n]{1,80}[\"']"
 _SIGN_IN_CALL = r"login|auth|credentials?|authenticate|wifi\.begin|softap|signinwith\w+|username_pw_set"
+# Calls whose first argument is a password.
+_PASSWORD_CALL = r"bcrypt\.hash(?:sync|pw)?|password_hash|make_password|(?:un)?protect"
 _LONGEST_COMMAND, _LONGEST_PASSWORD = 240, 2048
 
 
@@ -89,10 +94,12 @@ RULES = [
     Rule(
         "call-password",
         "SECRET",
-        rf"(?i)identified (?:by|with)|(?:auth ?= ?|(?:{_SIGN_IN_CALL}|getconnection)\()[(\[]?\\*[\"'a-z]",
+        rf"(?i)identified (?:by|with)|(?:auth ?= ?|(?:{_SIGN_IN_CALL}|getconnection)\()[(\[]?\\*[\"'a-z]"
+        rf"|(?:{_PASSWORD_CALL})[( ]b?[\"']",
         _argument_after(
             r"(?i)(?:identified (?:with \w+ )?by +(?=[\"'`]|[^\s;]+;|[^\s\d]*\d\S* (?-i:[A-Z]{4}))|(?:auth ?= ?[(\[]"
             rf"|(?:{_SIGN_IN_CALL})\()(?:{_STRING}|(?:(?<=login\()|(?<=basicauth\()|(?<=begin\())[\w.]+), ?"
+            rf"|(?<![a-z])(?:{_PASSWORD_CALL})(?:\(b?|(?<=\.unprotect) |(?<=\.protect) )"
             r"|[.:]auth\((?=\\*[\"'][^\"'\n]*\d[^\"'\n]*[\"']\))"
             rf"|getconnection\((?:\w+|{_STRING}), ?{_STRING}, ?)(?=\\*[\"'])"
         ),

@@ -1,12 +1,28 @@
-"""Values that stand before the word that names them."""
+"""Values that stand before the word that names them, or after a whole question."""
 
 from maskwire.detect.judges.dates import UNSPACED_DATE
+from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.spoken_secrets import why_ordinary
 from maskwire.detect.rule import Around, Rule
 
 _AS_THE_PASSWORD = r" (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)"
 
 RULES = [
+    Rule(
+        "security-answer",
+        "SECRET",
+        r"(?i)(?:security|secret|challenge|recovery) question",
+        Around(
+            r"(?i)question[^\n]{0,100}\s{1,8}(?:[\w ]{0,12}answer|a)(?: is)?:? [\"']?"
+            r"(?P<value>(?!the |your |is |must |should )\w[\w' -]{1,38}\w)[\"'.]?(?=\r?\n|\Z)",
+            lambda match: ":" in match[0] and not is_stand_in(match["value"]),
+            back=10,
+            ahead=180,
+        ),
+        summary="The answer below a security question",
+        matches=("Security question: first school?\nAnswer: «Heron Lake»",),
+        rejects=("Security question: pick one\nAnswer: required",),
+    ),
     Rule(
         "password-before-label",
         "SECRET",

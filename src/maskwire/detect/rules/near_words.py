@@ -11,20 +11,21 @@ from maskwire.detect.rules.random_tokens import PUBLIC_PREFIX
 
 _SURE_WORDS = (
     r"secret|api.?(?:key|token|anahtar)|(?:access|private|signing|unseal|stream|licen[sc]e|master|account|auth).?(?:key|token)"
-    r"|sess(?:ion|id)|cookie|remember|credential|bearer|add-mask|totp|\bpsk\b|\"auth\""
-    r"|schlüssel|segredo|klucz|ключ|токен|密钥|密鑰|金鑰|秘钥|令牌|トークン|キー|토큰"
+    r"|sess(?:ion|id)|cookie|remember|credential|bearer|add-mask|totp|\bpsk\b|auth\"|hmac|jwt\.|encrypt =|[?&]code="
+    r"|schlüssel|segredo|klucz|ключ|токен|密钥|密鑰|金鑰|秘钥|令牌|トークン|キー|토큰|인증키"
 )
 _SURE_WORD = re.compile(_SURE_WORDS)
 _ANY_WORD = re.compile(rf"{_SURE_WORDS}|token(?!iz)|(?<![a-z])keys?(?![a-z])|passwor|\bcl[ée]\b|\bc[hl]i?ave\b|anahtar")
 # Between the word and the value, these say that the value is something else.
 _SOMETHING_ELSE = re.compile(
-    r"hash|sha-?\d|md5|digest|checksum|integrity|fingerprint|nonce|etag|(?<!session)(?<!sess)(?<![a-z])id\b|uid|public|pub\b"
+    r"hash|(?<!hmac-)sha-?\d|(?<!\d )md5|digest(?!-key)|checksum|integrity|fingerprint|nonce|etag"
+    r"|(?<!session)(?<!sess)(?<![a-z])id\b|uid|public|pub\b"
     r"|cursor|page|cache|idempot|commit|revision|version|request|trace|name|ssh-|encrypted|cipher|expected|boundary"
 )
-_PRIVATE_PATH = re.compile(r"(?:hooks?/|rtmps?://|secrets?/|tokens?/)\S{0,60}\Z")
+_PRIVATE_PATH = re.compile(r"(?:hooks?/|rtmps?://|secrets?/|tokens?/)\S{0,60}\Z|//[^/\s]+/v\d/\Z")
 _ENCODED_DATA = re.compile(r"[a-z0-9+/]{28,}")
 _CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+_-"
-_TOKEN = re.compile(r"[\w+-]{16,200}+={0,2}(?![\w(/\\]|\.\w|=)", re.ASCII)
+_TOKEN = re.compile(r"[\w+-]{14,200}+={0,2}(?![\w(/]|\\\w|\.\w|=)", re.ASCII)
 _MIXED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])")
 _RUNS = re.compile(r"[a-z]+|[A-Z]+|[0-9]+")
 _REACH, _LINES, _ON_ITS_LINE = 240, 3, 80
@@ -61,13 +62,18 @@ def _token_near_word(text: str, at: int) -> Iterable[Range]:
     return (token.span(),) if is_random and not is_other else ()
 
 
-_BYTE = r"0x[0-9A-Fa-f]{1,2}"
+_BYTE = r"(?:0x[0-9A-Fa-f]{1,2}|[12]?[0-9]{1,2})"
 _KEY_BYTES = (
     rf"(?i:(?<!pub)(?<!public)(?<!public_)key|secret|psk)\w{{0,12}}(?:\[\w*\])?"
     rf"(?: PROGMEM)? ?[:=] ?[^\n{{\[]{{0,16}}(?:\[\]\w*)?[{{\[]\s*"
     rf"(?P<value>(?:{_BYTE},\s*){{15,63}}{_BYTE})"
 )
 _PRIVATE_NUMBERS = re.compile(r"\s+((?:[0-9a-f]{2}:){3,}[0-9a-f]{2}):?(?=\s|\Z)")
+
+
+def _are_random_bytes(listed: str) -> bool:
+    values = [int(byte, 16 if "x" in byte else 10) for byte in re.findall(_BYTE, listed)]
+    return len(set(values)) > 12 and max(values) > 127 and values != sorted(values)
 
 
 def _bytes_below(text: str, at: int) -> Iterator[Range]:
@@ -98,7 +104,7 @@ RULES = [
     Rule(
         "token-near-word",
         "SECRET",
-        r"(?:[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[a-z][A-Z]{2}[a-z]|[A-Z][a-z][A-Z][a-z]?[A-Z]|[0-9][a-z]{1,2}[0-9]|[0-9][A-Z]{1,2}[0-9])"
+        r"(?:[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[a-z][A-Z]{2}[a-z]|[A-Z][a-z][A-Z][a-z]?[A-Z]|[0-9][A-Z][a-z]|[0-9][a-z][A-Z]|[0-9][a-z]{1,2}[0-9]|[0-9][A-Z]{1,2}[0-9])"
         r"[A-Za-z0-9+_-]{6,}(?:[^A-Za-z0-9+_-]|$)",
         _token_near_word,
         summary="A generated token shortly after a word such as secret, key or session",
@@ -113,10 +119,10 @@ RULES = [
         "key-bytes",
         "SECRET",
         rf"(?i:key|secret|psk)[^\n]*[{{\[]\s*{_BYTE},",
-        Around(_KEY_BYTES, lambda match: len(set(re.findall(_BYTE, match["value"]))) > 12, back=80, ahead=600),
+        Around(_KEY_BYTES, lambda match: _are_random_bytes(match["value"]), back=80, ahead=600),
         summary="A key as an array of bytes",
         matches=(
-            "uint8_t appKey[16] = { «" + ", ".join(f"0x{17 * byte + 3:02x}" for byte in range(15)) + ", 0x01» };",
+            "uint8_t appKey[16] = { «" + ", ".join(f"0x{77 * byte % 256:02x}" for byte in range(15)) + ", 0x01» };",
         ),
         rejects=("uint8_t key[16] = { " + "0x00, " * 15 + "0x00 };",),
     ),

@@ -20,7 +20,8 @@ _NOBODYS_V4 = (
 )
 _NOT_PUBLIC_V4 = re.compile(f"{_NOBODYS_V4}|{_PRIVATE_V4.pattern}")
 _VERSION_LABEL = re.compile(
-    r"(?:version|\bver|\bv|release|build|revision|firmware|upgraded?(?: to)?|section|chapter|clause|sec|§|oid|rfc ?\d+)"
+    r"(?:version|\bver|\bv|release|build|revision|firmware|version [\d.]+ to|upgraded?(?: to)?|section|chapter|clause"
+    r"|sec|§|oid|rfc ?\d+)"
     r"s?[\\\"'.,]{0,3} ?[:=(]? {0,2}[\\\"'(\[]{0,3}\Z|(?:[=~<>]=|[a-z]-|[a-z]_)\Z|(?-i:(?<![/\w.])[A-Z][A-Za-z]+/)\Z",
     re.IGNORECASE,
 )
@@ -43,7 +44,7 @@ def _find_public_v4(text: str, at: int) -> Iterable[Range]:
     if not match or _NOT_PUBLIC_V4.match(address := match[0]):
         return ()
     start = match.start()
-    before = text[max(start - 24, 0) : start].rpartition("\n")[2]
+    before = text[max(start - 32, 0) : start].rpartition("\n")[2]
     if before and _VERSION_LABEL.search(before):
         return ()
     if _PATH_DATA.match(text, match.end()) and re.search(r"\.\d+[ -]\Z|[a-zA-Z]\Z", before):
