@@ -314,3 +314,17 @@ def test_another_thread_of_the_same_name_does_not_bring_the_note_into_a_signed_h
     proxy.say("other", dialect="messages", name="one", tools=[{"name": "act"}])
     proxy.say("hi", content, "more", dialect="messages", name="one")
     assert not provider.last.holds(NOTE)
+
+
+@pytest.mark.parametrize("restore", ["inline", "never"])
+def test_a_value_stays_masked_after_the_message_with_its_label_is_pruned(start, provider, restore):
+    proxy, replies = start(restore=restore), (f"Reply number {number}, which nobody else got." for number in range(9))
+    provider.script = lambda seen: seen.answer(next(replies))
+    turns = ["passport number: 533812746"]
+    for text in ("go on", "is 533812746 valid?", "and 533812746 again?"):
+        turns = [turns[-1], proxy.ask(*turns), text]
+    proxy.ask(*turns)
+    assert not any(seen.holds("533812746") for seen in provider.seen)
+    provider.script = lambda seen: seen.answer("ok")
+    proxy.ask("hello", "Reply", "533812746")
+    assert provider.last.said == "533812746"

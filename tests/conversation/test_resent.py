@@ -48,3 +48,11 @@ def test_a_long_history_goes_the_same_way_with_and_without_the_cache(start, prov
     history[3:] = shuffled(history[3:], random.Random(2))
     proxy.post(wire.PATHS[dialect], json=body, headers=NAMED).raise_for_status()
     assert provider.last.body == json.loads(sent[1][-1])
+
+
+def test_a_result_is_read_as_the_answer_to_a_call_that_is_out_of_scope(start, provider):
+    proxy, body = start(scope="tools"), wire.request("chat", [FILLER])
+    for command, output in [("echo $DB_PASSWORD", PASSWORD), ("ls", "README")]:
+        body["messages"] += wire.tool_turn("chat", command, {"command": command}, output)
+        proxy.post(wire.PATHS["chat"], json=body)
+    assert not provider.last.holds(PASSWORD) and provider.last.said == "README"

@@ -114,7 +114,7 @@ class ListRoutes:
         text = entry.text or value
         about = {
             *entry.digests[:1],
-            *(digest_of(spelling, self._store.digests) for spelling in (text, text.casefold())),
+            *(digest_of(spelling, self._store.digests) for spelling in (text, text.lower())),
         }
         entry = msgspec.structs.replace(entry, about=frozenset(about))
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from maskwire.attachments import images
 from maskwire.attachments.content import Part, UnreadableError, note_on
-from maskwire.attachments.document import consecutive_lines
+from maskwire.attachments.document import page_of
 from maskwire.attachments.limits import MOST_CHARACTERS, MOST_PICTURES
 from maskwire.attachments.pictures import check_engine, read_picture
 
@@ -28,10 +28,14 @@ class Collector:
         if self._characters > MOST_CHARACTERS:
             raise UnreadableError(f"it holds more than {MOST_CHARACTERS:,} characters")
 
-    def add_text(self, text: str, is_laid_out: bool = False) -> None:
+    def add_text(self, text: str) -> None:
         self.count(len(text))
         if text.strip():
-            self.parts.append(Part(text, wraps=consecutive_lines(text) if is_laid_out else []))
+            self.parts.append(Part(text))
+
+    def add_page(self, number: int, text: str) -> None:
+        self.count(len(text))
+        self.parts.append(page_of(number, text))
 
     def withhold(self, what: str, cause: object) -> None:
         note = note_on(cause, what)

@@ -14,6 +14,7 @@ from maskwire.attachments.content import Part, Stretch
 from maskwire.masking.edits import Edit
 
 _BETWEEN = "\n\n"
+_LINE = re.compile(r"\S(?:.*\S)?")
 _SHORTEST_WRAPPED_LINE = 16
 _SHORTEST_WRAPPED_PROSE = 50
 # A word of a person's name or of an address.
@@ -29,11 +30,15 @@ class _Copied(NamedTuple):
 
     at: int
     line: Stretch
+    # At a page break, the line before may be all that gives a value away.
+    follows_page_break: bool = False
 
 
 def _joint(line: str, following: str) -> str | None:
     """What stood between two lines, if a value may run from one into the other."""
     last, first = line.rpartition(" ")[2], following.partition(" ")[0]
+    if last.endswith("-") and "@" in first:  # programs like to wrap an address at its hyphen
+        return ""
     if len(line) < _SHORTEST_WRAPPED_LINE or not first or (last.isalpha() and last.islower()):
         return None
     if _GROUP_OF_DIGITS.fullmatch(last) and _GROUP_OF_DIGITS.fullmatch(first):
@@ -46,12 +51,13 @@ def _joint(line: str, following: str) -> str | None:
     return "" if is_cut_address or first == following or not _PLAIN_WORD.fullmatch(first) else None
 
 
-def consecutive_lines(text: str) -> list[tuple[Stretch, Stretch]]:
-    """The `wraps` of a text that was laid out on a page."""
-    lines = [Stretch(*line.span()) for line in re.finditer(r"\S(?:.*\S)?", text)]
-    return [
-        (line, below) for line, below in pairwise(lines) if _joint(text[slice(*line)], text[slice(*below)]) is not None
-    ]
+def page_of(number: int, text: str) -> Part:
+    """The part for a text that was laid out on a page."""
+    heading = f"[page {number}]\n\n"  # with a capital, it could be taken for a name
+    lines = [Stretch(line.start() + len(heading), line.end() + len(heading)) for line in _LINE.finditer(text)]
+    text = heading + text
+    wraps = [pair for pair in pairwise(lines) if _joint(text[slice(*pair[0])], text[slice(*pair[1])]) is not None]
+    return Part(text, wraps=wraps, outer_lines=[*lines[:1], *lines[-1:]])
 
 
 class Document:
@@ -72,7 +78,7 @@ class Document:
                 if part.is_from_pixels:
                     self.from_pixels.append(range(at, at + len(seam)))
                 at += len(seam) + len(_BETWEEN)
-        self.text = _BETWEEN.join(texts)
+        self.text = _BETWEEN.join([*texts, *self._page_seams(at)])
 
     @property
     def is_one_picture(self) -> bool:
@@ -101,9 +107,22 @@ class Document:
                 copies.append(_Copied(at + len(seam) + len(joint), below))
                 seam, line = seam + joint + text[slice(*below)], below
             if len(copies) > 1:
-                self._copies += [_Copied(to, Stretch(start + of.start, start + of.end)) for to, of in copies]
+                self._copies += [_Copied(to, Stretch(start + of.start, start + of.end)) for to, of, _ in copies]
                 at += len(seam) + len(_BETWEEN)
                 yield seam
+
+    def _page_seams(self, at: int) -> Iterator[str]:
+        """The last line of each page, joined to the first of the next."""
+        pages = [(part, start) for part, start in zip(self.parts, self._starts, strict=False) if part.outer_lines]
+        for (page, start), (following, next_start) in pairwise(pages):
+            last, first = page.outer_lines[-1], following.outer_lines[0]
+            before, after = page.text[slice(*last)], following.text[slice(*first)]
+            joint = " " if (found := _joint(before, after)) is None else found
+            self._copies.append(_Copied(at, Stretch(start + last.start, start + last.end)))
+            below = Stretch(next_start + first.start, next_start + first.end)
+            self._copies.append(_Copied(at + len(before) + len(joint), below, follows_page_break=True))
+            yield (seam := before + joint + after)
+            at += len(seam) + len(_BETWEEN)
 
     def edits_by_part(self, edits: Sequence[Edit]) -> list[list[Edit]]:
         """`edits` point into `text`, and the results into each part's own text."""
@@ -111,7 +130,8 @@ class Document:
         direct, across = edits[:count], list[Edit]()
         for edit in edits[count:]:
             stretches = list(self._originals(edit))
-            if len(stretches) > 1 and not all(_is_covered(stretch, direct) for stretch in stretches):
+            needs_seam = len(stretches) > 1 or self._copies[self._copy_at(edit.start)].follows_page_break
+            if stretches and needs_seam and not all(_is_covered(stretch, direct) for stretch in stretches):
                 across.append(Edit(*stretches[0], edit.placeholder, edit.spelling))
                 across += [Edit(*stretch, "") for stretch in stretches[1:]]
         by_part: list[list[Edit]] = [[] for _ in self.parts]
@@ -124,10 +144,12 @@ class Document:
                 done = edit.end
         return by_part
 
+    def _copy_at(self, offset: int) -> int:
+        return max(bisect_right(self._copies, offset, key=lambda copy: copy.at) - 1, 0)
+
     def _originals(self, edit: Edit) -> Iterator[Stretch]:
-        first = bisect_right(self._copies, edit.start, key=lambda copy: copy.at) - 1
         last = bisect_left(self._copies, edit.end, key=lambda copy: copy.at)
-        for at, line in self._copies[max(first, 0) : last]:
+        for at, line, _ in self._copies[self._copy_at(edit.start) : last]:
             start, end = line.start + max(edit.start - at, 0), min(line.start + edit.end - at, line.end)
             if start < end:
                 yield Stretch(start, end)

@@ -32,7 +32,7 @@ def read_pdf(data: bytes, collector: Collector) -> None:
         page = document[index]
         collector.report(f"page {index + 1} of {len(document)}")
         text = text_of(page)
-        collector.add_text(f"[Page {index + 1}]\n\n{text}", is_laid_out=True)
+        collector.add_page(index + 1, text)
         figures = figures_of(page) if text.strip() else [Box(*page.get_bbox())] * bool(raw.FPDFPage_CountObjects(page))
         rendered = cache(partial(page.render, _LONGER_SIDE / max(page.get_size())))
         for figure in figures:

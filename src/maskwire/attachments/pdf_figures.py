@@ -1,8 +1,9 @@
 """Where a PDF's page has figures: pictures, and charts or diagrams that are drawn with lines."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from ctypes import c_float
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,6 +14,9 @@ _SMALLEST_CURVE, _SMALLEST_CHART, _MARGIN = 16, 72, 24
 _FEWEST_BARS = 3
 # A page with more paths than this is taken as one drawing.
 _MOST_PATHS = 2000
+
+# Gives the text within a box.
+TextIn = Callable[[float, float, float, float], str]
 
 
 class Box(NamedTuple):
@@ -78,24 +82,26 @@ def _slants(path: Any) -> bool:
     return 10 * sum(map(min, steps)) > sum(map(max, steps))
 
 
-def _bars(boxes: Iterable[Box]) -> Iterator[Box]:
-    """Boxes that stand on one line, are equally thick and differ in length."""
+def _bars(boxes: Iterable[Box], text_in: TextIn) -> Iterator[Box]:
+    """Boxes that stand on one line, are equally thick and differ in length. With words in them, they are highlights."""
     groups: dict[tuple[str, int, int], dict[int, Box]] = defaultdict(dict)
     for box in boxes:
         if min(box.width, box.height) > _SMALLEST_CURVE / 4:
             groups["upright", round(box.bottom), round(box.width)][round(box.height)] = box
             groups["lying", round(box.left), round(box.height)][round(box.width)] = box
-    return (_around(group.values()) for group in groups.values() if len(group) >= _FEWEST_BARS)
+    for group in (group.values() for group in groups.values() if len(group) >= _FEWEST_BARS):
+        if sum(any(map(str.isalpha, text_in(*box))) for box in group) * 2 < len(group):
+            yield _around(group)
 
 
-def _charts(paths: list[Any]) -> list[Box]:
+def _charts(paths: list[Any], text_in: TextIn = lambda *_: "") -> list[Box]:
     """Each with the axes that touch it, and room for their labels."""
     boxes = list(map(_box_of, paths))
     if len(paths) > _MOST_PATHS:
         return [_around(boxes)]
     is_large = (min(box.width, box.height) > _SMALLEST_CURVE for box in boxes)
     marks = [box for box, path, large in zip(boxes, paths, is_large, strict=True) if large and _slants(path)]
-    marks += _bars(boxes)
+    marks += _bars(boxes, text_in)
     drawings = _joined(box.grown(_MARGIN) for box in [*marks, *boxes]) if marks else []
     smallest = _SMALLEST_CHART + 2 * _MARGIN
     return [box for box in drawings if any(map(box.touches, marks)) and min(box.width, box.height) >= smallest]
@@ -115,4 +121,5 @@ def figures_of(page: Any) -> list[Box]:
             # What is inside a form has its own coordinates, so the form is taken whole.
             if has_picture or _charts([leaf for kind, leaf in leaves if kind == raw.FPDF_PAGEOBJ_PATH]):
                 pictures.append(_box_of(drawn))
-    return _joined([*pictures, *_charts(paths)])
+    letters = cache(page.get_textpage)
+    return _joined([*pictures, *_charts(paths, lambda *box: letters().get_text_bounded(*box))])

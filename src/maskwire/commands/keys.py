@@ -31,6 +31,8 @@ def key(arguments: Namespace) -> None:
         lines.append(f"Give them the key above as store_key. Then delete its copy, {rotated.spare_key_file}.")
     else:
         lines.append(f"Delete the old key, {rotated.spare_key_file}, unless another store or a backup needs it.")
+    if not rotated.records:
+        lines.insert(0, "THE STORE WAS EMPTY. If it is not the one that you meant, leave your proxies as they are.")
     if rotated.damaged:
         lines.append(f"{rotated.damaged} records were damaged already, and are left as they were.")
     print("\n".join(lines), file=sys.stderr)

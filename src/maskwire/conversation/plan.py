@@ -12,6 +12,7 @@ from maskwire.conversation.lineage import Forked, Lineage, Lost, Replayed
 from maskwire.conversation.links import Origin
 from maskwire.conversation.new_sections import NewSections
 from maskwire.conversation.outline import LinkKind, Memory, Outline, Section, Speaker, sources_in
+from maskwire.conversation.pruned import watch_pruned_values
 from maskwire.conversation.records import RequestRecord, Sent, Tip
 from maskwire.conversation.search import Relatives
 from maskwire.errors import RefusedError
@@ -80,6 +81,7 @@ class Planner:
         guardian: bool,
     ) -> None:
         self._outline, self._lineage, self._policy = outline, lineage, policy
+        self._relatives = relatives
         self._draft, self._stable = Draft(outline, lineage.conversation), stable
         self._finder = Finder(reader, policy, [lineage.conversation.watchlist, callers_secrets], guardian)
         self._finder.harmless = [kin.invented for kin in relatives.all if kin.invented]
@@ -93,6 +95,8 @@ class Planner:
         if outline.memory is not Memory.CONVERSATION:
             return self._with_stable_placeholders()
         self._settle_lineage()
+        watch_pruned_values(draft, self._relatives)
+        self._watch_inherited_values()
         sent = self._send_sections()
         self._new_sections.editor.check_room()
         draft.record.known += self._new_sections.editor.known
@@ -151,6 +155,7 @@ class Planner:
     def unmasked(self) -> Plan:
         """For a request that goes as it came. Its values are counted and not stored."""
         self._settle_lineage()
+        self._watch_inherited_values()
         batch = [
             Findings(passage, is_users=section.speaker is Speaker.USER)
             for section in self._outline.sections
@@ -181,8 +186,10 @@ class Planner:
                     numbering.note_lost_values(number_far=False)
                     draft.add_link([link.key for link in links], Origin(0, is_lost=True))
                     self._replayed_until = max(self._replayed_sections())
-        self._finder.found.add_values(draft.record.table.entries.values())
-        self._finder.found.add(draft.record.known)
+
+    def _watch_inherited_values(self) -> None:
+        self._finder.found.add_values(self._draft.record.table.entries.values())
+        self._finder.found.add(self._draft.record.known)
 
     def _replayed_sections(self) -> dict[int, Section]:
         unknown = {link for outcome in self._lineage.outcomes if type(outcome) is Replayed for link in outcome.links}

@@ -212,7 +212,10 @@ class Request:
         self._walk.visit(place.holder, place.key, node, place.shape, place.label, place.depth)
         self._end_section(speaker, from_end=from_end)
         is_reusable = len(self._sections) > sections and len(self.attachments) == files
-        return Walked(same.node if same else copy_of(node), self._sections[-1] if is_reusable else None)
+        try:
+            return Walked(same.node if same else copy_of(node), self._sections[-1] if is_reusable else None)
+        except RecursionError:  # in a field that is not walked, depth has no limit
+            return Walked(None, None)
 
     def _lay_out_rest(self, body: dict[str, Json]) -> None:
         # Numbered right after the opening, as on the first turn, so that a rebuilt table comes out the same.
@@ -241,6 +244,7 @@ class Request:
             sites = [site for site in sites if not is_attachment(site)]
             for site in sites:
                 site.handling = Handling.OUT_OF_SCOPE
+            self._follows(sites, speaker)  # a result in scope still answers a call that is not
         else:
             sites = self._checked(sites, speaker)
         if speaker is Speaker.TOOLS:

@@ -97,7 +97,10 @@ def wrong_stamp(found: str) -> WrongKeyError:
         return WrongKeyError(
             "store: its key is being rotated. If that was interrupted, run `maskwire key --rotate` again", True
         )
-    return WrongKeyError("store_key: this is not the key that the store was written with; nothing was changed")
+    return WrongKeyError(
+        "store_key: this is not the key that the store was written with; nothing was changed. "
+        "After a rotation, restart the proxy"
+    )
 
 
 def reply_name(log: str) -> str:

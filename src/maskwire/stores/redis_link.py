@@ -103,6 +103,8 @@ def _cause(error: BaseException) -> str:
     if isinstance(error, MasterNotFoundError):
         is_refused = "NoPermissionError" in said or "AuthenticationError" in said
         return "the Sentinels refuse the login" if is_refused else "no Sentinel names a primary for the service"
+    if isinstance(error, RedisClusterException):
+        return "none of its hosts answers as a node of a working cluster"
     if isinstance(error, ssl.SSLError) or "[SSL" in said:
         return "TLS failed"
     return type(error).__name__

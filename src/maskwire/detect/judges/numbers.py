@@ -12,7 +12,8 @@ from maskwire.detect.rule import Range
 from maskwire.detect.rules.numbers import DATE, PHONE_EXTENSION, PHONE_GROUPS, digits_of, has_machine_label
 
 _ENDS = r"(?![0-9A-Za-z%]|[:,.][0-9]|_[0-9A-Z])"
-_PHONE = re.compile(rf"(?:\+ ?)?{PHONE_GROUPS}{PHONE_EXTENSION}(?:(?=\.0\b)|{_ENDS})")
+# A dataframe writes a column of numbers that has gaps as decimals.
+_PHONE = re.compile(rf"\d{{7,15}}(?=\.0\b)|(?:\+ ?)?{PHONE_GROUPS}{PHONE_EXTENSION}{_ENDS}")
 # Groups of capitals and digits. A group of letters alone may come first, last or between two others.
 _WITH_DIGIT = r"[A-Z]{0,10}\d[0-9A-Z]{0,24}"
 _JOIN = r"(?:[ ./+~ー-]| [-/] )"

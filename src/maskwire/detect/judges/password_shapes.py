@@ -9,8 +9,8 @@ from maskwire.detect.rule import Range
 
 _SYMBOL = "!#$%&*@+?"
 _CHARACTER = rf"[A-Za-zÀ-ÿА-я0-9_.{_SYMBOL}-]"
-_OPENS = r"(?:(?<![^\s\"'`:=(,/|«\u2e80-\uffff])|(?<=[\s\"']-[pP])|(?<=[a-z]%))(?<!//)"
-_CLOSES = r"(?=[\s\"'`,;)|»\\\u2e80-\uffff]|\Z)"
+_OPENS = r"(?:(?<![^\s\"'`:=(,/|>«\u2e80-\uffff])|(?<=[\s\"']-[pP])|(?<=[a-z]%))(?<!//)"
+_CLOSES = r"(?=[\s\"'`,;){|»\\\u2e80-\uffff]|\Z)"
 _UNUSUAL_WORD = re.compile(
     rf"{_OPENS}(?=[A-Za-zА-я0-9]{_CHARACTER}{{0,32}}?(?:\d|[!#&*][A-Za-z]))(?P<value>{_CHARACTER}{{8,40}}+){_CLOSES}"
 )

@@ -1,6 +1,7 @@
 """Telling a secret from code, prose and stand-ins."""
 
 import re
+from itertools import repeat
 
 from maskwire.detect.judges.wordiness import looks_generated, reads_as_words
 from maskwire.detect.labels.kinds import Kind
@@ -124,6 +125,7 @@ _WITH_DIGITS = re.compile(r"(?![A-Z_0-9]*_[A-Z_0-9]*\Z)(?=.*[A-Za-z])(?=.*\d\d)[
 
 _ALPHABET_OR_CLASS = re.compile(r"(?i:abcdefghijklmnop)|\A(?:[a-z_]+\.){2,}[A-Z]\w+\Z|\A[a-z]+(?:[A-Z][a-z]+){4,}\d?\Z")
 _COINED = re.compile(r"\d[a-z]{4,}|[a-z]{4,}\d{2,4}!?")
+_SORTS = ("[a-z]", "[A-Z]", "[0-9]")
 _NOT_GENERATED = "it does not look generated"
 
 
@@ -135,10 +137,19 @@ def _is_passphrase(value: str) -> bool:
     return not (prose or plain or _LABEL_WORDS.search(value) or re.search(r"\(.*\)|\w\(|[{}<>=]|%s", value))
 
 
+def _is_jumble(value: str) -> bool:
+    """Generated from the whole keyboard, so that chance spells templates and spaces in it."""
+    symbols = {character for character in value[:64] if not character.isalnum()}
+    has_all_sorts = len(symbols) >= 8 and len(set(value[:64])) >= 26 and all(map(re.search, _SORTS, repeat(value)))
+    return has_all_sorts and not re.search(r"[a-z]{5}|[A-Z]{5}|[a-z]-[a-z0-9]\w?-|\\[wdsb]", value[:64])
+
+
 def why_no_secret(value: str, kind: Kind) -> str:
     """Why a literal under this kind of label is no secret. The weaker the label, the more it must look like one."""
     if len(value) < (3 if kind is Kind.PASSWORD else 6):
         return "it is too short"
+    if _is_jumble(value):
+        return ""
     if reason := why_stand_in(value):
         return reason
     if _PATH.fullmatch(value) and (

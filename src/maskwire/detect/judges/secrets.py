@@ -18,6 +18,7 @@ _ACCOUNT_NEARBY = re.compile(r"(?i)user|login|mail|host|smtp|account|admin|usuar
 _SAYS_LITTLE = ("pass", "clave")
 _PHRASE_TO_LINE_END = re.compile(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
 _WORDS_OF_A_PHRASE = re.compile(r"\w+(?: \w+){2,}")
+_ENDS_ITS_ROW = re.compile(r"[ \t*]*(?:\r?\n|\Z)")
 _SLUG = re.compile(r"[a-z][\w-]{9,}")
 
 
@@ -38,7 +39,7 @@ def secret(case: Case) -> Verdict:
 def _made_up_word(case: Case) -> Verdict:
     """Each on the label's own line, which may hold an old password and a new one, or else the first below."""
     text, label, found = case.text, case.mention, list[Range]()
-    for start, end in made_up_words(text, label.start - min(len(label.lead), 40), case.slot.end):
+    for start, end in made_up_words(text, label.start - len(label.lead), case.slot.end):
         lines_between = text.count("\n", label.end, start)
         if found and lines_between:
             break
@@ -46,9 +47,11 @@ def _made_up_word(case: Case) -> Verdict:
             text[start - 1] not in "\"'" and text[start:end].isidentifier() and has_code_nearby(text, start, end)
         )
         is_key = text.startswith(('":', "':"), end)
-        if is_variable or is_key or start <= label.start < end:
+        is_brand = start < label.start and not any(map(str.isdigit, text[start:end]))  # `Fritz!Box`
+        if is_variable or is_key or is_brand or start <= label.start < end:
             continue
-        if is_elaborate(text[start:end]) or (start > label.start and not lines_between):
+        is_listed = start > label.start and (not lines_between or _ENDS_ITS_ROW.match(text, end))
+        if is_elaborate(text[start:end]) or (is_listed and (not lines_between or text[start - 1] in ": \t")):
             found.append((start, end))
     return found or NO_VALUE
 

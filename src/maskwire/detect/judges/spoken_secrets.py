@@ -16,7 +16,7 @@ from maskwire.detect.names.lexicon import commonness, language_of, not_people
 from maskwire.detect.rule import Range
 
 _MOST_WORDS = 9
-_NEXT_WORD = re.compile(r"[\s,:：，]*+(?:(?P<foreign>[^\x00-\u024f“‘「«]+)|\S)")
+_NEXT_WORD = re.compile(r"[\s,:：，]*+(?:(?P<foreign>(?![А-я]{4,}\d)[^\x00-\u024f“‘「«]+)|\S)")
 _OWNED = re.compile(
     r"(?i)\b(?:my|our|his|her|wi-?fi|admin|root|sudo|db|database|temporary|temp|default|ssh|mein|mi|mon|minha|mia)"
     r"(?: \w+)? \Z"
@@ -31,7 +31,7 @@ _DESCRIBES = re.compile(rf"(?i){_ADJECTIVE_ENDING}|{_ADJECTIVES}")
 _STANDARD = r"(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|ed|x|v|oauth|iso|ipv|win|python|tls|http|wpa|ssh)"
 _MEASURE = r"\d{1,3}-?(?-i:[a-z]{1,10})|\d{1,2}(?:[-.,/:~]\d{1,4})+|(?:19|20)\d\d(?:-\d\d){0,2}(?:T.*)?|#\d+"
 _ADDRESS = r"(?-i:[a-z.]+)@|[\w.]+@[\w.-]+\.[a-z]+|\d{1,3}(?:\.\d{1,3}){3}.*"
-_CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|@[A-Z]+[:/].*|\w+(?-i:[/.'-][a-z]+)+|[bs]crypt|.*\(\d\)|.*&quot.*"
+_CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|.*@[A-Z+]+[:/].*|\w+(?-i:[/.'-][a-z]+)+|[bs]crypt|.*\(\d\)|.*&quot.*"
 _TECHNICAL = re.compile(rf"(?i){_STANDARD}[-#/v]?\d[\d.]*(?:-\w+|id?)?|{_MEASURE}|{_ADDRESS}|{_CODE}")
 _JOINED_PHRASE = re.compile(r"\w*\d\w*(?:-[a-z]+){2,}")
 _WORDS_ONLY = re.compile(r"[^\W\d]+(?:[-.][^\W\d]+)*!?")
@@ -207,7 +207,7 @@ def _why_no_plain_password(case: Case, value: str, candidate: _Candidate) -> str
     usual = max(commonness(value.lower()), commonness(value.lower(), language))
     ends_clause = _ENDS_CLAUSE.match(case.text, candidate.literal.end, candidate.literal.end + 6)
     is_told = candidate.tie in (Tie.STATED, Tie.CHANGED) or (candidate.tie is Tie.ADJACENT and ":" in candidate.between)
-    is_run_together = not usual and len(value) >= 11 and value.isalpha()
+    is_run_together = not usual and len(value) >= 11 and value.isalpha() and value.isascii()
     # The other languages' dictionaries lack too many inflected forms for this.
     is_rare_word = usual <= 2 and ends_clause and _IN_ENGLISH.search(candidate.between) and len(value) >= 6
     if is_told and value.islower() and (is_run_together or is_rare_word) and value not in not_people():

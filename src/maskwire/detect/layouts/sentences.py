@@ -28,5 +28,7 @@ def nearby(page: Page, mention: Mention) -> Iterator[Slot]:
     """The last resort, in whatever syntax: the rest of the label's line, and the next two."""
     sure = (label for label in mention.labels if not label.is_weak or label.kind is Kind.PASSWORD)
     labels = tuple(label for label in sure if label.kind in _SHAPED)
+    if mention.name == "secret" and page.text.startswith(("  ", "\t"), mention.end):  # it heads a column
+        labels = mention.labels
     if labels and (lines := _LINES_AFTER.match(page.text, mention.end)):
         yield Slot(*lines.span(), Setting.NEARBY, labels)

@@ -27,7 +27,7 @@ _PROGRAMS = {
     r"sqlplus|expdp|impdp|rman target": r"(?: -\w+)* \w+/",
     r"htpasswd|mosquitto_passwd": r"(?: -\w+)*? -\w*b\w* \S+ \S+ ",
     r"net user|wpa_passphrase|rabbitmqctl (?:add_user|change_password)": rf" {_WORD} (?![/*])",
-    r"net use": rf"{_OPTIONS}/user:\S+ (?![/*])",
+    r"net use": rf"{_OPTIONS}/user:[^ ]+ (?![/*])",
     r"nmcli": rf"{_OPTIONS}(?:password|[\w.-]*\.psk) ",
     r"security (?:unlock|create)-keychain": r" -p ",
     r"keytool|jarsigner": rf"{_OPTIONS}-(?:src|dest)?storepass ",
@@ -94,13 +94,17 @@ RULES = [
     Rule(
         "call-password",
         "SECRET",
-        rf"(?i)identified (?:by|with)|(?:auth ?= ?|(?:{_SIGN_IN_CALL}|getconnection)\()[(\[]?\\*[\"'a-z]"
+        rf"(?i)identified (?:by|with)"
+        rf"|(?:auth ?= ?|(?:{_SIGN_IN_CALL}|getconnection|mysqli(?:_connect)?|pdo"
+        rf"|create_(?:super)?user)\()[(\[]?\\*[\"'a-z]"
         rf"|(?:{_PASSWORD_CALL})[( ]b?[\"']",
         _argument_after(
             r"(?i)(?:identified (?:with \w+ )?by +(?=[\"'`]|[^\s;]+;|[^\s\d]*\d\S* (?-i:[A-Z]{4}))|(?:auth ?= ?[(\[]"
             rf"|(?:{_SIGN_IN_CALL})\()(?:{_STRING}|(?:(?<=login\()|(?<=basicauth\()|(?<=begin\())[\w.]+), ?"
             rf"|(?<![a-z])(?:{_PASSWORD_CALL})(?:\(b?|(?<=\.unprotect) |(?<=\.protect) )"
             r"|[.:]auth\((?=\\*[\"'][^\"'\n]*\d[^\"'\n]*[\"']\))"
+            rf"|(?:new mysqli|mysqli?_connect|new pdo|create_(?:super)?user)\((?:[\w$]+|{_STRING}|\"\"), ?"
+            rf"(?:{_STRING}|\"\"), ?"
             rf"|getconnection\((?:\w+|{_STRING}), ?{_STRING}, ?)(?=\\*[\"'])"
         ),
         summary="SQL's IDENTIFIED BY, and the password in a call such as login(user, password)",
@@ -117,7 +121,8 @@ RULES = [
         "SECRET",
         rf"\| ?(?:{_READS_A_PASSWORD})",
         Around(
-            rf"(?:echo|printf) (?:-n )?[\"']?(?:\w+:)?(?P<value>[^\s\"']+)[\"']? ?\| ?(?:{_READS_A_PASSWORD})",
+            rf"(?:echo|printf) (?:-n )?[\"']?(?:\w+:)?(?P<value>[^\s\"']+|[a-z ]+(?=[\"']))[\"']? ?\| ?"
+            rf"(?:{_READS_A_PASSWORD})",
             _is_literal,
             back=160,
         ),

@@ -32,6 +32,8 @@ _ESCAPE_REMAINDER = re.compile(r"(?<=%)[0-9A-Fa-f]{2}|(?<=\\)(?:u[0-9A-Fa-f]{4}|
 _URL_USER = re.compile(
     r"(?:://[^\s/\"'<>:]*(?::(?!\d+[?#,])[^\s/\"<>]*)?(?<![=,;])|\b(?:ssh|scp|sftp)(?: +-\w+(?: [\w./~]+)?)* +)\Z"
 )
+# A mailing list puts the address of its reader inside its own.
+_BOUNCES_FOR = re.compile(r"(?i)\b(?:[\w-]*bounces?[+-]|srs\d=)[\w.+=-]*\Z")
 _REMOTE_PATH = re.compile(r":[\w.~-]*/")
 # Algorithm names in SSH have the form of an address.
 _SSH_DOMAINS = ("openssh.com", "libssh.org")
@@ -51,6 +53,8 @@ def _find(text: str, at: int) -> Iterable[Range]:
         end = _end_of_unusual_domain(text, sign, domain, spaced)
         if not end:
             return ()
+    if text[start - 1 : start] == "=" and (sender := _BOUNCES_FOR.search(text, max(start - 96, 0), start)):
+        start = sender.start()
     previous = text[start - 1 : start]
     if previous in "%\\" and (remainder := _ESCAPE_REMAINDER.match(text, start)):
         start = remainder.end()

@@ -3,9 +3,17 @@
 from maskwire.detect.judges.dates import UNSPACED_DATE
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.spoken_secrets import why_ordinary
+from maskwire.detect.names.lexicon import commonness
 from maskwire.detect.rule import Around, Rule
 
-_AS_THE_PASSWORD = r" (?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)"
+_AS_THE_PASSWORD = (
+    r" (?:(?:good|strong|safe) enough )?(?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)"
+)
+
+
+def _is_coined(word: str) -> bool:
+    return len(word) >= 9 and word.isalpha() and word.islower() and not commonness(word)
+
 
 RULES = [
     Rule(
@@ -29,7 +37,7 @@ RULES = [
         f"(?i){_AS_THE_PASSWORD}",
         Around(
             rf"(?i)(?<!\S)[\"'`]?(?P<value>[!-~]{{6,64}}?)[\"'`]?{_AS_THE_PASSWORD}",
-            lambda match: not why_ordinary(match["value"]),
+            lambda match: not why_ordinary(match["value"]) or _is_coined(match["value"]),
             back=100,
         ),
         summary="A password that comes before the word for it",

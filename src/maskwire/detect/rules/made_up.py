@@ -16,9 +16,13 @@ _REST_OF_LINE = re.compile(rf"[^\r\n\x0b]{{0,{_REACH}}}")
 _SIGNS_IN = (
     r"(?i:auth|log ?in(?: as)?|sign in|identify|identified by|add_user|unlock|unlock-keychain|unprotect|rootpw|unseal"
     r"|option key|sqlplus|smbclient"
-    r"|net use|r[ow]community|isakmp key|key-string|key content|authentication-key|\d md5)"
+    r"|setuser|login is|reset you|for sudo|net use|r[ow]community|isakmp key|key-string|key content|authentication-key"
+    r"|\d md5)"
 )
-_CONNECTS = r"(?i:connect|wifi\.begin|login|auth|store\.load)\(|WIFI:|_AUTH="
+_CONNECTS = (
+    r"(?i:connect|wifi\.begin|login|auth|store\.load|decrypt|encrypt|mysqli|new pdo|_(?:super)?user|unlock)\("
+    r"|WIFI:|_AUTH=|AUTH_USERS|(?i:securetextfield|securefield)"
+)
 _TOKEN = re.compile(r"[\w+/=-]{32,}", re.ASCII)
 _IS_EXPRESSION = re.compile(r" ?[=(]|[,)]")
 

@@ -11,7 +11,8 @@ from maskwire.detect.rules.random_tokens import PUBLIC_PREFIX
 
 _SURE_WORDS = (
     r"secret|api.?(?:key|token|anahtar)|(?:access|private|signing|unseal|stream|licen[sc]e|master|account|auth).?(?:key|token)"
-    r"|sess(?:ion|id)|cookie|remember|credential|bearer|add-mask|totp|\bpsk\b|auth\"|hmac|jwt\.|encrypt =|[?&]code="
+    r"|sess(?:ion|id)|cookie|remember|credential|bearer|add-mask|totp|\bpsk\b|auth\"|hmac|jwt\.|encrypt =|accounts: \["
+    r"|[?&]code="
     r"|schlüssel|segredo|klucz|ключ|токен|密钥|密鑰|金鑰|秘钥|令牌|トークン|キー|토큰|인증키"
 )
 _SURE_WORD = re.compile(_SURE_WORDS)
@@ -22,35 +23,46 @@ _SOMETHING_ELSE = re.compile(
     r"|(?<!session)(?<!sess)(?<![a-z])id\b|uid|public|pub\b"
     r"|cursor|page|cache|idempot|commit|revision|version|request|trace|name|ssh-|encrypted|cipher|expected|boundary"
 )
+_OPEN_TO_ALL = re.compile(r"(?:public|pub|cache|idempotency|page|primary|foreign|sort|host|site).?\w{0,8}\Z")
+# A comment after the value, or the rest of a call.
+_REMARK = re.compile(r"[\"',;) ]{1,6}(?:#|//|--|for|as |is )[^\n\x0b]{0,60}")
+_IN_A_PATH = re.compile(r"(?:^|[\s\"'=(])(?!s/)\S*/\Z")
 _PRIVATE_PATH = re.compile(r"(?:hooks?/|rtmps?://|secrets?/|tokens?/)\S{0,60}\Z|//[^/\s]+/v\d/\Z")
 _ENCODED_DATA = re.compile(r"[a-z0-9+/]{28,}")
 _CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+_-"
 _TOKEN = re.compile(r"[\w+-]{14,200}+={0,2}(?![\w(/]|\\\w|\.\w|=)", re.ASCII)
+_WALLET_KEY = re.compile(r"0x[0-9a-fA-F]{64}")
 _MIXED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])")
 _RUNS = re.compile(r"[a-z]+|[A-Z]+|[0-9]+")
 _REACH, _LINES, _ON_ITS_LINE = 240, 3, 80
 _SHORTEST_PLAIN, _SHORTEST_ON_ANOTHER_LINE = 20, 24
 
 
-def _words_before(text: str, start: int, value: str) -> bool:
+def _is_called_a_secret(text: str, token: re.Match[str]) -> bool:
     """A hex string or a UUID is mostly an id, so it needs a sure word on its own line."""
+    start, value = token.start(), token[0]
     lead = text[max(start - _REACH, 0) : start].lower().replace("\x0b", "\n")
-    if lead.endswith("/"):
+    if _IN_A_PATH.search(lead[-_ON_ITS_LINE:]):
         return bool(_PRIVATE_PATH.search(lead))
     lines = _ENCODED_DATA.sub("", lead).split("\n")  # chance spells short words in it
     is_mixed = bool(_MIXED.match(value))
     reaches_up = is_mixed and len(value) >= _SHORTEST_ON_ANOTHER_LINE
     before = " ".join(lines[-_LINES:]) if reaches_up else lines[-1][-_ON_ITS_LINE:]
-    words = list((_ANY_WORD if is_mixed else _SURE_WORD).finditer(before))
-    if not words:
-        return False
-    return not _SOMETHING_ELSE.search(before[max(words[-1].start() - 8, 0) :][-48:])
+    pattern = _ANY_WORD if is_mixed else _SURE_WORD
+    if words := list(pattern.finditer(before)):
+        word = words[-1]
+        return not _SOMETHING_ELSE.search(before[word.start() :][-48:]) and not _OPEN_TO_ALL.search(
+            before, 0, word.end()
+        )
+    remark = _REMARK.match(text, token.end())
+    said = remark[0].lower() if remark else ""
+    return bool(pattern.search(said)) and not _SOMETHING_ELSE.search(lines[-1][-24:] + said)
 
 
 def _token_near_word(text: str, at: int) -> Iterable[Range]:
     start = run_start(text, at - 1, _CHARACTERS, furthest=at - 204)
     token = _TOKEN.match(text, start)
-    if not token or text[start - 1 : start] in (".", "\\", "$", "%") or not _words_before(text, start, token[0]):
+    if not token or text[start - 1 : start] in (".", "\\", "$", "%") or not _is_called_a_secret(text, token):
         return ()
     value = token[0]
     if _MIXED.match(value):
@@ -58,7 +70,9 @@ def _token_near_word(text: str, at: int) -> Iterable[Range]:
         is_random = len(body) >= 12 and len(_RUNS.findall(body)) >= 0.4 * len(body) and not reads_as_words(body, 0.9)
     else:
         is_random = len(value) >= _SHORTEST_PLAIN and looks_generated(value, _SHORTEST_PLAIN)
-    is_other = PUBLIC_PREFIX.match(value) or is_stand_in(value) or base64_text(value)
+    is_other = (
+        (PUBLIC_PREFIX.match(value) and not _WALLET_KEY.fullmatch(value)) or is_stand_in(value) or base64_text(value)
+    )
     return (token.span(),) if is_random and not is_other else ()
 
 

@@ -91,6 +91,19 @@ _BEFORE_ADDRESS = r"(?:^|[^0-9A-Za-z.]|[^0-9]\.)"
 
 RULES = [
     Rule(
+        "ipv4-in-host-name",
+        "IP",
+        r"[a-z0-9](?:-\d{1,3}){4}\.",
+        Around(
+            rf"(?<![\w.-])[a-z][a-z0-9]{{0,9}}-(?P<address>{_OCTET}(?:-{_OCTET}){{3}})(?=(?:\.[a-z][\w-]*){{2}})",
+            lambda match: not _NOT_PUBLIC_V4.match(match["address"].replace("-", ".")),
+            ahead=80,
+        ),
+        summary="Public IPv4 as providers spell it in a customer's host name",
+        matches=("from «c-81-2-69-142».line.heronworks.com",),
+        rejects=("ip-10-2-69-142.ec2.internal", "app-1-2-3-4.tar.gz"),
+    ),
+    Rule(
         "ipv4",
         "IP",
         rf"{_BEFORE_ADDRESS}(?:[1-9]|1[1-9]|[2-9]\d|1[013-9]\d|12[0-689]|2[012]\d){_DOTTED}",

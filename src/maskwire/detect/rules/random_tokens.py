@@ -14,7 +14,8 @@ _TOKEN = re.compile(rf"[\w+/-]{{{SHORTEST},{LONGEST}}}+(?![\w+/=(\\-]|\.\w)", re
 PUBLIC_PREFIX = re.compile(
     r"(?i)(?:sha\d*|md5|blake\w*|call|toolu|srvtoolu|msg|msgbatch|resp|req|rs|fc|ctc|chatcmpl|cmpl|gen|file|batch|run|thread|asst"
     r"|step|conv|vs|ws|org|proj|user|usr|ses|prt|evt|cus|sub|acct|price|prod|pi|ch|in|txn|pk|pub|id|trace|span)[_-]"
-    r"|-*WebKitFormBoundary|0x|_Z|Qm|AAAA|MI[IG]|[13][1-9A-HJ-NP-Za-km-z]{32,33}\Z|(?-i:[A-Z]{1,4}_[a-z]{2})"
+    r"|-*WebKitFormBoundary|0x[0-9a-f]+\Z"
+    r"|(?-i:_Z|Qm\w{44}\Z|AAAA|MI[IG]|[13][1-9A-HJ-NP-Za-km-z]{32,33}\Z|[A-Z]{1,4}_[a-z]{2})"
 )
 _PUBLIC_CONTEXT = re.compile(
     r"hash|sha-?\d|md5|digest|checksum|integrity|fingerprint|nonce|etag|\bid\b|[_-]id\b|uid|public|pub\b"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from stdnum import luhn
 
-from maskwire.detect.judges.wordiness import reads_as_words
+from maskwire.detect.names.lexicon import commonness
 from maskwire.detect.rule import Around, Range, Rule
 from maskwire.detect.rules.numbers import digits_of
 
@@ -41,7 +41,7 @@ def _grouped_key(text: str, at: int) -> Iterable[Range]:
         while key["gap"] == " " and len(groups[-1]) != len(groups[0]):
             groups.pop()
         is_even = key["gap"] == "-" or (len(groups) > 3 and len(set(map(len, groups))) == 1)
-        is_random = sum(not reads_as_words(group) or not group.isalpha() for group in groups) * 2 > len(groups)
+        is_random = sum(not group.isalpha() or not commonness(group.lower()) for group in groups) * 3 > 2 * len(groups)
         if is_even and is_random and len(set(key[0])) > 8:
             return [(key.start(), key.start() + len(" ".join(groups)))]
     return ()
