@@ -27,6 +27,7 @@ _SPELLED_DAY = (
     r"(?:(?:[a-z]+-|twenty |thirty )?[a-z]{2,9}(?:st|nd|rd|th)|[a-zäöü]{3,18}te[rn]|primero|primeiro|primo|premier"
     r"|[a-zê]{3,12}(?= (?:de )?[a-zç]+ (?:de |del )?\d{4}))"
 )
+_UNITS = "one|two|three|four|five|six|seven|eight|nine"
 _OF = r"(?: de| of| del| di)?"
 _MOST_WORDS_BETWEEN = 8
 
@@ -36,7 +37,7 @@ def date_pattern() -> re.Pattern[str]:
     names = {spelling for name in phrases("words", "months") for spelling in (name, without_accents(name))}
     spellings = sorted({*names, *(name[:3] for name in names), *(name[:4] for name in names)}, key=len, reverse=True)
     month = rf"(?:{'|'.join(spellings)})(?![^\W\d])\.?"
-    year = rf"(?:{_OF},?[ /-]?{_YEAR}|[/-]\d\d|,? '\d\d|(?<=\d\D{{3}})\d\d)"
+    year = rf"(?:{_OF},?[ /-]?{_YEAR}|,? nineteen [a-z]+ty(?:[ -](?:{_UNITS}))?|[/-]\d\d|,? '\d\d|(?<=\d\D{{3}})\d\d)"
     named = (
         rf"(?:{_DAY}{_ORDINAL}|{_SPELLED_DAY}){_OF}[ /-]?{month}{year}?"
         rf"|\b{month} (?:the )?(?:{_DAY}(?!\d){_ORDINAL}|{_SPELLED_DAY}){year}?"

@@ -7,7 +7,7 @@ from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import looks_generated
 from maskwire.detect.rule import Range
 
-_SYMBOL = "!#$%&*@+?"
+_SYMBOL = "!#$%&*@+?^"
 _CHARACTER = rf"[A-Za-zÀ-ÿА-я0-9_.{_SYMBOL}-]"
 _OPENS = r"(?:(?<![^\s\"'`:=(,/|>«\u2e80-\uffff])|(?<=[\s\"']-[pP])|(?<=[a-z]%))(?<!//)"
 _CLOSES = r"(?=[\s\"'`,;){|»\\\u2e80-\uffff]|\Z)"

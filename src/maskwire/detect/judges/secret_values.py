@@ -118,13 +118,15 @@ _SENTENCE_WORDS = frozenset(
     """.split()
 )
 _VERSION_OR_CONSTANT = re.compile(
-    r"(?i:pkcs|sha|aes|rsa|utf|tls|rfc)[-#]?[\d.]+|" r"[\^~]?\d+\.\d+\.\d+.*|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+){2,}|\^.*\$"
+    r"(?i:pkcs|sha|aes|rsa|utf|tls|rfc)[-#]?[\d.]+|(?i:argon2i?d?|pbkdf2|1password)|"
+    r"[\^~]?\d+\.\d+\.\d+.*|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+){2,}|\^.*\$"
 )
 _WITH_DIGITS = re.compile(r"(?![A-Z_0-9]*_[A-Z_0-9]*\Z)(?=.*[A-Za-z])(?=.*\d\d)[\w+/=.~:!@#-]{10,}", re.ASCII)
 
 
 _ALPHABET_OR_CLASS = re.compile(r"(?i:abcdefghijklmnop)|\A(?:[a-z_]+\.){2,}[A-Z]\w+\Z|\A[a-z]+(?:[A-Z][a-z]+){4,}\d?\Z")
 _COINED = re.compile(r"\d[a-z]{4,}|[a-z]{4,}\d{2,4}!?")
+_TYPE_WITH_WIDTH = re.compile(r"(?:Ui?nt|Int|Float|Base|Utf)(?:8|16|32|64)[A-Z][a-z]+")
 _SORTS = ("[a-z]", "[A-Z]", "[0-9]")
 _NOT_GENERATED = "it does not look generated"
 
@@ -158,6 +160,8 @@ def why_no_secret(value: str, kind: Kind) -> str:
         return "it is a path or a URL"
     if _ALPHABET_OR_CLASS.search(value) or re.fullmatch(r"[a-z]+@", value):
         return "it is an alphabet, the name of a class or half of an address"
+    if _TYPE_WITH_WIDTH.fullmatch(value):
+        return "it is the name of a type"
     if kind is Kind.MAYBE_KEY:
         return "" if looks_generated(value, 20) and not value.startswith(("sha", "md5")) else _NOT_GENERATED
     if kind is Kind.TOKEN:

@@ -79,8 +79,9 @@ def _secret_hints(short_words: str) -> list[str]:
         rf"{short_words}{tail}(?:{_CLOSES}[ \t]*(?:[:=]|：)|\"?>|(?:\\*[\"'], ?|\(| +)b?\\*[\"'])",
         rf"{short_words}(?: {any_of(word for word in phrases('words', 'linking') if word < '⺀')} |】"
         rf"| [^\s]{{0,12}}[0-9]|{_HEADS_COLUMN}|{_VALUE_FIELD})",
-        r"\bPW |[,;\t|](?i:pass|pw) *\|?\r?\n",
+        r"\bPW |\bpw\b[a-z ]*\?|[,;\t|](?i:pass|pw) *\|?\r?\n",
         rf"{words}{tail}(?:{_ASSIGNS}|\\*[\"'], ?|\(){_OPENS}{_GENERATED}",
+        r"_(?:KEY|SALT)', +'",
         r"(?i)[-_](?:[a-z]*pass|pw|[a-z]*token|[a-z]*key)(?:[ \t]+[^ =\t\n]*[0-9]|[\n\"'])",
         rf"(?i:token|key|sid|session(?:id)?)(?:{_VALUE_FIELD}|{_TYPED_OR_DEFAULT}| ?(?:是|为|は))",
         r"(?i)(?:token|key)[`,]?(?: [a-z']+){0,5}:? +[`\"']?[a-z0-9_+/=.:~-]{16}",

@@ -73,6 +73,20 @@ def value_beside(page: Page, mention: Mention) -> Iterator[Slot]:
         yield from value_at(text, before.end(), "")
 
 
+_OPENS_OBJECT = re.compile(rf"(?:{QUOTE})? ?[:=]>? ?\{{")
+# The member that holds the value itself: a type's tag, as DynamoDB and MongoDB write it, or a plain word for it.
+_MAIN_MEMBER = re.compile(
+    rf"[^{{}}]{{0,80}}?(?<![\w$])(?:[SN]|\$\w+|(?i:value|number|raw|\w*stringvalue))(?:{QUOTE})? ?[:=]>? ?"
+)
+
+
+def main_member(page: Page, mention: Mention) -> Iterator[Slot]:
+    """`"phone": {"type": "home", "number": "x"}`."""
+    opens = _OPENS_OBJECT.match(page.text, mention.end)
+    if opens and (member := _MAIN_MEMBER.match(page.text, opens.end())):
+        yield from value_at(page.text, member.end(), " ", ":")
+
+
 _KEY_ENDS = re.compile(rf"(?:{QUOTE})? ?[:=]")
 
 
@@ -108,14 +122,20 @@ def lines_below(page: Page, mention: Mention) -> Iterator[Slot]:
     """A label that ends its line, over a value or a column of them."""
     text = page.text
     ends = _ENDS_ITS_LINE.match(text, mention.end)
-    if not ends or not (ends["colon"] or _BEGINS_CELL.fullmatch(mention.lead.lstrip("#\ufeff"))):
+    is_form_part = mention.lead.endswith('form-data; name="')
+    if not ends or not (ends["colon"] or is_form_part or _BEGINS_CELL.fullmatch(mention.lead.lstrip("#\ufeff"))):
         return
     position, follows = ends.end(), False
     while position >= page.lists_read_until and (line := _LINE_BELOW.match(text, position)):
-        if not line[1] or _IS_A_PAIR.match(line[1]) or (len(line[1]) < 40 and page.meanings.is_label(line[1])):
+        if (
+            not line[1]
+            or (is_form_part and follows)
+            or _IS_A_PAIR.match(line[1])
+            or (len(line[1]) < 40 and page.meanings.is_label(line[1]))
+        ):
             return
         slot = cell(text, line.start(1), line.start(1) + len(line[1].rstrip(", ")), follows=follows)
-        slot.is_loose = not line[1].startswith(('"', "'"))
+        slot.is_loose = not is_form_part and not line[1].startswith(('"', "'"))
         yield slot
         position = page.lists_read_until = line.end()
         follows = True

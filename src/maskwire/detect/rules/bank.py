@@ -69,7 +69,7 @@ def _iban_length(country: str) -> int:
 
 
 _IBAN_START = re.compile(r"(?:(?<![0-9A-Za-z])|(?<=IBAN))(?:[A-Za-z]{2}|[A-Z]{2} )\d\d", re.ASCII)
-_IBAN_LABEL = re.compile(r"(?i)iban\W{0,6}(?:(?:is|number|no|ist|est)\W{1,4}){0,2}\Z")
+_IBAN_LABEL = re.compile(r"(?i)iban\W{0,6}(?:(?:is|number|no|ist|est?|é|è|lautet)\W{1,4}){0,2}\Z")
 
 
 def _find_iban(text: str, at: int) -> Iterable[Range]:
@@ -85,7 +85,7 @@ def _find_iban(text: str, at: int) -> Iterable[Range]:
         if match and (is_vouched_for or iban.is_valid("".join(match[0].split()), check_country=False)):
             return (match.span(),)
         if is_labelled:
-            match = re.compile(r"[0-9A-Za-z]{12,34}|\w{4}(?: [0-9A-Z]{4}){2,7}(?: \d{1,3})?").match(text, start)
+            match = re.compile(r"[0-9A-Za-z]{12,34}|\w{4}(?: [0-9A-Z]{4}){2,7}(?: \d{1,10}){0,2}").match(text, start)
             return (match.span(),) if match else ()
     return ()
 

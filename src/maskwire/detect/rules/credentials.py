@@ -149,6 +149,19 @@ RULES = [
         rejects=("password 8 characters long",),
     ),
     Rule(
+        "redis-auth",
+        "SECRET",
+        r'"(?i:auth)" "',
+        Around(
+            r'"(?i:auth)"(?: "[^"\n]{1,64}")? "(?P<value>[^"\n]{3,200})"(?! ")',
+            lambda match: not is_stand_in(match["value"]) and "(redacted)" not in match[0],
+            ahead=280,
+        ),
+        summary="The password of an AUTH command, as Redis logs it",
+        matches=('"AUTH" "app" "«heronlake»"',),
+        rejects=('"AUTH" "(redacted)"',),
+    ),
+    Rule(
         "secret-link",
         "SECRET",
         rf"/{_GRANTS_ACCESS}[/#][A-Za-z0-9]",

@@ -16,7 +16,8 @@ _REST_OF_LINE = re.compile(rf"[^\r\n\x0b]{{0,{_REACH}}}")
 _SIGNS_IN = (
     r"(?i:auth|log ?in(?: as)?|sign in|identify|identified by|add_user|unlock|unlock-keychain|unprotect|rootpw|unseal"
     r"|option key|sqlplus|smbclient"
-    r"|setuser|login is|reset you|for sudo|net use|r[ow]community|isakmp key|key-string|key content|authentication-key"
+    r"|setuser|login is|reset you|for sudo|net use|r[ow]community|sp_addlogin|(?:tacacs|radius)-server|isakmp key"
+    r"|key-string|key content|authentication-key"
     r"|\d md5)"
 )
 _CONNECTS = (
@@ -53,6 +54,8 @@ def _on_its_own(text: str, at: int) -> Iterable[Range]:
 
 
 _FEWEST_SEED_WORDS, _MOST_SEED_WORDS = 12, 24
+_SEED_REACH = 200
+_MOST_OF_A_PHRASE = bytes([True] * 10)
 _SEED_WORD = re.compile(r"(?P<gap>[\s\x0b,\"'|]*+(?:\d{1,2}[.):] ?)?)(?P<word>[^\s\x0b,.\"'|]++|\.)")
 
 
@@ -68,11 +71,11 @@ def _seed_words() -> frozenset[str]:
 
 
 def _wallet_phrase(text: str, at: int) -> Iterator[Range]:
-    last_words = text[max(at - 110, 0) : at].replace(",", " ").split()[-10:-1]
-    is_numbered = text[at - 4 : at - 2].endswith((".", ")"))
-    if not is_numbered and not _seed_words().issuperset(last_words):
+    start, is_numbered = max(at - _SEED_REACH, 0), text[at - 4 : at - 2].endswith((".", ")"))
+    are_listed = bytes(map(_seed_words().__contains__, text[start:at].replace(",", " ").split()))
+    if not is_numbered and _MOST_OF_A_PHRASE not in are_listed:
         return
-    words = _SEED_WORD.finditer(text, max(at - 130, 0), at + 400)
+    words = _SEED_WORD.finditer(text, start, at + 400)
     for is_listed, group in groupby(words, key=lambda word: word["word"] in _seed_words()):
         run = list(group)
         spelled = [word["word"] for word in run]
@@ -116,7 +119,7 @@ RULES = [
         r"|10[.)] [a-z]{3,8}\s+11[.)] [a-z]",
         _wallet_phrase,
         summary="Twelve words or more from the BIP 39 list",
-        matches=("it says «{seed:12}».",),
+        matches=("it says «{seed:12}».", "they are «{seed:12}» but the balance is gone"),
         rejects=("abandon ability able about above absent absorb abstract absurd abuse access accident",),
     ),
 ]

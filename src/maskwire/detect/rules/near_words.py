@@ -11,7 +11,8 @@ from maskwire.detect.rules.random_tokens import PUBLIC_PREFIX
 
 _SURE_WORDS = (
     r"secret|api.?(?:key|token|anahtar)|(?:access|private|signing|unseal|stream|licen[sc]e|master|account|auth).?(?:key|token)"
-    r"|sess(?:ion|id)|cookie|remember|credential|bearer|add-mask|totp|\bpsk\b|auth\"|hmac|jwt\.|encrypt =|accounts: \["
+    r"|sess(?:ion.?id|ion|id)|cookie|remember|credential|bearer|add-mask|totp|\bpsk\b|auth\"|hmac(?:\W{1,3}sha\d+)?|genkey"
+    r"|jwt\.|encrypt =|accounts: \["
     r"|[?&]code="
     r"|schlüssel|segredo|klucz|ключ|токен|密钥|密鑰|金鑰|秘钥|令牌|トークン|キー|토큰|인증키"
 )
@@ -51,9 +52,7 @@ def _is_called_a_secret(text: str, token: re.Match[str]) -> bool:
     pattern = _ANY_WORD if is_mixed else _SURE_WORD
     if words := list(pattern.finditer(before)):
         word = words[-1]
-        return not _SOMETHING_ELSE.search(before[word.start() :][-48:]) and not _OPEN_TO_ALL.search(
-            before, 0, word.end()
-        )
+        return not _SOMETHING_ELSE.search(before[word.end() :][-48:]) and not _OPEN_TO_ALL.search(before, 0, word.end())
     remark = _REMARK.match(text, token.end())
     said = remark[0].lower() if remark else ""
     return bool(pattern.search(said)) and not _SOMETHING_ELSE.search(lines[-1][-24:] + said)
@@ -80,14 +79,14 @@ _BYTE = r"(?:0x[0-9A-Fa-f]{1,2}|[12]?[0-9]{1,2})"
 _KEY_BYTES = (
     rf"(?i:(?<!pub)(?<!public)(?<!public_)key|secret|psk)\w{{0,12}}(?:\[\w*\])?"
     rf"(?: PROGMEM)? ?[:=] ?[^\n{{\[]{{0,16}}(?:\[\]\w*)?[{{\[]\s*"
-    rf"(?P<value>(?:{_BYTE},\s*){{15,63}}{_BYTE})"
+    rf"(?P<value>(?:{_BYTE},\s*){{7,63}}{_BYTE})"
 )
 _PRIVATE_NUMBERS = re.compile(r"\s+((?:[0-9a-f]{2}:){3,}[0-9a-f]{2}):?(?=\s|\Z)")
 
 
 def _are_random_bytes(listed: str) -> bool:
     values = [int(byte, 16 if "x" in byte else 10) for byte in re.findall(_BYTE, listed)]
-    return len(set(values)) > 12 and max(values) > 127 and values != sorted(values)
+    return len(set(values)) > 0.8 * len(values) and max(values) < 256 and max(values) > 127 and values != sorted(values)
 
 
 def _bytes_below(text: str, at: int) -> Iterator[Range]:

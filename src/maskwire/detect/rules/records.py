@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from maskwire.detect.judges.secret_values import is_stand_in
+from maskwire.detect.names.lexicon import is_ordinary_word
 from maskwire.detect.rule import Around, Finder, Range, Rule
 
 _REST_OF_SEGMENT = re.compile(r"[^\r\n\x0b]{0,2000}")
@@ -44,6 +45,8 @@ def _patient_rule(kind: str, numbers: tuple[int, ...]) -> Rule:
     )
 
 
+_FULL_NAME = r"[A-Z][^\s,<>=\\]+(?:(?:\\,)? [A-Z][^\s,<>=\\]+){1,2}"
+_TICKET_TITLE = r"(?:MRS?|MS|MISS|MSTR)\b"
 _VCARD_NAME = re.compile(r"N(?:;[^:\n]{1,60})?:([^;\s][^;\n]{0,40});([^;\n]{0,40});([^;\n]{0,40});")
 
 
@@ -54,6 +57,11 @@ def _vcard_names(text: str, at: int) -> list[Range]:
 
 def _is_filled_in(match: re.Match[str]) -> bool:
     return not is_stand_in(match["value"])
+
+
+def _is_more_than_words(match: re.Match[str]) -> bool:
+    name = match.groupdict().get("value") or match[0]
+    return not all(map(is_ordinary_word, re.findall(r"[^\W\d]+", name)))
 
 
 RULES = [
@@ -92,6 +100,24 @@ RULES = [
         summary="The name in a vCard",
         matches=("BEGIN:VCARD\nN:«Heron»;«Lea»;;;\n",),
         rejects=("M: 3\nN: 4\n",),
+    ),
+    Rule(
+        "name-in-a-format",
+        "PERSON",
+        r"<v [A-Z]|CN=[A-Z][a-z]+(?:\\,)? [A-Z]",
+        Around(rf"(?<=<v ){_FULL_NAME}(?=>)|(?<=CN=){_FULL_NAME}(?=,OU=)", _is_more_than_words),
+        summary="A speaker in WebVTT, or a person in a directory",
+        matches=("<v «Lea Brandt»>Hello", "CN=«Brandt\\, Lea»,OU=Staff"),
+        rejects=("CN=Backup Operators,OU=Groups",),
+    ),
+    Rule(
+        "passenger",
+        "PERSON",
+        rf"[A-Z]/[A-Z]+ {_TICKET_TITLE}|(?i:passenger)[ A-Za-z]*: [A-Z]+/",
+        Around(rf"\b(?P<value>[A-Z-]{{2,}}/[A-Z]{{2,}})\b(?: {_TICKET_TITLE})?", _is_more_than_words),
+        summary="A name as airline tickets print it",
+        matches=("1.«BRANDT/LEA» MRS", "Passenger name: «BRANDT/LEA»"),
+        rejects=("READ/WRITE MS per call",),
     ),
     Rule(
         "wifi-code",

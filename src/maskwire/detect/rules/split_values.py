@@ -24,6 +24,30 @@ _BIRTH_PART = (
     r"\\*[\"']?(?: \[[^\]\n]{1,20}\]){0,3} ?[:=] ?\\*[\"']?"
     r"(?P<value>19\d\d|20[012]\d|[0-3]?\d|(?-i:[JFMASOND][a-zä]{2,8})(?<!None)(?<!String))(?![\w(/.-])"
 )
+_BIRTH_OBJECT = r"(?i)(?:dob|birth\w{0,5})\\*[\"']? ?[:=] ?[{\[]"
+_NUMBERS_IN_OBJECT = re.compile(
+    r"[\s\\\"']*(?:(?i:day|month|year|[dmy])[\\\"']* ?: ?[\\\"']*)?(\d{1,4})[\\\"']*\s*[,}\]]"
+)
+
+
+def _birth_in_object(text: str, at: int) -> Iterable[Range]:
+    parts: list[Range] = []
+    while len(parts) < 3 and (part := _NUMBERS_IN_OBJECT.match(text, at)):
+        parts.append(part.span(1))
+        at = part.end()
+    return parts if len(parts) == 3 else ()
+
+
+_SSN_PARTS = re.compile(
+    r"(?i)ssn[\w-]{0,6}1\W{1,6}(\d{3})\W{1,6}ssn[\w-]{0,6}2\W{1,6}(\d\d)\W{1,6}ssn[\w-]{0,6}3\W{1,6}(\d{4})"
+)
+
+
+def _ssn_parts(text: str, at: int) -> Iterable[Range]:
+    found = _SSN_PARTS.search(text, max(at - 24, 0), at + 80)
+    return [found.span(part) for part in (1, 2, 3)] if found else ()
+
+
 _GROUP = r"[A-Za-z0-9]{4,6}"
 _IN_GROUPS = rf"(?<![\w-]){_GROUP}(?P<gap>[ -]){_GROUP}(?:(?P=gap){_GROUP}){{1,10}}(?![\w-])"
 _NAMES_A_KEY = (
@@ -76,6 +100,24 @@ RULES = [
         summary="The day, month or year of a birth in a field of its own",
         matches=('"birth_day": «23», "birth_month": "«October»", "birth_year": «1977»',),
         rejects=("birth_year: int", "birth_day = None"),
+    ),
+    Rule(
+        "birth-date-in-object",
+        "BIRTH_DATE",
+        _BIRTH_OBJECT,
+        _birth_in_object,
+        summary="A birth date as an object or a list of three numbers",
+        matches=('"dob": {"day": «14», "month": «8», "year": «1990»}', "birthDate=[«1979», «11», «23»]"),
+        rejects=('"dob": {"type": "string"}',),
+    ),
+    Rule(
+        "ssn-in-fields",
+        "SSN",
+        r"(?i)ssn[a-z_-]*1[^0-9A-Za-z]+[0-9]{3}",
+        _ssn_parts,
+        summary="An SSN in three fields",
+        matches=("ssn1=«{digit:3}»&ssn2=«{digit:2}»&ssn3=«{digit:4}»",),
+        rejects=("ssn1=123456",),
     ),
     Rule(
         "key-in-groups",
