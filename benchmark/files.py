@@ -66,7 +66,7 @@ def documents():
         print(f"Idle memory: {traffic.memory_mb(proxy.process.pid):.0f} MB")
         for pages in (100, 1000):
             rows = []
-            for _ in range(3):
+            for _ in range(7):
                 data = made.pdf(*([line() for _ in range(45)] for _ in range(pages)))
                 content = [made.file_part(data), {"type": "text", "text": traffic.order("ok")}]
                 body = json.dumps({"messages": [{"role": "user", "content": content}]}).encode()
@@ -75,7 +75,7 @@ def documents():
                 )
                 rows.append((seconds(extract, data), through))
             plain, through = map(min, zip(*rows, strict=True))
-            print(f"{pages} pages: extracting {plain:.2f} s, through the proxy {through:.2f} s")
+            print(f"{pages} pages: extracting {plain:.3f} s, through the proxy {through / plain:.2f} times that")
 
 
 if __name__ == "__main__":

@@ -54,10 +54,14 @@ def _joint(line: str, following: str) -> str | None:
 def page_of(number: int, text: str) -> Part:
     """The part for a text that was laid out on a page."""
     heading = f"[page {number}]\n\n"  # with a capital, it could be taken for a name
-    lines = [Stretch(line.start() + len(heading), line.end() + len(heading)) for line in _LINE.finditer(text)]
     text = heading + text
-    wraps = [pair for pair in pairwise(lines) if _joint(text[slice(*pair[0])], text[slice(*pair[1])]) is not None]
-    return Part(text, wraps=wraps, outer_lines=[*lines[:1], *lines[-1:]])
+    lines = list(_LINE.finditer(text, len(heading)))
+    wraps = [
+        (Stretch(*upper.span()), Stretch(*lower.span()))
+        for upper, lower in pairwise(lines)
+        if _joint(upper[0], lower[0]) is not None
+    ]
+    return Part(text, wraps=wraps, outer_lines=[Stretch(*line.span()) for line in (*lines[:1], *lines[-1:])])
 
 
 class Document:

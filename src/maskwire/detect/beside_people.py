@@ -18,8 +18,9 @@ _HONG_KONG = r"(?<=[^\x00-\x7f])[569]\d{3} \d{4}|(?<=[^\x00-\x7f] )[569]\d{3} \d
 _CHINESE_ID = r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]"
 _CARD = r"[3-6]\d{3}(?:[ -]\d{4}){3}(?:[ -]\d{3})?"
 _SORT_CODE_AND_ACCOUNT = r"\d\d-\d\d-\d\d {1,3}\d{8}"
+_RUN_OF_DIGITS = re.compile(r"[0-9(][0-9() ./-]{7}")
 _NUMBER = re.compile(
-    rf"(?=[\d(][\d() ./-]{{7}}){_BEGINS}"
+    rf"(?={_RUN_OF_DIGITS.pattern}){_BEGINS}"
     rf"(?:(?P<ID_CARD>{_CHINESE_ID})|(?P<BANK_CARD>{_CARD})|(?P<BANK_ACCOUNT>{_SORT_CODE_AND_ACCOUNT})"
     rf"|(?P<PHONE>{_TRUNK_FIRST}|{_IN_GROUPS}|{_HONG_KONG})){_ENDS}",
     re.ASCII,
@@ -39,7 +40,9 @@ _LONG_AGO = re.compile(r"19\d\d|200\d|201[0-5]|昭|平|S\d|H\d|民[國国]")
 
 def numbers(text: str, start: int, end: int) -> Iterator[Span]:
     """Numbers that are written as a phone, a card or an id is somewhere, whatever their check digits say."""
-    for number in _NUMBER.finditer(text, start, end):
+    if not (first := _RUN_OF_DIGITS.search(text, start, end)):  # many times faster than the full pattern
+        return
+    for number in _NUMBER.finditer(text, first.start(), end):
         kind, digits = number.lastgroup or "", len(digits_of(number[0]))
         is_phone = 9 <= digits <= 12 or (
             digits == 8 and not text[max(number.start() - 2, 0) : number.start()].isascii()

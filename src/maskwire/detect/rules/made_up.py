@@ -55,6 +55,9 @@ def _on_its_own(text: str, at: int) -> Iterable[Range]:
 
 _FEWEST_SEED_WORDS, _MOST_SEED_WORDS = 12, 24
 _SEED_REACH = 200
+# Three to eight letters, but not "and" or "the". Without that exception, most prose would stop the scan.
+_COULD_BE_LISTED = r"(?:[a-z]{4,8}|[b-su-z][a-z]{2}|a[a-mo-z][a-z]|any|t[a-gi-z][a-z])"
+_ENDS_PHRASE = r"(?:[a-z]{1,2}\b|[a-z]{9}|[^a-z]|and|the)"
 _MOST_OF_A_PHRASE = bytes([True] * 10)
 _SEED_WORD = re.compile(r"(?P<gap>[\s\x0b,\"'|]*+(?:\d{1,2}[.):] ?)?)(?P<word>[^\s\x0b,.\"'|]++|\.)")
 
@@ -115,7 +118,7 @@ RULES = [
     Rule(
         "wallet-phrase",
         "SECRET",
-        r"(?:[a-z]{3,8},? ){11}[a-z]{3,8}(?:[^a-z ,]|$|,? (?:[a-z]{1,2}\b|[a-z]{9}|[^a-z]|and|the))"
+        rf"(?:\b{_COULD_BE_LISTED},? ){{11}}[a-z]{{3,8}}(?:[^a-z ,]|$|,? {_ENDS_PHRASE})"
         r"|10[.)] [a-z]{3,8}\s+11[.)] [a-z]",
         _wallet_phrase,
         summary="Twelve words or more from the BIP 39 list",
