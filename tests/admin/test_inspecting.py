@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import random
 import sqlite3
 import subprocess
 import sys
@@ -65,6 +66,16 @@ def test_requests_are_kept_within_the_cap_and_not_when_unmasked_or_forgotten(sta
     proxy.admin(f"DELETE /mask/conversations/{replies[2].headers['x-mask-conversation-id']}")
     proxy.admin("POST /mask/off")
     assert [view_of(proxy, reply)["sent"] for reply in (replies[2], proxy.say(MAIL))] == [None, None]
+
+
+def test_turns_of_a_long_history_share_their_memory_and_each_shows_as_it_was_sent(start, provider):
+    proxy, rng, history, turns = start(inspect_mb=2), random.Random(3), ["word " * 60_000], []
+    for turn in range(12):
+        if turn in (4, 9):  # an edit
+            history[-2] += " again"
+        history += ["ok", f"{turn} " + "more " * rng.randrange(8000)]
+        turns.append((proxy.say(*history, name="long"), provider.last.body))
+    assert [view_of(proxy, reply)["sent"] == sent for reply, sent in turns] == [True] * 12
 
 
 @pytest.mark.parametrize("restore", ["inline", "never"])

@@ -129,7 +129,7 @@ class Activity:
     def receipts(self) -> list[Receipt]:
         """The latest first, with those of this worker's requests that are still under way."""
         ended = (event for event in self._recent if isinstance(event, Receipt))
-        by_id = {receipt.id: receipt for receipt in (*ended, *(kept.receipt for kept in self.inspector.all()))}
+        by_id = {receipt.id: receipt for receipt in (*ended, *self.inspector.receipts())}
         return sorted(by_id.values(), key=lambda receipt: -receipt.time)
 
     def has_requests_of(self, conversation: str) -> bool:
