@@ -191,7 +191,7 @@ async def sigterm(start, _):
     return "SIGTERM with 100 streams under way: all finished"
 
 
-async def _longest_gap(client, url, work):
+async def longest_gap(client, url, work):
     """The longest pause in another client's stream while `work` runs, and how long it took."""
     async with client.post(url + CHAT, data=body(order("word ", "paced", 3000), stream=True)) as response:
         await response.content.readany()
@@ -204,7 +204,7 @@ async def _longest_gap(client, url, work):
     return gap * 1e3, (last - began) * 1e3
 
 
-async def _curl(url, file):
+async def post_file(url, file):
     # From another process, so that sending it does not pause the client that watches the stream.
     words = [
         "curl",
@@ -240,7 +240,7 @@ async def large(start, home):
                 code = code + "🙂" if wide else code.encode("ascii", "replace").decode()
                 turns = [f"{at} u{DOMAIN} {code[at : at + piece]}" for at in range(0, len(code), piece)]
                 (home / "large.json").write_text(json.dumps(wire.request("chat", [*turns, order("done")])))
-                results.append(await _longest_gap(client, proxy.url, _curl(proxy.url, home / "large.json")))
+                results.append(await longest_gap(client, proxy.url, post_file(proxy.url, home / "large.json")))
             (_, small), (gap, big) = results
             lines.append(
                 f"{shape}: 4 MB {small:.0f} ms, 40 MB {big:.0f} ms, another stream paused {gap:.0f} ms at most"
