@@ -1,12 +1,12 @@
 """The parts of one document, gathered in reading order and within the limits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 
 from PIL import Image
 
 from maskwire.attachments import images
-from maskwire.attachments.content import Part, UnreadableError, note_on
+from maskwire.attachments.content import Part, Stretch, UnreadableError, note_on
 from maskwire.attachments.document import page_of
 from maskwire.attachments.limits import MOST_CHARACTERS, MOST_PICTURES
 from maskwire.attachments.pictures import check_engine, read_picture
@@ -33,9 +33,9 @@ class Collector:
         if text.strip():
             self.parts.append(Part(text))
 
-    def add_page(self, number: int, text: str) -> None:
+    def add_page(self, number: int, text: str, cell_wraps: Sequence[tuple[Stretch, Stretch]] = ()) -> None:
         self.count(len(text))
-        self.parts.append(page_of(number, text))
+        self.parts.append(page_of(number, text, cell_wraps))
 
     def withhold(self, what: str, cause: object) -> None:
         note = note_on(cause, what)

@@ -58,8 +58,9 @@ class Part(msgspec.Struct):
     wraps: list[tuple[Stretch, Stretch]] = []
     # Its text is a note on something that could not be read.
     is_withheld: bool = False
-    # For a page: its first line and its last.
-    outer_lines: list[Stretch] = []
+    # For a page: the lines at its top and at its bottom, which may be a header and a footer.
+    first_lines: list[Stretch] = []
+    last_lines: list[Stretch] = []
 
 
 class Cover(msgspec.Struct, frozen=True, array_like=True):

@@ -7,7 +7,7 @@ of those lines joined, called a seam. What is found across a seam is masked in t
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 from maskwire.attachments.content import Part, Stretch
@@ -17,6 +17,7 @@ _BETWEEN = "\n\n"
 _LINE = re.compile(r"\S(?:.*\S)?")
 _SHORTEST_WRAPPED_LINE = 16
 _SHORTEST_WRAPPED_PROSE = 50
+_LINES_AT_AN_EDGE = 3
 # A word of a person's name or of an address.
 _IN_A_NAME = re.compile(r"(?:[A-ZÀ-Þ][a-zß-ÿ'’-]+|\d{1,5}[a-z]?),?")
 _PLAIN_WORD = re.compile(r"\W?[^\W\d_][a-zà-ÿ'’-]*[^\w@]*")
@@ -36,13 +37,15 @@ class _Copied(NamedTuple):
 
 def _joint(line: str, following: str) -> str | None:
     """What stood between two lines, if a value may run from one into the other."""
-    last, first = line.rpartition(" ")[2], following.partition(" ")[0]
+    last, first = line.rpartition(" ")[2].rpartition("\t")[2], following.partition(" ")[0].partition("\t")[0]
     if last.endswith("-") and "@" in first:  # programs like to wrap an address at its hyphen
         return ""
-    if len(line) < _SHORTEST_WRAPPED_LINE or not first or (last.isalpha() and last.islower()):
+    if not first or (last.isalpha() and last.islower()):
         return None
-    if _GROUP_OF_DIGITS.fullmatch(last) and _GROUP_OF_DIGITS.fullmatch(first):
+    if last != line and _GROUP_OF_DIGITS.fullmatch(last) and _GROUP_OF_DIGITS.fullmatch(first):
         return " "
+    if len(line) < _SHORTEST_WRAPPED_LINE and "@" not in last:
+        return None
     if len(line) >= _SHORTEST_WRAPPED_PROSE and _IN_A_NAME.fullmatch(last) and _IN_A_NAME.fullmatch(first.rstrip(".")):
         return " "
     if _PLAIN_WORD.fullmatch(last) or not _MAY_CONTINUE.match(first) or ("@" in last and "@" in first):
@@ -51,8 +54,8 @@ def _joint(line: str, following: str) -> str | None:
     return "" if is_cut_address or first == following or not _PLAIN_WORD.fullmatch(first) else None
 
 
-def page_of(number: int, text: str) -> Part:
-    """The part for a text that was laid out on a page."""
+def page_of(number: int, text: str, cell_wraps: Sequence[tuple[Stretch, Stretch]]) -> Part:
+    """The part for a text that was laid out on a page. `cell_wraps` are pairs of lines within one cell of a table."""
     heading = f"[page {number}]\n\n"  # with a capital, it could be taken for a name
     text = heading + text
     lines = list(_LINE.finditer(text, len(heading)))
@@ -61,7 +64,17 @@ def page_of(number: int, text: str) -> Part:
         for upper, lower in pairwise(lines)
         if _joint(upper[0], lower[0]) is not None
     ]
-    return Part(text, wraps=wraps, outer_lines=[Stretch(*line.span()) for line in (*lines[:1], *lines[-1:])])
+    shift = len(heading)
+    wraps += [
+        (Stretch(upper.start + shift, upper.end + shift), Stretch(lower.start + shift, lower.end + shift))
+        for upper, lower in cell_wraps
+    ]
+    return Part(
+        text,
+        wraps=wraps,
+        first_lines=[Stretch(*line.span()) for line in lines[:_LINES_AT_AN_EDGE]],
+        last_lines=[Stretch(*line.span()) for line in lines[-_LINES_AT_AN_EDGE:]],
+    )
 
 
 class Document:
@@ -116,17 +129,21 @@ class Document:
                 yield seam
 
     def _page_seams(self, at: int) -> Iterator[str]:
-        """The last line of each page, joined to the first of the next."""
-        pages = [(part, start) for part, start in zip(self.parts, self._starts, strict=False) if part.outer_lines]
+        """The last line of each page, joined to the first of the next. A footer or a header may stand between them."""
+        pages = [(part, start) for part, start in zip(self.parts, self._starts, strict=False) if part.first_lines]
         for (page, start), (following, next_start) in pairwise(pages):
-            last, first = page.outer_lines[-1], following.outer_lines[0]
-            before, after = page.text[slice(*last)], following.text[slice(*first)]
-            joint = " " if (found := _joint(before, after)) is None else found
-            self._copies.append(_Copied(at, Stretch(start + last.start, start + last.end)))
-            below = Stretch(next_start + first.start, next_start + first.end)
-            self._copies.append(_Copied(at + len(before) + len(joint), below, follows_page_break=True))
-            yield (seam := before + joint + after)
-            at += len(seam) + len(_BETWEEN)
+            for last, first in product(page.last_lines, following.first_lines):
+                before, after = page.text[slice(*last)], following.text[slice(*first)]
+                joint = _joint(before, after)
+                are_outermost = (last, first) == (page.last_lines[-1], following.first_lines[0])
+                if joint is None and not are_outermost and not before.endswith(":"):
+                    continue
+                joint = " " if joint is None else joint
+                self._copies.append(_Copied(at, Stretch(start + last.start, start + last.end)))
+                below = Stretch(next_start + first.start, next_start + first.end)
+                self._copies.append(_Copied(at + len(before) + len(joint), below, follows_page_break=True))
+                yield (seam := before + joint + after)
+                at += len(seam) + len(_BETWEEN)
 
     def edits_by_part(self, edits: Sequence[Edit]) -> list[list[Edit]]:
         """`edits` point into `text`, and the results into each part's own text."""

@@ -31,8 +31,8 @@ def read_pdf(data: bytes, collector: Collector) -> None:
             document[index].flatten()
         page = document[index]
         collector.report(f"page {index + 1} of {len(document)}")
-        text = text_of(page)
-        collector.add_page(index + 1, text)
+        text, cell_wraps = text_of(page)
+        collector.add_page(index + 1, text, cell_wraps)
         figures = figures_of(page) if text.strip() else [Box(*page.get_bbox())] * bool(raw.FPDFPage_CountObjects(page))
         rendered = cache(partial(page.render, _LONGER_SIDE / max(page.get_size())))
         for figure in figures:

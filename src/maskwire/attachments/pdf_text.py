@@ -1,16 +1,23 @@
 """A page's text as it is seen. A PDF may draw a form's labels first and its values later, and has no tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from ctypes import c_double
+from itertools import chain, pairwise
+from math import degrees
+from statistics import mode
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from maskwire.attachments.content import Stretch
+
 _HYPHEN_AT_LINE_END = "\ufffe"
 _WORD = re.compile(rf"[^\s{_HYPHEN_AT_LINE_END}]+{_HYPHEN_AT_LINE_END}?")
 # In heights of a line.
-_SAME_ROW, _NEW_CELL = 0.5, 0.8
+_SAME_ROW, _NEW_CELL, _NEXT_LINE = 0.5, 0.8, 1.6
+# So many letters are asked which way the page's text runs.
+_SAMPLES = 7
 _WORDS_IN_PROSE = 6
 
 
@@ -27,16 +34,49 @@ class _Run(NamedTuple):
         return abs(self.level - other.level) < _SAME_ROW * max(self.height, other.height)
 
     def is_followed_by(self, other: "_Run") -> bool:
-        return self.is_level_with(other) and abs(other.left - self.right) < _NEW_CELL * max(self.height, other.height)
+        is_near = abs(other.left - self.right) < _NEW_CELL * max(self.height, other.height)
+        return is_near and self.is_level_with(other)
+
+    def stands_on(self, other: "_Run") -> bool:
+        overlaps = other.left < self.right and self.left < other.right
+        return overlaps and _SAME_ROW * self.height < self.level - other.level < _NEXT_LINE * self.height
 
 
-def text_of(page: Any) -> str:
+class PageText(NamedTuple):
+    text: str
+    # Lines that were drawn one beneath the other. In a table, other cells stand between them in the text.
+    cell_wraps: list[tuple[Stretch, Stretch]]
+
+
+def text_of(page: Any) -> PageText:
     letters = page.get_textpage()
     text: str = letters.get_text_range()
-    is_measurable = len(text) == letters.count_chars() and not raw.FPDFText_GetCharAngle(letters.raw, 0)
-    if is_measurable and not _runs_straight_down(letters.raw):
-        text = "\n".join("\t".join(run.text for run in row) for row in _rows(list(_runs(letters.raw, text))))
-    return text.replace(_HYPHEN_AT_LINE_END, "-\n").replace("\r", "").replace("-\n\n", "-\n")
+    if text and len(text) == letters.count_chars():
+        samples = range(0, len(text), len(text) // _SAMPLES + 1)
+        angle = mode(_angle(letters.raw, index) for index in samples)
+        if angle % 90 == 0 and (angle or not _runs_straight_down(letters.raw)):
+            return _laid_out(letters.raw, text, angle)
+    return PageText(text.replace(_HYPHEN_AT_LINE_END, "-\n").replace("\r", "").replace("-\n\n", "-\n"), [])
+
+
+def _angle(letters: Any, index: int) -> int:
+    """In degrees, clockwise."""
+    return round(degrees(raw.FPDFText_GetCharAngle(letters, index))) % 360
+
+
+def _laid_out(letters: Any, text: str, angle: int) -> PageText:
+    """Row by row. Words at another angle, such as a stamp's, come first."""
+    words = [(word, _angle(letters, word.start()) == angle) for word in _WORD.finditer(text)]
+    runs = list(_runs(letters, (word for word, is_straight in words if is_straight), angle))
+    slanted = " ".join(word[0] for word, is_straight in words if not is_straight)
+    slanted += "\n" if slanted else ""
+    rows, places, at = _rows(runs), dict[_Run, Stretch](), len(slanted)
+    for run in chain.from_iterable(rows):
+        places[run] = Stretch(at, at + len(run.text))
+        at += len(run.text) + 1
+    wraps = [(places[upper], places[lower]) for upper, lower in pairwise(runs) if upper.stands_on(lower)]
+    lines = "\n".join("\t".join(run.text for run in row) for row in rows)
+    return PageText((slanted + lines).replace(_HYPHEN_AT_LINE_END, "-"), wraps)
 
 
 def _runs_straight_down(letters: Any) -> bool:
@@ -51,12 +91,18 @@ def _runs_straight_down(letters: Any) -> bool:
     return True
 
 
-def _runs(letters: Any, text: str) -> Iterator[_Run]:
-    first, last, run = raw.FS_RECTF(), raw.FS_RECTF(), None
-    for word in _WORD.finditer(text):
-        raw.FPDFText_GetLooseCharBox(letters, word.start(), first)
-        raw.FPDFText_GetLooseCharBox(letters, word.end() - 1, last)
-        new = _Run(first.left, last.right, (first.top + first.bottom) / 2, first.top - first.bottom, word[0])
+def _runs(letters: Any, words: Iterable[re.Match[str]], angle: int) -> Iterator[_Run]:
+    box, run = raw.FS_RECTF(), None
+    upright = 1j ** (angle // 90)  # multiplying a point by this undoes the page's turn
+
+    def corners(index: int) -> tuple[complex, complex]:
+        raw.FPDFText_GetLooseCharBox(letters, index, box)
+        return complex(box.left, box.top) * upright, complex(box.right, box.bottom) * upright
+
+    for word in words:
+        (one, other), last = corners(word.start()), corners(word.end() - 1)
+        left, right = min(one.real, other.real), max(last[0].real, last[1].real)
+        new = _Run(left, right, (one.imag + other.imag) / 2, abs(one.imag - other.imag), word[0])
         if run and run.is_followed_by(new):
             run = _Run(run.left, new.right, run.level, run.height, f"{run.text} {new.text}")
         else:
