@@ -5,6 +5,7 @@ import pytest
 from maskwire import Masker
 from tests.support.invented import invent, marked
 
+DEFAULTS = Masker()
 MASKER = Masker(entities="email,phone,id-card,ssn,bank-card,iban,secret,ip")
 EXAMPLES = [
     "Phone:\n«61-23-45-67»",
@@ -316,9 +317,24 @@ EXAMPLES = [
     "f(name,password,plan)\ng(a,{a,c)",
     '// \t"password",\n// \t"{alnum:9}",\n',
 ]
+ABOUT_PEOPLE = [
+    "户名：«王伟»　账号：«3602028901047738215»",
+    "氏名：«山田太郎»　口座番号：«1234567»、パスワード：«sakura2020»",
+    "Title Mr   Surname «Prothero»",
+    "Surname Forename",
+    "Buyer: can do payid, whats yours",
+    "Name «TUIASOSOPO, LEILANI»  DOB «10/05/1992»",
+    "incarica l'avv. «Guidi» del recupero.",
+    "«X1234567» is my passport number, and «3 March 1984» is my date of birth.",
+    "«sakura2020»がパスワードです。«0312345678»までお電話ください。",
+    "私は«1984年3月2日»に生まれました",
+    "2026年3月2日に生じた問題",
+    "«14.03.1984» (Geburtsdatum), «C01X00T47» (passport)",
+]
 
 
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", [*EXAMPLES, *ABOUT_PEOPLE])
 def test_exactly_the_marked_values_are_found(example):
     text, ranges = marked(invent(example))
-    assert [text[span.start : span.end] for span in MASKER.detect(text)] == [text[start:end] for start, end in ranges]
+    found = (DEFAULTS if example in ABOUT_PEOPLE else MASKER).detect(text)
+    assert [text[span.start : span.end] for span in found] == [text[start:end] for start, end in ranges]

@@ -22,6 +22,8 @@ _LETTER = r"[^\W\u2e80-\uffff]"
 _NAME_CHARACTER = rf"(?:{_LETTER}|[\u0300-\u036f\u0900-\u0dff]|(?<=\w)[.-]+(?={_LETTER}))"
 _REST_OF_NAME = re.compile(rf"{_NAME_CHARACTER}{{0,{_LONGEST_NAME}}}+#?")
 _NAME = re.compile(rf"{_NAME_CHARACTER}++")
+# Not the ideographic space, comma and full stop, which stand between fields.
+_UNSPACED_NAME = re.compile(r"[\u2e80-\u2fff\u3005-\u9fff\uac00-\ud7af]{0,9}\Z")
 _UNSPACED_ENDING = re.compile(r"(?:[号號][码碼]?|番号|[编編][号號]|[码碼卡证證字人]|日期|年月日|信息|資訊|号码)*+")
 _LEAD_WORDS = re.compile(r"[^\d:=,;|\t\n\"{}<>]*")  # read backwards
 # In `pwd[0]` or `login(user, password)` at the end of a line, the word labels nothing.
@@ -77,7 +79,7 @@ class Fields:
             return Labelled([], [])
         page, spans = Page(text, self.meanings), list[Span]()
         for mention in _one_for_each_end(filter(None, mentions)):
-            if not (spans and spans[-1].start <= mention.start < spans[-1].end):  # else it is a part of a value
+            if not (spans and spans[-1].start < mention.end <= spans[-1].end):  # else it is a part of a value
                 self._read_mention(page, mention, spans, misses)
         return Labelled(spans, page.headers)
 
@@ -172,7 +174,7 @@ class Fields:
         following = re.match(r"[\u2e80-\u9fff]{0,2}", text[at : at + 2])
         labels = self.meanings.of(text[at - 1] + (following[0] if following else ""), lead[-12:], joined=True)
         end = _UNSPACED_ENDING.match(text, at).end()  # type: ignore[union-attr]
-        start = at - 1 - (len(lead) - len(re.sub(r"[\u2e80-\u9fff\uac00-\ud7af]{0,9}\Z", "", lead)))
+        start = at - 1 - (len(lead) - len(_UNSPACED_NAME.sub("", lead)))
         return Mention(start, end, text[start:end], _lead(text, start), labels) if labels else None
 
     def _mention(self, text: str, start: int, end: int) -> Mention | None:

@@ -8,7 +8,7 @@ from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
 from maskwire.detect.layouts.slots import Joint, Setting
 from maskwire.detect.names.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES
 from maskwire.detect.names.cues import spaced_cues, unspaced_cues
-from maskwire.detect.names.lexicon import PARTICLES, facts_of, is_ordinary_word, names_of
+from maskwire.detect.names.lexicon import PARTICLES, commonness, facts_of, is_ordinary_word, names_of
 
 _LETTER = r"[^\W\d_\u2e80-\uffff]"
 _WORD = rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f]|['’-]{{1,2}}{_LETTER})*+"
@@ -29,6 +29,7 @@ _NO_NAME = frozenset(
 _LEAD_IN = re.compile(
     r"(?i)(?:(?:yes|yeah|sure|ok|okay|of course|it'?s|it is|i'?m|i am|my name is|ja|sí|oui|sim)\b[ ,.!]*)*"
 )
+_PRINTED_NAME = re.compile(rf" ({_WORD}(?:,? {_WORD}){{0,2}})(?=  |[\t\r\n\x0b]|\Z)")
 _MOST_WORDS = 6
 _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels", "email"), ("cues", "role"))
 
@@ -36,6 +37,8 @@ _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels"
 def name(case: Case) -> Verdict:
     text, slot = case.text, case.slot
     start, end = slot.start, max(slot.end, slot.limit)
+    if slot.setting is Setting.SPOKEN and (printed := _on_a_printed_form(case)):
+        return [printed.span(1)]
     if slot.setting in (Setting.SPOKEN, Setting.OUTPUT) or (slot.joint is Joint.SPACE and not case.mention.lead):
         return NO_VALUE  # in running text the classifier decides
     if slot.labels and not case.is_doubtful and _is_plainly_a_name(text[start:end]):  # most cells of a column
@@ -48,6 +51,18 @@ def name(case: Case) -> Verdict:
     if not words:
         return NO_VALUE
     return _why_no_name(case, words) or [(words[0].start(1), words[-1].end())]
+
+
+def _on_a_printed_form(case: Case) -> re.Match[str] | None:
+    """`Surname Okafor   Forename Ines`: no colon, but each field stands apart."""
+    mention = case.mention
+    stands_apart = mention.name[0].isupper() and (not mention.lead.strip() or mention.lead.endswith(("  ", "\t")))
+    found = _PRINTED_NAME.match(case.text, mention.end) if stands_apart and not case.is_doubtful else None
+    words = re.findall(_WORD, found[1]) if found else []
+    are_names = all(
+        word[0].isupper() and (word.lower(),) not in spaced_cues() and not is_ordinary_word(word) for word in words
+    )
+    return found if are_names else None
 
 
 def _is_plainly_a_name(value: str) -> bool:
@@ -89,6 +104,8 @@ def _why_no_name(case: Case, found: list[re.Match[str]]) -> str:
     is_whole = found[-1].end() >= slot.end or text[found[-1].end() : found[-1].end() + 2].strip()[:1] in "<(,.;"
     if not words[0][0].isupper() and (not is_whole or (is_bare and slot.operator != "=" and ":" not in slot.operator)):
         return "it is in lower case"
+    if len(found) > 2 and found[0][1].islower() and (len(found[0][1]) < 3 or commonness(found[0][1]) >= 4):
+        return "it begins as a sentence does"
     is_strict = case.is_doubtful or slot.setting is Setting.ANSWER or not words[0][0].isupper()
     return _why_unlike_a_name(words, case) if is_strict else _why_ordinary_words(words, is_bare)
 

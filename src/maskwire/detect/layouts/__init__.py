@@ -22,6 +22,7 @@ LAYOUTS: dict[str, Layout] = {
     "next-cell": forms.next_cell,
     "line-below": forms.lines_below,
     "sentence": sentences.rest_of_sentence,
+    "sentence-before": sentences.value_first,
     "question": dialogue.answer_below,
     "command": dialogue.output_below,
     "nearby": sentences.nearby,

@@ -32,3 +32,30 @@ def nearby(page: Page, mention: Mention) -> Iterator[Slot]:
         labels = mention.labels
     if labels and (lines := _LINES_AFTER.match(page.text, mention.end)):
         yield Slot(*lines.span(), Setting.NEARBY, labels)
+
+
+_IS_SOMEONES = (
+    r" (?:is|was|ist|es|est|è|é) (?:my|his|her|our|their|(?:mein|sein|ihr)e?|mi|su|mon|ma|(?:il |la )?mi[oa]"
+    r"|(?:o |a )?(?:meu|minha)) [\w' -]{1,40}"
+)
+_TOKEN = r"[^\s\"'`\u2e80-\uffff]"
+_VALUE_FIRST = re.compile(
+    rf"(?<!{_TOKEN})(?P<value>(?:\d\d?\.? [^\W\d]+ )?(?={_TOKEN}*\d){_TOKEN}{{4,64}}+(?: \d+)*+)[\"'`]?"
+    rf"(?:{_IS_SOMEONES}| ?(?:是|が|まで)[\u3041-\u9fff]{{1,12}}|(?P<bracket> ?[(（][^\W\d][\w ]{{1,30}}))\Z"
+)
+_LINKS_TO_LABEL = re.compile(r"\d\S* (?:(?:is|was|ist|est?|è|é) |\()|[是がま（]")
+# Otherwise the label is a part of something else, as in `is my password manager`.
+_LABEL_ENDS_CLAUSE = re.compile(
+    r"(?: number| no|nummer|[号號][码碼]?|番号)?"
+    r"(?:[.,;!)）。，、\n\x0b]|\Z| (?:and|if|so|but|btw|und|y|et|e) |です|くださ|下さ|になり)"
+)
+
+
+def value_first(page: Page, mention: Mention) -> Iterator[Slot]:
+    """`X1234567 is my passport number`, or `X1234567 (passport)`. Only a value with a digit counts."""
+    start = max(mention.end - 110, 0)
+    if _LABEL_ENDS_CLAUSE.match(page.text, mention.end) and _LINKS_TO_LABEL.search(page.text, start, mention.end):
+        found = _VALUE_FIRST.search(page.text, start, mention.end)
+        # In brackets, `password` or `token` is more often a remark on a program's setting.
+        if found and not (found["bracket"] and any(label.type == "SECRET" for label in mention.labels)):
+            yield Slot(*found.span("value"), Setting.QUOTED)

@@ -99,7 +99,7 @@ def _never_names() -> frozenset[str]:
     words |= {
         word for kind in keys_of("labels") if kind != "nothing" for word in word_set("labels", kind) if len(word) > 4
     }
-    words |= {"name", "nom", "nome", "nombre", "iban", "email"}
+    words |= {"name", "nom", "nome", "nombre", "prenom", "forename", "iban", "email", "dob", "mrn", "ssn"}
     return frozenset(words - {"will", "ben", "dan", "mia", "al", "e", "o", "y", "i", "a"}) | {"i'm", "i've", "i'd"}
 
 
@@ -177,7 +177,8 @@ def _cue_before(words: Sequence[str]) -> str:
     for start in range(len(last)):
         if cue := cues.get(last[start:]):
             return cue
-    return ""
+    # French and Italian join an article to it, as in `l'avv.`
+    return cues.get((last[-1].rpartition("l'")[2],), "") if last else ""
 
 
 def _surroundings(scene: Scene, start: int, end: int) -> tuple[list[str], list[str]]:
@@ -308,9 +309,12 @@ def joined(text: str, candidates: Sequence[Candidate], accepted: Sequence[Candid
 
 
 _PREFIX = re.compile(r"(?<![\w.])(?:(?:[A-Z]\.[ -]?){1,3}|(?:van|von)(?: de[rn]?)? |[ae]l-)\Z")
+_SURNAME_FIRST = re.compile(r"(?<![\w,])(?<!, )([A-Z][A-Z'-]{4,}), \Z")
 
 
 def _with_prefix(text: str, start: int) -> int:
-    """Initials, or a particle that cannot be a preposition of the sentence."""
+    """Initials, a particle that cannot be a preposition of the sentence, or the surname of `OKAFOR, INES`."""
     prefix = _PREFIX.search(text, max(start - 10, 0), start)
+    if text[start : start + 3].isupper() and (surname := _SURNAME_FIRST.search(text, max(start - 30, 0), start)):
+        return start if commonness(surname[1].lower()) or not _may_be_name(surname[1]) else surname.start()
     return prefix.start() if prefix and prefix[0] not in ("von ", "von der ", "von den ", "M. ") else start

@@ -1,10 +1,13 @@
 """Values that stand before the word that names them, or after a whole question."""
 
-from maskwire.detect.judges.dates import UNSPACED_DATE
+import re
+from collections.abc import Iterable
+
+from maskwire.detect.judges.dates import UNSPACED_DATE, date_pattern
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.spoken_secrets import why_ordinary
 from maskwire.detect.names.lexicon import commonness
-from maskwire.detect.rule import Around, Rule
+from maskwire.detect.rule import Around, Range, Rule
 
 _AS_THE_PASSWORD = (
     r" (?:(?:good|strong|safe) enough )?(?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)"
@@ -15,7 +18,28 @@ def _is_coined(word: str) -> bool:
     return len(word) >= 9 and word.isalpha() and word.islower() and not commonness(word)
 
 
+_BORN = r"(?:geboren|zur Welt|auf die Welt|Geburtstag)"
+_PLACE_THEN_BORN = re.compile(rf"(?: um [\d:.]+(?: Uhr)?)?(?: (?:in|im|te) [^\n,.;]{{2,40}}(?:, \w+,?)?)? {_BORN}")
+_LONG_DEAD = re.compile(r"(?<!\d)(?:18\d|190)\d")
+
+
+def _date_before_verb(text: str, at: int) -> Iterable[Range]:
+    """German puts the verb last."""
+    for date in date_pattern().finditer(text, max(at - 100, 0), at):
+        if _PLACE_THEN_BORN.match(text, date.end()) and not _LONG_DEAD.search(date[0]):
+            yield date.span()
+
+
 RULES = [
+    Rule(
+        "birth-date-before-verb",
+        "BIRTH_DATE",
+        f" {_BORN}",
+        _date_before_verb,
+        summary="A date before `geboren`",
+        matches=("Ich bin am «03.01.1984» geboren.", "Sie kam am «3. Mai 2014» in Bad Ischl zur Welt."),
+        rejects=("Er wurde am 14. März 1879 in Ulm geboren.", "Am 3.5.2020 war klar, dass eine Idee geboren war."),
+    ),
     Rule(
         "security-answer",
         "SECRET",
@@ -47,10 +71,10 @@ RULES = [
     Rule(
         "birth-date-before-label",
         "BIRTH_DATE",
-        r"(?:[0-9]|日|月|号|時|一|二|三|四|五|六|七|八|九|十) ?(?:出)?生",
+        r"(?:[0-9]|日|月|号|時|一|二|三|四|五|六|七|八|九|十) ?(?:出|に)?生",
         Around(
             rf"(?!1[0-8]\d\d|190)(?<!\d)(?P<value>{UNSPACED_DATE}|\d{{4}}[./-]\d\d?[./-]\d\d?) ?"
-            rf"(?:.時)?出?生(?![效产產活日成命])",
+            rf"(?:.時)?[出に]?生(?![效产產活日成命じ])",
             back=32,
             ahead=2,
         ),
