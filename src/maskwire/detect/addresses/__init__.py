@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from maskwire.detect.addresses import chinese, japanese, latin, other_scripts
+from maskwire.detect.addresses import blocks, chinese, japanese, latin, other_scripts
 from maskwire.detect.labels.triggers import triggers_for
 from maskwire.detect.rule import Range, Signal
 
@@ -16,6 +16,7 @@ _COMPOUND_STREET = ("(?i)stra\\xc3 e ", "(?i)strasse ", "(?i)straat ", "(?i)gass
 _NUMBERED_STREET = (
     r"[a-z](?:str\.|weg) \d",
     r"Via [A-Z]",
+    blocks.OPENS,
     r"[a-z], [A-Z]{2} \d{5}",
     r"(?:区|市|町)[^\x00-\x7f]*\d+-\d",
 )
@@ -25,7 +26,7 @@ ADDRESS_SIGNAL = Signal((*_words.on_text, *_NUMBERED_STREET), (*_words.on_words,
 
 def find_addresses(text: str, start: int, end: int) -> Iterator[Range]:
     stretch = text[start:end].replace("\x0b", "\n").replace("\x0c", " ")
-    found = list(latin.find(stretch))
+    found = [*latin.find(stretch), *blocks.find(stretch)]
     if not stretch.isascii():
         found += [*japanese.find(stretch), *chinese.find(stretch), *other_scripts.find(stretch)]
     return ((start + first, start + last) for first, last in found)

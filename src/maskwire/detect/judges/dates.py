@@ -22,6 +22,7 @@ UNSPACED_DATE = (
     rf"(?: ?[初廿]?{_COUNT}{{1,3}}(?: ?[日号號일])?)?"
     rf"|(?:{_ERA} ?|[STHR]\.?|[昭平令])\d{{1,3}}[./]\d\d?[./]\d\d?"
 )
+_MONTH_AND_DAY = rf"{_COUNT}{{1,2}}月{_COUNT}{{1,3}}[日号號]"
 _ORDINAL = r"(?:st|nd|rd|th|er|[.º°])?"
 _SPELLED_DAY = (
     r"(?:(?:[a-z]+-|twenty |thirty )?[a-z]{2,9}(?:st|nd|rd|th)|[a-zäöü]{3,18}te[rn]|primero|primeiro|primo|premier"
@@ -42,7 +43,7 @@ def date_pattern() -> re.Pattern[str]:
         rf"(?:{_DAY}{_ORDINAL}|{_SPELLED_DAY}){_OF}[ /-]?{month}{year}?"
         rf"|\b{month} (?:the )?(?:{_DAY}(?!\d){_ORDINAL}|{_SPELLED_DAY}){year}?"
     )
-    return re.compile(rf"(?<![\d.])(?:{_NUMERIC}|(?i:{named})|{UNSPACED_DATE})(?!\d)")
+    return re.compile(rf"(?<![\d.])(?:{_NUMERIC}|(?i:{named})|{UNSPACED_DATE}|{_MONTH_AND_DAY})(?!\d)")
 
 
 def birth_date(case: Case) -> Verdict:

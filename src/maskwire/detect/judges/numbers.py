@@ -44,6 +44,7 @@ _NEXT_NUMBER = re.compile(r" ?(?:\(\w+\) ?)?(?:[,;、/|]|,? (?:or|and|oder|und|o
 _HOLDS_A_VALUE = re.compile(
     r"(?:(?i:value|text|\]|\b[A-Z]\d)\"?(?:: ?|=)\"?|\w>|\d\) \"|\\tab |[&|] |\n\w{1,12}> |[a-z]_)\Z"
 )
+_CLASS_OF_LICENCE = re.compile(r"\b(?i:tipo|type?) [A-D]\b")
 _CURRENCY = ("$", "€", "£", "¥", "￥", "$ ", "€ ")
 _MOST_WORDS_BETWEEN, _MOST_IF_DOUBTFUL = 8, 5
 _MAY_STAND_BETWEEN = frozenset({"at", "id", "name", "message", "msg", "file", "ref", "issued", "changed", "help", "re"})
@@ -76,7 +77,7 @@ def _long_number_nearby(case: Case, shape: re.Pattern[str]) -> re.Match[str] | s
 
 
 def _why_unrelated(case: Case, between: str) -> str:
-    words = words_of(between)
+    words = words_of(_CLASS_OF_LICENCE.sub("", between))
     length = sum(len(word) / 2 if word[0] >= "\u2e80" else 1 for word in words)
     is_acronym = len(case.mention.name) <= 3 and case.mention.name.isascii() and not case.mention.name.isupper()
     if length > (2 if is_acronym else _MOST_IF_DOUBTFUL if case.label.is_weak else _MOST_WORDS_BETWEEN):

@@ -29,7 +29,7 @@ _NO_NAME = frozenset(
 _LEAD_IN = re.compile(
     r"(?i)(?:(?:yes|yeah|sure|ok|okay|of course|it'?s|it is|i'?m|i am|my name is|ja|sí|oui|sim)\b[ ,.!]*)*"
 )
-_PRINTED_NAME = re.compile(rf" ({_WORD}(?:,? {_WORD}){{0,2}})(?=  |[\t\r\n\x0b]|\Z)")
+_PRINTED_NAME = re.compile(rf" (?:[-–] )?({_WORD}(?:,? {_WORD}){{0,2}})(?=  |[;\t\r\n\x0b]|\Z)")
 _MOST_WORDS = 6
 _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels", "email"), ("cues", "role"))
 
@@ -57,12 +57,16 @@ def _on_a_printed_form(case: Case) -> re.Match[str] | None:
     """`Surname Okafor   Forename Ines`: no colon, but each field stands apart."""
     mention = case.mention
     stands_apart = mention.name[0].isupper() and (not mention.lead.strip() or mention.lead.endswith(("  ", "\t")))
-    found = _PRINTED_NAME.match(case.text, mention.end) if stands_apart and not case.is_doubtful else None
-    words = re.findall(_WORD, found[1]) if found else []
-    are_names = all(
-        word[0].isupper() and (word.lower(),) not in spaced_cues() and not is_ordinary_word(word) for word in words
-    )
-    return found if are_names else None
+    if not stands_apart or not (found := _PRINTED_NAME.match(case.text, mention.end)):
+        return None
+    words = re.findall(_WORD, found[1])
+    if not all(word[0].isupper() and (word.lower(),) not in spaced_cues() for word in words):
+        return None
+    if not case.is_doubtful:
+        return None if any(map(is_ordinary_word, words)) else found
+    is_marked_off = found[1].isupper() or found[0].startswith((" -", " –"))
+    is_a_name = facts_of(words[0]).family if len(words) == 1 else not _why_unlike_a_name(words, case)
+    return found if is_marked_off and is_a_name and not is_ordinary_word(words[0]) else None
 
 
 def _is_plainly_a_name(value: str) -> bool:
@@ -131,7 +135,8 @@ def _why_unlike_a_name(words: list[str], case: Case) -> str:
         is_new = not case.label.is_weak and words[0].istitle() and not ordinary[0]
         return "" if is_surely_given or is_new else "one word that is no common given name says too little"
     has_given_name = any(fact.given for fact in (facts[0], facts[-1]))
-    is_telling = has_given_name or not case.label.is_weak or any(fact.family > 1 for fact in facts)
+    is_surname_first = f"{words[-2]}, {words[-1]}" in case.value and "".join(words).isupper() and not any(ordinary)
+    is_telling = has_given_name or is_surname_first or not case.label.is_weak or any(fact.family > 1 for fact in facts)
     is_product = facts[0].is_a_thing and not facts[-1].family
     return "" if is_telling and not is_product else "no part of it is listed as a name"
 

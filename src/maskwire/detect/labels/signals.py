@@ -23,7 +23,7 @@ _GENERATED = (
 )
 _LIKE_A_NAME = (
     r"(?:[A-Z][a-z'.]+[^a-zA-Z(._]|[A-Z][a-z]*[\xc3-\xc5]|[A-Z]\. ?[A-Z]|Ma?c[A-Z]|[A-Z][a-z]+$|[A-Z]{2,}[ ,]+[A-Z]"
-    r"|[\xc3-\xc5\xe3-\xe9])"
+    r"|[A-Z]{2,}[\xc3-\xc5]|[\xc3-\xc5\xe3-\xe9])"
 )
 _LIKE_AN_ADDRESS = r"(?:\d+[A-Za-z]?,? [A-Za-z]|[A-Z][a-zA-Z\xc3/.])"
 _LIKE_A_NUMBER = r"\d(?:[ ()./-]{0,3}\d){5}"
@@ -56,6 +56,7 @@ def label_signals(known: Sequence[Phrase], types: Collection[str]) -> list[Signa
     hints = [
         names and f"{names}{_ASSIGNS}{_OPENS}{_LIKE_A_NAME}",
         names and rf"(?:^|[\n \"]){any_of(short_names)}\"?: {_OPENS}{_LIKE_A_NAME}",
+        names and r"(?:Name|Nom|Nome|Nombre) (?:- [A-Z][a-z]|[A-Z]{4})",
         addresses and rf"{addresses}\d?{_ASSIGNS}\s*{_OPENS}{_LIKE_AN_ADDRESS}",
         codes and rf"{codes}(?:[^a-zA-Z0-9\n]+|(?: [a-z\x80-\xff]+)+:? )\d{{4}}",
         codes and rf" {codes}\b[a-z ]*\?",

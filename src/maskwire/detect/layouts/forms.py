@@ -100,6 +100,7 @@ _NEXT_CELL = re.compile(
     r"(?P<cell>(?:[^|│┃\t\x0c\r\n\x0b ]| (?! )){1,200}+)"
 )
 _BEGINS_CELL = re.compile(r"(?:^|[|│┃\t\x0c]|  )[ *]*(?:[^\W\d]{1,16}[ ./'’]{1,2}){0,3}\Z")
+_HAS_ITS_VALUE = re.compile(r" [A-Z][^\W\d]+  ")
 
 
 def next_cell(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -107,6 +108,9 @@ def next_cell(page: Page, mention: Mention) -> Iterator[Slot]:
     found = _NEXT_CELL.match(page.text, mention.end)
     if not found or not _BEGINS_CELL.search(mention.lead[-60:]) or page.meanings.is_label(found["cell"]):
         return
+    first_word = found["cell"].partition(" ")[0]
+    if _HAS_ITS_VALUE.match(page.text, mention.end) and first_word.istitle() and page.meanings.is_label(first_word):
+        return  # each cell holds a label and its value
     # With a comma it may be a list of variables, and with spaces a declaration.
     slot = cell(page.text, *found.span("cell"))
     slot.is_loose = bool(found["comma"]) or "|" not in found[0]

@@ -30,7 +30,21 @@ def _date_before_verb(text: str, at: int) -> Iterable[Range]:
             yield date.span()
 
 
+def _date_after_b(text: str, at: int) -> Iterable[Range]:
+    date = date_pattern().match(text, at - 1)
+    return (date.span(),) if date and not _LONG_DEAD.search(date[0]) else ()
+
+
 RULES = [
+    Rule(
+        "birth-date-after-b",
+        "BIRTH_DATE",
+        r"[(,] ?b\. [0-9A-Z]",
+        _date_after_b,
+        summary="A full date after `b.`",
+        matches=("my son (b. «3 Mar 1984»)",),
+        rejects=("Ada (b. 10 Dec 1815)", "see (a. and b. 12)"),
+    ),
     Rule(
         "birth-date-before-verb",
         "BIRTH_DATE",
