@@ -8,8 +8,9 @@ from itertools import groupby
 from mnemonic import Mnemonic
 
 from maskwire.detect.judges.password_shapes import is_elaborate, is_unmistakable, made_up_words
+from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import looks_generated
-from maskwire.detect.rule import Range, Rule
+from maskwire.detect.rule import Around, Range, Rule
 
 _REACH = 100
 _REST_OF_LINE = re.compile(rf"[^\r\n\x0b]{{0,{_REACH}}}")
@@ -23,6 +24,10 @@ _SIGNS_IN = (
 _CONNECTS = (
     r"(?i:connect|wifi\.begin|login|auth|store\.load|decrypt|encrypt|mysqli|new pdo|_(?:super)?user|unlock)\("
     r"|WIFI:|_AUTH=|AUTH_USERS|(?i:securetextfield|securefield)"
+)
+_LOGIN_DETAILS = (
+    r"(?i:zugangsdaten|anmeldedaten|logindaten|identifiants|credencia(?:les|is)|credenziali|dados de acesso"
+    r"|datos de acceso|login details|inloggegevens)|(?:账号|帳號|用户名)(?:/|和)?(?:密码|密碼)|账密|帳密|ログイン情報"
 )
 _TOKEN = re.compile(r"[\w+/=-]{32,}", re.ASCII)
 _IS_EXPRESSION = re.compile(r" ?[=(]|[,)]")
@@ -96,6 +101,21 @@ RULES = [
         summary="A made-up word after a command or a call that signs in",
         matches=("AUTH «Heron{digit:2}lake»", 'connect("db", "app", "«Heron{digit:2}lake»")'),
         rejects=("auth uses OAuth2Client", "connect(host2, Port8080)", "login as Heron42lake"),
+    ),
+    Rule(
+        "account-and-password",
+        "SECRET",
+        _LOGIN_DETAILS,
+        Around(
+            rf"(?:{_LOGIN_DETAILS})[^\n/]{{0,30}}?[\w.@+-]{{2,60}} ?[/／] ?"
+            r"(?P<value>(?=[!-~]*[0-9!#$])[!-.0-~]{5,64}?)[.,]?(?![!-~])",
+            lambda match: not is_stand_in(match["value"]) and not match["value"].isdigit(),
+            back=20,
+            ahead=170,
+        ),
+        summary="The second half of `user / password`, after a word for login details",
+        matches=("Zugangsdaten: admin / «Sonne{digit:4}».", "账号密码：admin / «Abc{digit:5}»"),
+        rejects=("Zugangsdaten: siehe docs/setup2/login.md", "identifiants du 03/2026"),
     ),
     Rule(
         "password-after-flag",
