@@ -10,7 +10,7 @@ _WORD = r"(?:[A-Z0-9#][\w#/.'-]*|near|opp\.?|of|-)"
 _PART = rf"{_WORD}(?: {_WORD}){{0,6}}"
 _ADDRESS = re.compile(rf"\b{_UNIT}(?:,? {_PART})(?:,\s{_PART}){{1,7}}")
 # Without one of these it may be a row of a table, or a place in a document.
-_IS_A_PLACE = re.compile(r"[a-z][ -]+\d{3} ?\d{3}\b|\b(?:Street|Road|Sector|Phase) (?:No\.? ?)?\w|Nagar\b|Colony\b")
+_IS_A_PLACE = re.compile(r"[a-z][ -]+\d{3} ?\d{3}\b|\b(?:Street|Road|Sector)(?: (?:No\.? ?)?\d|,)|Nagar\b|Colony\b")
 OPENS = r"(?:Flat|House|Plot|Blk) (?:No\.? ?)?[A-Z]?-?\d"
 _MAY_OPEN = re.compile(r"(?:Flat|House|Plot|Door|Blk|Block|No)\b")
 

@@ -98,7 +98,7 @@ class ModelNames:
 def _is_anybodys_name(candidate: Candidate) -> bool:
     """The classifier has learned to pass the famous and the invented. With the model, every name is wanted."""
     is_english = any(feature.startswith("local:en|") for feature in candidate.features)
-    if candidate.sort.endswith(("thing", "unlisted-common")) or (not is_english and candidate.score < -2):
+    if candidate.sort.endswith(("thing", "unlisted-common")) or not is_english:
         return False  # the model has seen little but English
     is_in_longer_name = candidate.model_beside > _LIKELY
     if candidate.sort.startswith(("given", "family", "small given")) and not candidate.sort.endswith("common"):
