@@ -332,7 +332,7 @@ ABOUT_PEOPLE = [
     "誕生日は«3月2日»です",
     "Send it to «Flat 402, Sai Residency, Road No. 5, Kondapur, Hyderabad 500084». Thanks",
     "My address is «Blk 123 Ang Mo Kio Ave 3 #05-67, Singapore 560123»",
-    "See Plot 3, Phase 2, Road Map 7.",
+    "Block 12, Phase 2, Sprint 4 is due.",
     "Buyer: can do payid, whats yours",
     "Name «TUIASOSOPO, LEILANI»  DOB «10/05/1992»",
     "incarica l'avv. «Guidi» del recupero.",

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from maskwire import Masker
-from tests.support import wire
+from tests.support import samples, wire
 from tests.support.clients import ADMIN_TOKEN, require
 from tests.support.invented import MAIL, TOKEN, invent
 from tests.support.offline import Offline
@@ -213,3 +213,12 @@ def test_an_address_that_was_repeated_while_masking_was_off_is_not_taken_for_inv
     proxy.post("/mask/on", headers=admin)
     proxy.say(f"Now call {address}", name="talk")
     assert provider.last.said == "Now call <EMAIL_1>"
+
+
+def test_a_spaced_out_piece_is_masked_exactly_wherever_it_stands_in_a_long_text():
+    masker, secret = Masker(), samples.fill("ghp_{alnum:36}", random.Random(1))
+    masker.mask(secret)
+    for length in range(990, 1040, 3):
+        before, after = "." * length + " ", " ; " * 500
+        masked = masker.mask(before + " ".join(secret[10:30]) + after)
+        assert re.fullmatch(r"<SECRET_\d+>", masked.removeprefix(before).removesuffix(after))

@@ -6,8 +6,10 @@ secret. Anchors are found with an automaton and then grown, so the cost does not
 
 import binascii
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache, partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from maskwire.detect.automata import GrowingAutomaton
@@ -113,6 +115,7 @@ _DUMP_LINE = re.compile(
     r"(?<![^\s\"])[0-9a-f]{7,8}:? (?P<bytes>(?:(?: ?[0-9a-f]{2}){2,16}+| +(?:[0-9a-f]{2}|\S)(?!\S))++)"
     r"(?: {2,}[|>]?(?P<characters>[^\n\x0b]{1,16}))?"
 )
+_BLOCK = 1024
 
 
 @lru_cache(maxsize=2)
@@ -139,14 +142,20 @@ def _views(text: str) -> list[_View]:
 
 
 def _without_spaces(text: str, stretches: Sequence[Range]) -> _View:
-    @cache
-    def offsets() -> list[int]:
-        words = (word for start, end in stretches for word in _WORD.finditer(text, start, end))
-        return [offset for word in words for offset in range(*word.span())]
+    # Each character's offset is worked out only in the blocks where something was found.
+    blocks = [(at, min(at + _BLOCK, end)) for start, end in stretches for at in range(start, end, _BLOCK)]
+    squeezed = ["".join(text[start:end].split()) for start, end in blocks]
+    firsts = list(accumulate(map(len, squeezed), initial=0))
+
+    @lru_cache(maxsize=4)
+    def offsets(block: int) -> list[int]:
+        return [offset for word in _WORD.finditer(text, *blocks[block]) for offset in range(*word.span())]
 
     def locate(start: int, end: int) -> Iterator[Range]:
         """One range for each line, so that a dump's offsets and other columns stay."""
-        places = offsets()[start:end]
+        places: list[int] = []
+        for block in range(bisect_right(firsts, start) - 1, min(bisect_left(firsts, end), len(blocks))):
+            places += offsets(block)[max(start - firsts[block], 0) : end - firsts[block]]
         first = previous = places[0]
         for place in places:
             if text[previous + 1 : place].strip(" ") not in ("", ", 0x"):
@@ -155,7 +164,7 @@ def _without_spaces(text: str, stretches: Sequence[Range]) -> _View:
             previous = place
         yield first, previous + 1
 
-    return _View("".join(word for start, end in stretches for word in text[start:end].split()), locate)
+    return _View("".join(squeezed), locate)
 
 
 def _from_hex(digits: _View) -> list[_View]:

@@ -24,6 +24,8 @@ _SOMETHING_ELSE = re.compile(
     r"|(?<!session)(?<!sess)(?<![a-z])id\b|uid|public|pub\b"
     r"|cursor|page|cache|idempot|commit|revision|version|request|trace|name|ssh-|encrypted|cipher|expected|boundary"
 )
+# Logs have one on every line, so this is asked first.
+_CALLED_AN_ID = re.compile(r"(?:[Rr]equest|[Tt]race|commit|uid|hash)(?:[ _-]?[Ii][Dd])?[\"']?[ :=]{1,2}[\"']?\Z")
 _OPEN_TO_ALL = re.compile(r"(?:public|pub|cache|idempotency|page|primary|foreign|sort|host|site).?\w{0,8}\Z")
 # A comment after the value, or the rest of a call.
 _REMARK = re.compile(r"[\"',;) ]{1,6}(?:#|//|--|for|as |is )[^\n\x0b]{0,60}")
@@ -60,7 +62,7 @@ def _is_called_a_secret(text: str, token: re.Match[str]) -> bool:
 
 def _token_near_word(text: str, at: int) -> Iterable[Range]:
     start = run_start(text, at - 1, _CHARACTERS, furthest=at - 204)
-    token = _TOKEN.match(text, start)
+    token = None if _CALLED_AN_ID.search(text, max(start - 16, 0), start) else _TOKEN.match(text, start)
     if not token or text[start - 1 : start] in (".", "\\", "$", "%") or not _is_called_a_secret(text, token):
         return ()
     value = token[0]
