@@ -46,6 +46,10 @@ def date_pattern() -> re.Pattern[str]:
     return re.compile(rf"(?<![\d.])(?:{_NUMERIC}|(?i:{named})|{UNSPACED_DATE}|{_MONTH_AND_DAY})(?!\d)")
 
 
+def is_beyond_a_lifetime(date: str) -> bool:
+    return bool(re.search(r"(?<!\d)18\d\d(?!\d)|(?<!\d)190\d(?!\d)", date))
+
+
 def birth_date(case: Case) -> Verdict:
     text, slot = case.text, case.slot
     found = date_pattern().search(text, slot.start, max(slot.end, slot.limit))
@@ -62,6 +66,6 @@ def birth_date(case: Case) -> Verdict:
         return "it belongs to another field"
     if re.match(r"[ T]\d\d:\d\d:\d\d\.\d{4}", text[found.end() : found.end() + 14]):
         return "it is the time at which a file was made"
-    if re.search(r"(?<!\d)18\d\d(?!\d)|(?<!\d)190\d(?!\d)", found[0]):
+    if is_beyond_a_lifetime(found[0]):
         return "nobody who was born then is alive"
     return [found.span()]

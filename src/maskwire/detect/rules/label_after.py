@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from maskwire.detect.judges.dates import UNSPACED_DATE, date_pattern
+from maskwire.detect.judges.dates import UNSPACED_DATE, date_pattern, is_beyond_a_lifetime
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.spoken_secrets import why_ordinary
 from maskwire.detect.names.lexicon import commonness
@@ -20,19 +20,18 @@ def _is_coined(word: str) -> bool:
 
 _BORN = r"(?:geboren|zur Welt|auf die Welt|Geburtstag)"
 _PLACE_THEN_BORN = re.compile(rf"(?: um [\d:.]+(?: Uhr)?)?(?: (?:in|im|te) [^\n,.;]{{2,40}}(?:, \w+,?)?)? {_BORN}")
-_LONG_DEAD = re.compile(r"(?<!\d)(?:18\d|190)\d")
 
 
 def _date_before_verb(text: str, at: int) -> Iterable[Range]:
     """German puts the verb last."""
     for date in date_pattern().finditer(text, max(at - 100, 0), at):
-        if _PLACE_THEN_BORN.match(text, date.end()) and not _LONG_DEAD.search(date[0]):
+        if _PLACE_THEN_BORN.match(text, date.end()) and not is_beyond_a_lifetime(date[0]):
             yield date.span()
 
 
 def _date_after_b(text: str, at: int) -> Iterable[Range]:
     date = date_pattern().match(text, at - 1)
-    return (date.span(),) if date and not _LONG_DEAD.search(date[0]) else ()
+    return (date.span(),) if date and not is_beyond_a_lifetime(date[0]) else ()
 
 
 RULES = [
