@@ -11,7 +11,6 @@ from maskwire.errors import RefusedError
 from maskwire.masking.placeholders import PLACEHOLDER, canonical_spelling
 from maskwire.masking.values import Form
 from maskwire.setting_types import checked_allowance
-from maskwire.stores.listed_reader import digest_of
 from maskwire.stores.lists import ListEntry
 from maskwire.stores.store import Store
 
@@ -85,8 +84,8 @@ class ListRoutes:
         # The parts of a name, and other spellings of the value, are watched for too.
         others = [known for known in state.known if known.source == placeholder]
         hashes = [
-            value.text if value.form is Form.DIGEST else digest_of(value.text, digests),
-            *(known.text if known.contour else digest_of(known.text, digests) for known in others),
+            value.text if value.form is Form.DIGEST else digests.of_value(value.text),
+            *(known.text if known.contour else digests.of_value(known.text) for known in others),
         ]
         entry = ListEntry("allow", value.type, digests=tuple(dict.fromkeys(hashes)))
         return await self._add(entry, state.id, value.text) | {"conversation": state.id, "placeholder": placeholder}
@@ -114,7 +113,7 @@ class ListRoutes:
         text = entry.text or value
         about = {
             *entry.digests[:1],
-            *(digest_of(spelling, self._store.digests) for spelling in (text, text.lower())),
+            *(self._store.digests.of_value(spelling) for spelling in (text, text.lower())),
         }
         entry = msgspec.structs.replace(entry, about=frozenset(about))
 

@@ -3,10 +3,10 @@
 import base64
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
 
+from maskwire.admin.bodies import Reply
 from maskwire.attachments.content import UnreadableError
 from maskwire.attachments.text import text_in
 from maskwire.conversation.outline import Owner, Section, Speaker
@@ -20,7 +20,6 @@ from maskwire.masking.placeholders import PLAIN
 from maskwire.proxy.receipts import Receipt
 from maskwire.proxy.snapshots import Snapshot, place_of
 
-View = dict[str, Any]
 CREDENTIAL = "[a credential, sent as it came and not shown]"
 _PLACEHOLDER = re.compile(PLAIN)
 _SHOWN_AS_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -28,18 +27,18 @@ _NOBODY = Owner(Digests(b""), "", "")
 _DEEP_ENOUGH = 1000
 
 
-def view_without_body(receipt: Receipt) -> View:
+def view_without_body(receipt: Receipt) -> Reply:
     if not receipt.size:
         cause = "It was refused, so nothing was sent." if receipt.error else "It had no body that was read."
     elif receipt.mode != "enforce":
         cause = "It went unmasked, so it was not kept."
     else:
         cause = "It is not kept: it did not fit in `inspect_mb`, newer ones took its place, or it was forgotten."
-    empty: View = {name: [] for name in ("parts", "findings", "restored", "withheld")}
+    empty: Reply = {name: [] for name in ("parts", "findings", "restored", "withheld")}
     return msgspec.structs.asdict(receipt) | empty | {"sent": None, "not_kept": cause}
 
 
-def view_of(snapshot: Snapshot) -> View:
+def view_of(snapshot: Snapshot) -> Reply:
     request = Request(loads(snapshot.body), snapshot.dialect, (), _NOBODY, (), False, _DEEP_ENOUGH)
     write([(site, CREDENTIAL) for site in request.credentials])
     parts = [part for section in request.sections if (part := _part(section, snapshot))["pieces"]]
@@ -65,20 +64,20 @@ def view_of(snapshot: Snapshot) -> View:
     }
 
 
-def _part(section: Section, snapshot: Snapshot) -> View:
+def _part(section: Section, snapshot: Snapshot) -> Reply:
     is_new = section.speaker is not Speaker.NOBODY and place_of(section) in snapshot.new_places
     pieces = [piece for site in section.passages if isinstance(site, Site) for piece in _pieces(site)]
     return {"speaker": section.speaker.value or "other", "is_new": is_new, "pieces": pieces}
 
 
-def _pieces(site: Site) -> Iterator[View]:
+def _pieces(site: Site) -> Iterator[Reply]:
     if isinstance(site, Attachment):
         yield _file(site)
     elif not site.is_key or _PLACEHOLDER.search(site.text):
         yield {"label": " ".join(filter(None, (site.tool, site.label))), "text": site.text}
 
 
-def _file(attachment: Attachment) -> View:
+def _file(attachment: Attachment) -> Reply:
     try:
         data = attachment.load()
         if (kind := type_of_file(data)) in _SHOWN_AS_PICTURES:

@@ -33,7 +33,7 @@ class Collector:
         if text.strip():
             self.parts.append(Part(text))
 
-    def add_page(self, number: int, text: str, cell_wraps: Sequence[tuple[Stretch, Stretch]] = ()) -> None:
+    def add_page(self, number: int, text: str, cell_wraps: Sequence[tuple[Stretch, Stretch]]) -> None:
         self.count(len(text))
         self.parts.append(page_of(number, text, cell_wraps))
 

@@ -12,3 +12,7 @@ class Digests:
         for part in parts:
             digest.update(f"{len(part)}:{part}".encode("utf-8", "surrogatepass"))
         return digest.hexdigest()
+
+    def of_value(self, text: str) -> str:
+        """What tables and lists hold in place of a value. This is a stored format."""
+        return self.of("value", text)

@@ -21,5 +21,5 @@ class Policy:
     def stored(self, value: Value) -> Value:
         """The value as a table holds it."""
         if self.hashing and value.form in (Form.TEXT, Form.NUMBER):
-            return Value(value.type, self.hashing.of("value", value.text), Form.DIGEST)
+            return Value(value.type, self.hashing.of_value(value.text), Form.DIGEST)
         return value

@@ -68,7 +68,7 @@ def hashed(known: Known, digests: Digests) -> Known | None:
         last.end(),
         is_distinctive(known.text),
     )
-    return Known(digests.of("value", known.text), known.type, known.source, contour)
+    return Known(digests.of_value(known.text), known.type, known.source, contour)
 
 
 class _HashedValues:
@@ -95,7 +95,7 @@ class _HashSearcher:
     def find(self, text: str, unexplained: str | None = None) -> Iterator[Span]:
         for start, end in set(self._candidates(text)):
             candidate = text[start:end]
-            kind = start >= 0 and self._values.types.get(self._digests.of("value", candidate))
+            kind = start >= 0 and self._values.types.get(self._digests.of_value(candidate))
             if kind and counts_as_repeat(text, start, end, kind, candidate):
                 yield Span(start, end, kind, "known-value")
 

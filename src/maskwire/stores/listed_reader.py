@@ -6,11 +6,6 @@ from maskwire.masking.reading import Reader
 from maskwire.stores.lists import ListEntry, in_force
 
 
-def digest_of(value: str, digests: Digests) -> str:
-    """As a table holds a value when it may store none."""
-    return digests.of("value", value)
-
-
 class ListedReader:
     def __init__(self, plain: Reader, digests: Digests) -> None:
         self._plain, self._digests = plain, digests
@@ -34,6 +29,6 @@ class ListedReader:
         listed = {digest for entry in entries for digest in entry.digests}
         return self._plain.with_lists(
             allow=[entry.text for entry in entries if entry.kind == "allow" and entry.text],
-            is_listed=(lambda value: digest_of(value, self._digests) in listed) if listed else None,
+            is_listed=(lambda value: self._digests.of_value(value) in listed) if listed else None,
             hide=[entry.text for entry in entries if entry.kind == "hide"],
         )

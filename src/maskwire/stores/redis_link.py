@@ -123,11 +123,11 @@ class RedisLink:
         self._url = url
         try:
             _check_tls_files(url)
-            if "," in urlsplit(url).netloc.rpartition("@")[2] and "+sentinel://" not in url:
-                self._client: Any = _cluster(url)
-                return
             if "+sentinel://" in url:
-                self._client = _through_sentinels(url)
+                self._client: Any = _through_sentinels(url)
+            elif "," in urlsplit(url).netloc.rpartition("@")[2]:
+                self._client = _cluster(url)
+                return
             else:
                 pool = BlockingConnectionPool.from_url(url, max_connections=CONNECTIONS, timeout=None, **_OPTIONS)
                 self._client = Redis.from_pool(pool)

@@ -94,9 +94,7 @@ class Store:
     async def read(
         self, logs: Sequence[str], keys: Sequence[str] = (), is_use: bool = True, with_switches: bool = False
     ) -> tuple[list[Copy[Any]], Read]:
-        copies: list[Copy[Any]] = [
-            *map(self.copies.get, logs),
-        ]
+        copies: list[Copy[Any]] = list(map(self.copies.get, logs))
         copies += (self._switches, self._lists) if with_switches else ()
         asked = [copy.at for copy in copies]
         found = await self.backend.read(asked, keys, is_use)

@@ -21,7 +21,7 @@ _ANY_WORD = re.compile(rf"{_SURE_WORDS}|token(?!iz)|(?<![a-z])keys?(?![a-z])|pas
 # Between the word and the value, these say that the value is something else.
 _SOMETHING_ELSE = re.compile(
     r"hash|(?<!hmac-)sha-?\d|(?<!\d )md5|digest(?!-key)|checksum|integrity|fingerprint|nonce|etag"
-    r"|(?<!session)(?<!sess)(?<![a-z])id\b|uid|public|pub\b"
+    r"|(?<![a-z])id\b|uid|public|pub\b"
     r"|cursor|page|cache|idempot|commit|revision|version|request|trace|name|ssh-|encrypted|cipher|expected|boundary"
 )
 # Logs have one on every line, so this is asked first.
