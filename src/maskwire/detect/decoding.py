@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from maskwire.detect.blobs import BLANKED
-from maskwire.detect.rule import Range, Rule, run_start
+from maskwire.detect.rule import ALL_THREE, JUMBLE, ODD_CAPITALS, Range, Rule, run_start
 
 CONTEXT = 160
 _COLOUR = r"\x1b\[[0-9;]{0,20}[mK]"
@@ -149,15 +149,11 @@ def _base64_run(text: str, at: int) -> Iterable[Range]:
     return ((start, end),) if end - start >= 12 else ()
 
 
-# These two report stretches to decode, not findings.
+# These report stretches to decode, not findings.
 ESCAPED = Rule("escaped", "", _ESCAPE_TRIGGER, _escaped_stretch, (), ())
-ENCODED = Rule(
-    "base64",
-    "",
-    r"[A-Za-z0-9+/]{10}[A-Za-z0-9=]=(?:[\s\"'\\,;<&)]|$)"
-    r"|(?:[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[A-Z]{2}[a-z][A-Z]{2}|[a-z][A-Z][a-z][A-Z]{2}|[A-Z][a-z][A-Z][a-z][A-Z])"
-    r"[A-Za-z0-9+/_-]{8,}(?:[^A-Za-z0-9+/_-]|$)",
-    _base64_run,
-    (),
-    (),
+_PADDED = r"[A-Za-z0-9+/]{10}[A-Za-z0-9=]=(?:[\s\"'\\,;<&)]|$)"
+_UNPADDED = rf"(?:{ALL_THREE}|{ODD_CAPITALS})[A-Za-z0-9+/_-]{{8,}}(?:[^A-Za-z0-9+/_-]|$)"
+ENCODED = (
+    Rule("base64", "", _PADDED, _base64_run, (), ()),
+    Rule("base64", "", _UNPADDED, _base64_run, (), (), clue=JUMBLE),
 )

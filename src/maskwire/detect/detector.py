@@ -45,7 +45,7 @@ def _parts(entities: frozenset[str], regions: frozenset[str], own_labels: frozen
     fields = Fields(types, dict(own_labels))
     surroundings = None if types.isdisjoint(("PERSON", "ADDRESS")) else Surroundings(types, "PERSON" in entities)
     signals = [*fields.signals, *(surroundings.signals if surroundings else ())]
-    return _Parts(Scanner([*filter(wanted, (*RULES, ENCODED_FILE)), ESCAPED, ENCODED], signals), fields, surroundings)
+    return _Parts(Scanner([*filter(wanted, (*RULES, ENCODED_FILE)), ESCAPED, *ENCODED], signals), fields, surroundings)
 
 
 class Detector:
@@ -102,7 +102,8 @@ class Detector:
         spans += values
         if heading:
             spans += self.fields.under(plain, heading)
-        for span in found if depth else ():
+        # Two rules may report one run of base64.
+        for span in dict.fromkeys(found) if depth else ():
             if not span.type:
                 spans += (
                     self._in_escapes(text, span, depth, views)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from maskwire.detect.judges.code_or_data import is_in_statement_without_literal
 from maskwire.detect.judges.registry import JUDGES
 from maskwire.detect.judges.verdicts import NO_VALUE, Case
 from maskwire.detect.judges.wordiness import reads_as_words
@@ -38,6 +39,8 @@ _HASH_OR_PACKAGE = re.compile(
 _HOST_AND_PORT = re.compile(r"[a-z\d-]+(?:\.[a-z\d-]+)+:\d{2,5}\b(?<!\d{5})")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{56}")
 _WORDS_BEFORE_HINT = 11
+# They are written as a name is.
+_NO_VALUES = ("None", "True", "False")
 _CONTINUES_LINE = re.compile(r"\n[\s\"'<]*(?:value|string|\Z)|(?<=[:：])\n|\n[^\n]{1,24} value:")
 
 
@@ -64,12 +67,14 @@ class Fields:
 
     def read(self, text: str, seen: Mapping[Signal, list[int]], misses: list[NearMiss] | None = None) -> Labelled:
         """`seen` has the signals of a scan. Each value that a judge refuses is added to `misses`."""
-        mentions = [self._mention_at(text, at) for at in seen.get(self._at_label, ())]
+        labels = [at for at in seen.get(self._at_label, ()) if not is_in_statement_without_literal(text, at)]
+        mentions = [self._mention_at(text, at) for at in labels]
         # Hints that stand close together have the same words before them.
         words = {
             word: None
             for signal in self._after_label
             for at in seen.get(signal, ())
+            if not text.endswith(_NO_VALUES, 0, at - 1) and not is_in_statement_without_literal(text, at)
             for word in _words_before(text, at)
         }
         mentions += (

@@ -15,6 +15,11 @@ NO_DIGIT_AFTER = r"(?:[^0-9]|$)"
 MARGIN = r"(?: {0,8}\d{1,6}(?:[\t\x0c→]{1,2}|[:|] ?)|[\w./-]{1,120}[:-]\d{1,6}[:-]|[\w.-]{1,40} +\| |[+-](?![\d-]))"
 # Six digits in groups, an IPv4 address, or the start of an IPv6 address.
 LONG_NUMBER = r"\d(?:[ ()./+-]{0,3}\d){5}|\d\.\d{1,3}\.\d{1,3}\.\d|[0-9A-Fa-f]{3}:[0-9A-Fa-f]{1,4}:"
+# Generated text soon has one of these, and words and identifiers seldom do.
+ALL_THREE = r"[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[0-9][a-z][A-Z]|[0-9][A-Z][a-z]|[A-Z][a-z][0-9]|[a-z][A-Z][0-9]"
+ODD_CAPITALS = r"[a-z][A-Z]{2}[a-z]|[A-Z][a-z][A-Z][a-z]?[A-Z]|[A-Z]{2}[a-z][A-Z]{2}|[a-z][A-Z][a-z][A-Z]{2}"
+BETWEEN_DIGITS = r"[0-9][a-z]{1,2}[0-9]|[0-9][A-Z]{1,2}[0-9]"
+JUMBLE = rf"(?:{ALL_THREE}|{ODD_CAPITALS}|{BETWEEN_DIGITS})[A-Za-z0-9+/_-]{{6}}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +38,9 @@ class Rule:
     rejects: tuple[str, ...]
     region: str = ""
     summary: str = ""
-    # Every match holds a LONG_NUMBER.
-    numeric: bool = False
+    # A trigger with no literal to skip to costs a pass over the text. So it names a simpler pattern that every
+    # value holds, such as LONG_NUMBER, and is tried only where that has been seen.
+    clue: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +49,7 @@ class Signal:
 
     on_text: tuple[str, ...]
     on_words: tuple[str, ...] = ()
-    numeric: bool = False
+    clue: str = ""
 
 
 @dataclass(eq=False)

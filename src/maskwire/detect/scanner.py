@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import hyperscan
 
 from maskwire.detect.blobs import BLANKED, without_blobs
-from maskwire.detect.rule import LONG_NUMBER, Rule, Signal
+from maskwire.detect.rule import Rule, Signal
 from maskwire.detect.spans import Span
 
 # Blocks bound the memory held for hits. The overlap is longer than any bounded trigger.
 BLOCK = 1 << 14
 OVERLAP = 320
-_INSIDE_A_BLOB = BLANKED[0] * (BLOCK + OVERLAP)
+_INSIDE_A_BLOB = BLANKED[0] * (BLOCK + 2 * OVERLAP)
 CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 # `\n`, `\t` and terminal colours become white space of the same length, so that every rule
@@ -58,79 +58,96 @@ class Scan(NamedTuple):
     signals: dict[Signal, list[int]]
 
 
-def _compile(triggers: Sequence[_Trigger]) -> hyperscan.Database | None:
-    if not triggers:
-        return None
+def _compile(triggers: Sequence[_Trigger]) -> hyperscan.Database:
     database = hyperscan.Database()
     patterns, ids, flags = zip(*triggers, strict=True)
     database.compile([pattern.encode() for pattern in patterns], ids=list(ids), flags=list(flags))
     return database
 
 
+class _Pass:
+    """One run of Hyperscan over a block. With a clue, it begins shortly before the first place that shows it."""
+
+    def __init__(self, triggers: Sequence[_Trigger], clue: str = "", is_on_words: bool = False) -> None:
+        self.triggers, self.is_on_words = _compile(triggers), is_on_words
+        self.clue = _compile([_Trigger(clue, 0, hyperscan.HS_FLAG_SINGLEMATCH)]) if clue else None
+
+
+def _passes(sources: Sequence[Rule | Signal]) -> list[_Pass]:
+    by_clue, on_words = dict[str, list[_Trigger]](), list[_Trigger]()
+    for index, source in enumerate(sources):
+        for pattern in source.on_text if isinstance(source, Signal) else (source.trigger,):
+            by_clue.setdefault(source.clue, []).append(_Trigger(pattern, index))
+        if isinstance(source, Signal):
+            on_words += (_Trigger(pattern, index) for pattern in source.on_words)
+    with ThreadPoolExecutor(2) as pool:  # compiling takes half a second, and releases the interpreter
+        compiling = [pool.submit(_Pass, triggers, clue) for clue, triggers in sorted(by_clue.items())]
+        compiling += [pool.submit(_Pass, on_words, is_on_words=True)] if on_words else []
+    return [each.result() for each in compiling]
+
+
+class _Hits:
+    """Runs the passes for one thread, since Hyperscan's working memory cannot be shared."""
+
+    def __init__(self, passes: Sequence[_Pass]) -> None:
+        self._passes = [
+            (each, hyperscan.Scratch(each.triggers), each.clue and hyperscan.Scratch(each.clue)) for each in passes
+        ]
+        self._hits: list[tuple[int, int]] = []
+
+    def _note(self, index: int, _start: int, end: int, _flags: int, shift: Any) -> None:
+        self._hits.append((end + shift, index))
+
+    def within(self, block: str) -> list[tuple[int, int]]:
+        """Where each trigger ends, in code points, and its id."""
+        data, note = block.encode("utf-8", "surrogatepass"), self._note
+        hits = self._hits = []
+        for each, scratch, clues_scratch in self._passes:
+            if each.clue:
+                known = len(hits)
+                each.clue.scan(data, note, 0, -OVERLAP, clues_scratch)
+                if len(hits) > known:
+                    skipped = max(hits.pop()[0], 0)
+                    each.triggers.scan(data[skipped:], note, 0, skipped, scratch)
+            elif each.is_on_words:
+                each.triggers.scan(b" %s " % as_words(data), note, 0, -1, scratch)
+            else:
+                each.triggers.scan(data, note, 0, 0, scratch)
+        hits.sort()
+        return hits if len(data) == len(block) else _in_code_points(hits, data)
+
+
 class Scanner:
     def __init__(self, rules: Sequence[Rule], signals: Sequence[Signal] = ()) -> None:
         self._sources: list[Rule | Signal] = [*rules, *signals]
-        self._gate = len(self._sources)
-        # Triggers made of digits have no literal to skip to, so each costs a pass over the text. They have
-        # a database of their own, which is run only on blocks that hold a long number.
-        general, numeric, words = list[_Trigger](), list[_Trigger](), list[_Trigger]()
-        for index, source in enumerate(self._sources):
-            patterns = source.on_text if isinstance(source, Signal) else (source.trigger,)
-            (numeric if source.numeric else general).extend(_Trigger(pattern, index) for pattern in patterns)
-            if isinstance(source, Signal):
-                words += (_Trigger(pattern, index) for pattern in source.on_words)
-        if numeric:
-            general.append(_Trigger(LONG_NUMBER, self._gate, hyperscan.HS_FLAG_SINGLEMATCH))
-        with ThreadPoolExecutor(2) as pool:  # compiling takes half a second, and releases the interpreter
-            self._databases = list(pool.map(_compile, [general, numeric, words]))
+        self._passes = _passes(self._sources)
         self._threads = threading.local()
 
     def scan(self, text: str) -> Scan:
+        try:
+            hits = self._threads.hits
+        except AttributeError:
+            hits = self._threads.hits = _Hits(self._passes)
         spans: list[Span] = []
         signals: dict[Signal, list[int]] = {}
         found_up_to: dict[int, int] = {}
         sources = self._sources
-        for block_start in range(0, len(text), BLOCK):
-            base = max(block_start - OVERLAP, 0)
-            block = text[base : block_start + BLOCK]
-            for offset, index in self._hits(block) if block != _INSIDE_A_BLOB else ():
+        for start in range(0, len(text), BLOCK):
+            base, end = max(start - OVERLAP, 0), start + BLOCK
+            block = text[base : end + OVERLAP]
+            last = end if end < len(text) else end + 1  # a word's trigger may end on the space after the text
+            for offset, index in hits.within(block) if block != _INSIDE_A_BLOB else ():
                 at = base + offset
-                if at < block_start or at <= found_up_to.get(index, -1):
+                if not start < at <= last or at <= found_up_to.get(index, -1):
                     continue
                 source = sources[index]
                 if isinstance(source, Signal):
                     signals.setdefault(source, []).append(at)
                     continue
-                for start, end in source.find(text, at):
-                    spans.append(Span(start, end, source.type, source.id))
-                    found_up_to[index] = end
+                for found_start, found_end in source.find(text, at):
+                    spans.append(Span(found_start, found_end, source.type, source.id))
+                    found_up_to[index] = found_end
         return Scan(spans, signals)
-
-    def _hits(self, block: str) -> list[tuple[int, int]]:
-        """Where each trigger ends, in code points, and its id."""
-        try:
-            scratches = self._threads.scratches
-        except AttributeError:
-            scratches = self._threads.scratches = [found and hyperscan.Scratch(found) for found in self._databases]
-        general, numeric, words = self._databases
-        data = block.encode("utf-8", "surrogatepass")
-        hits: list[tuple[int, int]] = []
-
-        def note(index: int, _start: int, end: int, _flags: int, shift: Any) -> None:
-            hits.append((end - shift, index))
-
-        if general:
-            general.scan(data, note, 0, 0, scratches[0])
-        for hit in hits:
-            if numeric and hit[1] == self._gate:
-                hits.remove(hit)
-                skipped = max(hit[0] - OVERLAP, 0)
-                numeric.scan(data[skipped:], note, 0, -skipped, scratches[1])
-                break
-        if words:
-            words.scan(b" %s " % as_words(data), note, 0, 1, scratches[2])
-        hits.sort()
-        return hits if len(data) == len(block) else _in_code_points(hits, data)
 
 
 def _in_code_points(hits: list[tuple[int, int]], data: bytes) -> list[tuple[int, int]]:

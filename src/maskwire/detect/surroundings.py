@@ -71,8 +71,13 @@ class Surroundings:
         A finding near the end of a stretch, also one that the caller adds to `spans`, leads on to the next.
         """
         starts, done = [span.start for span in found], 0
-        reach = _reach_in(text) if len(text) > SHORT_TEXT and (found or seen) else REACH
-        for start, end in self._stretches(text, found, seen, reach):
+        if len(text) <= SHORT_TEXT or (self._is_every_name_wanted and HAN_OR_KANA.search(text)):
+            reach, stretches = REACH, [(0, len(text))] if _MAY_HOLD_A_NAME.search(text) else []
+        elif anchors := self._anchors(text, found, seen):
+            stretches = list(_around(text, anchors, reach := _reach_in(text)))
+        else:
+            return
+        for start, end in stretches:
             start = max(start, done)
             while start < end:
                 done, known = _piece_end(text, start, end), len(spans)
@@ -93,26 +98,24 @@ class Surroundings:
         found = beside_people.numbers(scene.text, scene.start, scene.end)
         return (span for span in found if span.type in self._types and not scene.is_taken(span.start, span.end))
 
-    def _stretches(
-        self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]], reach: int
-    ) -> Iterator[Range]:
-        is_whole = len(text) <= SHORT_TEXT or (self._is_every_name_wanted and HAN_OR_KANA.search(text))
-        if is_whole:
-            yield from [(0, len(text))] if _MAY_HOLD_A_NAME.search(text) else ()
-            return
+    def _anchors(self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]]) -> list[int]:
+        """The places in a long text near which a name or an address may stand."""
         anchors = [span.start for span in found if span.type in PERSONAL_TYPES]
         anchors += (
             at for at in seen.get(self._cues, ()) if text[at - 1 : at] >= "\u2e80" or _SOMETHING_FOLLOWS.match(text, at)
         )
-        anchors += seen.get(ADDRESS_SIGNAL, ())
-        start = end = 0
-        for at in sorted(anchors):
-            if at - reach > end:
-                yield from [(start, end)] if end else ()
-                start = _SPACE.search(text, at - reach, at).end()  # type: ignore[union-attr]
-                start = start if start < at else at - reach
-            end = min(at + reach, len(text))
-        yield start, end
+        return sorted([*anchors, *seen.get(ADDRESS_SIGNAL, ())])
+
+
+def _around(text: str, anchors: Sequence[int], reach: int) -> Iterator[Range]:
+    start = end = 0
+    for at in anchors:
+        if at - reach > end:
+            yield from [(start, end)] if end else ()
+            start = _SPACE.search(text, at - reach, at).end()  # type: ignore[union-attr]
+            start = start if start < at else at - reach
+        end = at + reach
+    yield start, min(end, len(text))
 
 
 def _reach_in(text: str) -> int:

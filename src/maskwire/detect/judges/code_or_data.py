@@ -31,6 +31,28 @@ def has_code_nearby(text: str, start: int, end: int) -> bool:
     return bool(_CODE_NEARBY.search(text, max(start - 160, 0), start) or _CODE_NEARBY.search(text, end, end + 100))
 
 
+_BLOCK_OPENS = r"(?:def|if|elif|while|for|with|except) (?=[^\n]*(?::\r?\n|\w\())"
+_STATEMENT_OPENS = r"(?:return |raise |del )?(?:[a-z_][\w.]*(?:, [a-z_][\w.]*)* = )*(?:self\.|[A-Za-z_][\w.]*\((?!s\)))"
+_IMPORTS = r"(?:from [\w.]+ )?import [\w., ]+$"
+# Names, brackets and operators. No string but an empty one, no comment, and no digit that a value could hold.
+_WITHOUT_LITERALS = r"(?:[A-Za-z_ .,()\[\]=*+<>!-]++|:(?! \w)|''|\"\"|\b\d\b)*+$"
+_STATEMENT_WITHOUT_LITERAL = re.compile(
+    rf"(?:[ \t]{{2,}}+|(?=def |import |from ))(?={_BLOCK_OPENS}|{_STATEMENT_OPENS}|{_IMPORTS}){_WITHOUT_LITERALS}",
+    re.MULTILINE,
+)
+_LITERAL_BELOW = re.compile(r"(?:(?<=[(=])|[^\n]*(?:\n[^\n]*){0,2}?[A-Za-z](?:\d\d|\d[A-Za-z]|[!&@]\w))")
+_LONGEST_STATEMENT = 160
+
+
+def is_in_statement_without_literal(text: str, at: int) -> bool:
+    """In a line such as `login(user, password)`, a label is only a variable's name. Source code is full of them."""
+    start = text.rfind("\n", max(at - _LONGEST_STATEMENT, 0), at - 1) + 1
+    if not start or not (line := _STATEMENT_WITHOUT_LITERAL.match(text, start, at + _LONGEST_STATEMENT)):
+        return False
+    is_whole_line = text.startswith("\n", line.end())
+    return is_whole_line and not _LITERAL_BELOW.match(text, line.end(), line.end() + _LONGEST_STATEMENT)
+
+
 class BareValue:
     def __init__(self, case: Case) -> None:
         self._case, self._value = case, case.value

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from maskwire.detect.judges.secret_values import is_expression, is_stand_in, why_no_secret
@@ -17,6 +18,10 @@ from maskwire.detect.rule import Range
 
 _MOST_WORDS = 9
 _NEXT_WORD = re.compile(r"[\s,:：，]*+(?:(?P<foreign>(?![А-я]{4,}\d)[^\x00-\u024f“‘「«]+)|\S)")
+_PLAIN_WORD = re.compile(r"[A-Za-z]{1,30}(?=[ \n])")
+_SHORTEST_TOKEN = 16
+# Among the words of other scripts, a shorter token stands out too.
+_LONG_WORD = re.compile(rf"[!-~]{{{_SHORTEST_TOKEN}}}|[^\x00-\x7f]|(?<=[^\x00-\x7f])|[\"'`]")
 _OWNED = re.compile(
     r"(?i)\b(?:my|our|his|her|wi-?fi|admin|root|sudo|db|database|temporary|temp|default|ssh|mein|mi|mon|minha|mia)"
     r"(?: \w+)? \Z"
@@ -70,6 +75,7 @@ def _read(text: str, start: int) -> Literal:
     return Literal(start + bold, start + len(value) - bold, False)
 
 
+@lru_cache(maxsize=4096)
 def _tie(between: str) -> Tie:
     words = words_of(between)
     if not word_set("words", "about").isdisjoint(set(words) - _HARMLESS_BETWEEN):
@@ -98,7 +104,8 @@ def _candidates(case: Case) -> Iterator[_Candidate]:
             position = word.end()
             continue
         start = word.end() - 1
-        literal, between = _read(text, start), text[slot.start : start]
+        plain = _PLAIN_WORD.match(text, start)
+        literal, between = Literal(*plain.span(), False) if plain else _read(text, start), text[slot.start : start]
         yield _Candidate(start, literal, _tie(between), between)
         position = max(literal.end + literal.quoted, word.end())
 
@@ -108,9 +115,11 @@ def judge(case: Case) -> Verdict:
         return _why_no_output(case) or [(case.slot.start, case.slot.end)]
     if case.mention.name.lower() in ("creds", "credentials") and (login := _after_account(case)):
         return login
-    reason, found = NO_VALUE, list[Range]()
+    is_password = case.label.kind is Kind.PASSWORD
+    if not is_password and not _LONG_WORD.search(case.text, case.slot.start, case.slot.end + _SHORTEST_TOKEN):
+        return NO_VALUE
+    reason, found, why_not = NO_VALUE, list[Range](), _why_no_password if is_password else _why_no_token
     for candidate in _candidates(case):
-        why_not = _why_no_password if case.label.kind is Kind.PASSWORD else _why_no_token
         if not (objection := why_not(case, candidate)):
             found += whole_literal(case.text, candidate.start, "prose", candidate.literal)
             if not _BEFORE_OLD_VALUE.search(candidate.between):  # else the new one follows
@@ -219,7 +228,7 @@ def _why_no_plain_password(case: Case, value: str, candidate: _Candidate) -> str
 
 def _why_no_token(case: Case, candidate: _Candidate) -> str:
     value = case.text[candidate.literal.start : candidate.literal.end]
-    shortest = 16 if case.mention.name.isascii() and candidate.between.isascii() else 8
+    shortest = _SHORTEST_TOKEN if case.mention.name.isascii() and candidate.between.isascii() else 8
     if len(value) < shortest or len(candidate.between.split()) > 6 or re.search(r"[=(){};]", candidate.between):
         return NO_VALUE
     if not looks_generated(value, shortest) or is_expression(value) or is_stand_in(value):

@@ -11,7 +11,7 @@ from maskwire.detect.labels.meanings import Phrase
 from maskwire.detect.labels.secret_names import EVERYDAY_WORDS, TELLING_WORDS
 from maskwire.detect.labels.triggers import any_of, triggers_for
 from maskwire.detect.labels.vocabulary import is_unspaced, phrases
-from maskwire.detect.rule import Signal
+from maskwire.detect.rule import LONG_NUMBER, Signal
 
 _CLOSES = r"(?:\\*[\"'`])?(?:\]|\*\*)?"
 _ASSIGNS = rf"{_CLOSES}[ \t]*(?:=>|[:=]=?|>|：)"
@@ -70,7 +70,7 @@ def label_signals(known: Sequence[Phrase], types: Collection[str]) -> list[Signa
     return [
         Signal(within_words.on_text + whole_words.on_text, within_words.on_words + whole_words.on_words),
         Signal(tuple(filter(None, hints))),
-        Signal((number_hint,) if numbers else (), numeric=True),
+        Signal((number_hint,) if numbers else (), clue=LONG_NUMBER),
     ]
 
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from stdnum import iban, luhn, numdb
 
-from maskwire.detect.rule import NO_DIGIT_AFTER, Range, Rule
+from maskwire.detect.rule import LONG_NUMBER, NO_DIGIT_AFTER, Range, Rule
 from maskwire.detect.rules.numbers import (
     ALONE_BEFORE,
     ALONE_OR_BEFORE_WORD,
@@ -97,7 +97,7 @@ RULES = [
         rf"(?:^|[^0-9A-Za-z.])(?:(?:[3-6]\d{{3}}|2[1-7]\d\d|1800|81\d\d|9792)(?:\d{{9,15}}{NO_DIGIT_AFTER}"
         rf"|{_GAP}\d{{4,6}}{_GAP}\d{{4}}|\d{{4}}[ -]\d{{8}})|6\d{{5}} \d{{10}})",
         _find_card,
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="Issuer, length and Luhn check, in any usual grouping",
         matches=(
             "«4111111111111111»",
@@ -114,6 +114,7 @@ RULES = [
         r"(?:\b|IBAN)(?:[A-Z]{2}\d\d[ -]?[0-9A-Z]{4}[ -]?[0-9A-Z]{3}|[A-Z]{2} ?\d\d [A-Z] \d{5} \d"
         r"|[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}) ?\d{4})",
         _find_iban,
+        clue=LONG_NUMBER,
         summary="Country, length and mod 97; after the word IBAN, whatever the checksum",
         matches=("to «DE89 3704 0044 0532 0130 00» NOW", "«gb82west12345698765432»", "IBAN: «DE89370400440532013001»"),
         rejects=("DE89370400440532013001", "AB12 3456 7890 1234"),

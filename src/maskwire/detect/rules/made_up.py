@@ -131,6 +131,7 @@ RULES = [
         "SECRET",
         r"[a-z]{3}(?:[!&@][A-Za-z]*[0-9]|[0-9]+[A-Za-z]*[!&@])",
         _on_its_own,
+        clue=r"[A-Za-z0-9][!&@]",
         summary="A word with a capital, a digit and one of `!&@`",
         matches=("I reset it to «Heron@{digit:4}», try again", "«Heron!Lake{digit:2}»"),
         rejects=("Widget@5e91993f", "=Sheet1!B12", "React@18.2.0", "Windows7!"),
@@ -138,11 +139,20 @@ RULES = [
     Rule(
         "wallet-phrase",
         "SECRET",
-        rf"(?:\b{_COULD_BE_LISTED},? ){{11}}[a-z]{{3,8}}(?:[^a-z ,]|$|,? {_ENDS_PHRASE})"
-        r"|10[.)] [a-z]{3,8}\s+11[.)] [a-z]",
+        rf"(?:\b{_COULD_BE_LISTED},? ){{11}}[a-z]{{3,8}}(?:[^a-z ,]|$|,? {_ENDS_PHRASE})",
         _wallet_phrase,
+        clue=r"(?:[a-z]{3,8},? ){11}",
         summary="Twelve words or more from the BIP 39 list",
         matches=("it says «{seed:12}».", "they are «{seed:12}» but the balance is gone"),
         rejects=("abandon ability able about above absent absorb abstract absurd abuse access accident",),
+    ),
+    Rule(
+        "numbered-wallet-phrase",
+        "SECRET",
+        r"10[.)] [a-z]{3,8}\s+11[.)] [a-z]",
+        _wallet_phrase,
+        summary="The same as a numbered list",
+        matches=("1. «{seed:1} " + " ".join(f"{number}. {{seed:1}}" for number in range(2, 13)) + "»",),
+        rejects=(" ".join(f"{number}. step" for number in range(1, 13)),),
     ),
 ]

@@ -4,7 +4,7 @@ import re
 from importlib import import_module
 from typing import NamedTuple
 
-from maskwire.detect.rule import LONG_NUMBER, NO_DIGIT_AFTER, Around, Rule
+from maskwire.detect.rule import JUMBLE, LONG_NUMBER, NO_DIGIT_AFTER, Around, Rule
 from maskwire.detect.rules.numbers import (
     ALONE_AFTER,
     ALONE_BEFORE,
@@ -90,7 +90,7 @@ def _rule(number: _Number) -> Rule:
             ahead=4,
         ),
         region=number.region,
-        numeric=bool(re.search(LONG_NUMBER, number.example)),
+        clue=next((clue for clue in (LONG_NUMBER, JUMBLE) if re.search(clue, number.example)), ""),
         summary=number.name,
         matches=(f"It reads «{number.example}».",),
         rejects=(f"{number.example}77", f"0.{number.example}"),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from maskwire.detect.decoding import base64_text
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import looks_generated, reads_as_words
-from maskwire.detect.rule import Around, Range, Rule, run_start
+from maskwire.detect.rule import ALL_THREE, BETWEEN_DIGITS, JUMBLE, ODD_CAPITALS, Around, Range, Rule, run_start
 from maskwire.detect.rules.random_tokens import PUBLIC_PREFIX
 
 _SURE_WORDS = (
@@ -119,9 +119,9 @@ RULES = [
     Rule(
         "token-near-word",
         "SECRET",
-        r"(?:[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[a-z][A-Z]{2}[a-z]|[A-Z][a-z][A-Z][a-z]?[A-Z]|[0-9][A-Z][a-z]|[0-9][a-z][A-Z]|[0-9][a-z]{1,2}[0-9]|[0-9][A-Z]{1,2}[0-9])"
-        r"[A-Za-z0-9+_-]{6,}(?:[^A-Za-z0-9+_-]|$)",
+        rf"(?:{ALL_THREE}|{ODD_CAPITALS}|{BETWEEN_DIGITS})[A-Za-z0-9+_-]{{6,}}(?:[^A-Za-z0-9+_-]|$)",
         _token_near_word,
+        clue=JUMBLE,
         summary="A generated token shortly after a word such as secret, key or session",
         matches=(
             'textbox "Signing key" [readonly]: «q7Zx2{alnum:19}»',

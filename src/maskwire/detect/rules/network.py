@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from maskwire.detect.rule import Around, Range, Rule, run_start
+from maskwire.detect.rule import LONG_NUMBER, Around, Range, Rule, run_start
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _IPV4 = re.compile(
@@ -108,7 +108,7 @@ RULES = [
         "IP",
         rf"{_BEFORE_ADDRESS}(?:[1-9]|1[1-9]|[2-9]\d|1[013-9]\d|12[0-689]|2[012]\d){_DOTTED}",
         _find_public_v4,
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="Public IPv4",
         matches=(
             "IP «81.2.69.142».443 > ",
@@ -129,7 +129,7 @@ RULES = [
         rf"\b(?:[23]{_HEX}{{3}}:{_HEX}{{1,4}}:(?:{_HEX}{{1,4}}:{_HEX}{{1,4}})?:|{_HEX}{{3,4}}(?::{_HEX}{{1,4}}){{6}}:"
         rf"|[23]{_HEX}{{3}}:{_HEX}{{1,4}}:{_HEX}{{1,4}}::)",
         Around(_IPV6, _is_public_v6, back=40, ahead=36),
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="Public IPv6",
         matches=("[«2a01:4f8:c0c:1a2b::1»]:443", "«2607:f8b0:4004:c07:0:0:0:64»", "«2a00:1450::8a»"),
         rejects=("2001:db8::1", "fe80::1", "12/Nov/2026:10:15:32", "aa:bb:cc:dd:ee:ff:00:11", "Face::add"),
@@ -139,7 +139,7 @@ RULES = [
         "PRIVATE_IP",
         rf"{_BEFORE_ADDRESS}(?:10|100|169|172|192){_DOTTED}",
         _find_private_v4,
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="Private, shared and link-local IPv4",
         matches=("«10.1.2.3»:80 and «192.168.1.20»",),
         rejects=("127.0.0.1", "version 10.0.1.2"),

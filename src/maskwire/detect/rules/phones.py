@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
 
-from maskwire.detect.rule import NO_DIGIT_AFTER, NO_DIGIT_BEFORE, Around, Range, Rule
+from maskwire.detect.rule import LONG_NUMBER, NO_DIGIT_AFTER, NO_DIGIT_BEFORE, Around, Range, Rule
 from maskwire.detect.rules.numbers import (
     ALONE_AFTER,
     ALONE_BEFORE,
@@ -136,7 +136,7 @@ def _national_rule(form: _National) -> Rule:
         rf"{NO_DIGIT_BEFORE}(?:{form.shape}){NO_DIGIT_AFTER}",
         Around(rf"{ALONE_BEFORE}({form.shape}){PHONE_EXTENSION}{ALONE_AFTER}", check, back=22, ahead=16),
         region=form.region,
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="National form",
         matches=(f"It is «{form.example}».",),
         rejects=(f"build {form.example}", f"{form.example}123456", "da ff 50 4b 03 04 14 00 00"),
@@ -170,7 +170,7 @@ RULES = [
         "PHONE",
         r"\+ ?\(?[1-9](?:[ ()./-]{0,3}\d){6}",
         _find_international,
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="Every country, after `+`",
         matches=(
             "«+44 20 7946 0958» 2 times",
@@ -185,7 +185,7 @@ RULES = [
         "PHONE",
         rf"{NO_DIGIT_BEFORE}00[1-9]\d{{0,2}}[ -](?:[ ()-]{{0,2}}\d){{7}}",
         Around(rf"{ALONE_BEFORE}00({PHONE_GROUPS}){PHONE_EXTENSION}{ALONE_AFTER}", _dialled_abroad, back=24),
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="Every country, after `00`",
         matches=("«0044 20 7946 0958»", "«001-415-555-0132»"),
         rejects=("0044 20 79 46 09 58 00 12", "0010 0000 0000"),
@@ -201,7 +201,7 @@ RULES = [
             4,
         ),
         region="cn",
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="Mobiles",
         matches=("打«13912345678»找他", "«139 1234 5678»", "a,«18612345678»,b"),
         rejects=('"size": 17179869184', "17179869184 bytes", "0.13912345678", "runs/13912345678/job"),
@@ -224,7 +224,7 @@ RULES = [
             rf"(?i){ALONE_BEFORE}(?P<value>{PHONE_GROUPS})[ -]\(?(?:{_KINDS})\b(?! [a-z])",
             _is_phone_before_label,
         ),
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="Any country, before a word such as office or mobile",
         matches=("«612 345 678» (mobile)", "«(02) 123-456»-Fax"),
         rejects=("1200000 mobile users", "2026-11-04 office"),

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from maskwire.detect.decoding import BASE64, base64_text
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import reads_as_words
-from maskwire.detect.rule import Range, Rule, run_start
+from maskwire.detect.rule import ALL_THREE, JUMBLE, Range, Rule, run_start
 
 SHORTEST, LONGEST = 30, 160
 _TOKEN = re.compile(rf"[\w+/-]{{{SHORTEST},{LONGEST}}}+(?![\w+/=(\\-]|\.\w)", re.ASCII)
@@ -62,9 +62,9 @@ RULES = [
     Rule(
         "random-token",
         "SECRET",
-        r"(?:[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[0-9][a-z][A-Z]|[0-9][A-Z][a-z][A-Z0-9]|[A-Z][a-z][0-9]|[a-z][A-Z][0-9])"
-        r"[A-Za-z0-9+/_-]{8,}(?:[^A-Za-z0-9+/_=-]|$)",
+        rf"(?:{ALL_THREE})[A-Za-z0-9+/_-]{{8,}}(?:[^A-Za-z0-9+/_=-]|$)",
         _find,
+        clue=JUMBLE,
         summary=f"Unlabelled tokens of {SHORTEST} to {LONGEST} mixed-case letters and digits",
         matches=("try «q7Z{alnum:37}» instead", "«acme_live_q7Z{alnum:29}»"),
         rejects=(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.names.lexicon import is_ordinary_word
-from maskwire.detect.rule import Around, Finder, Range, Rule
+from maskwire.detect.rule import LONG_NUMBER, Around, Finder, Range, Rule
 
 _REST_OF_SEGMENT = re.compile(r"[^\r\n\x0b]{0,2000}")
 _FIELD_VALUE = re.compile(r"[^^~&\s][^~]*[^^~&\s]")
@@ -87,7 +87,7 @@ RULES = [
         "BANK_CARD",
         r"[0-9]{13}[=^][0-9A-Z]",
         Around(r"(?:(?<=;)|(?<=%B))\d{13,19}(?:=\d{7,24}|\^[^^\n]{2,26}\^\d{7,40})", back=24, ahead=80),
-        numeric=True,
+        clue=LONG_NUMBER,
         summary="Track 1 or 2 of a card",
         matches=(";«4{digit:15}=2811101{digit:8}»?",),
         rejects=(";4{digit:15}=1",),

@@ -8,7 +8,7 @@ import re
 
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import reads_as_words
-from maskwire.detect.rule import Around, Rule
+from maskwire.detect.rule import JUMBLE, Around, Rule
 
 CLASSES = {
     "alnum": "A-Za-z0-9",
@@ -219,6 +219,10 @@ def _first_choice(text: str) -> str:
     return re.sub(r"\(([^|)]*).*?\)", r"\1", text)
 
 
+# These begin with an account's number in base64, so their first letters are no literal to skip to.
+_WITHOUT_A_PREFIX = ("discord",)
+
+
 def _is_real(match: re.Match[str]) -> bool:
     body, start = match["value"][4:], match.start()
     if _INSIDE_BASE64.search(match.string, max(start - 21, 0), start) or (
@@ -252,6 +256,7 @@ def _key_rule(issuer: str, form: str) -> Rule:
             back=100 if place else 32,
             ahead=200,
         ),
+        clue=JUMBLE if issuer in _WITHOUT_A_PREFIX else "",
         summary="issuer",
         matches=(f"use «{example}» now",),
         rejects=(_RUN.sub(lambda run: "x" * int(run[2]), example), _RUN.sub("{alnum:2}", example)),
