@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +39,20 @@ def projects_file(named: Path | None) -> Path | None:
     return path.absolute()
 
 
-def load_settings(flags: Mapping[str, Any], named: Path | None, defaults: Mapping[str, Any] | None = None) -> Settings:
-    """A flag beats a variable, then the `named` file, the user's file and `defaults`. The project's file adds."""
-    written = {path: _read(path) for path in trusted_files(named)}
+def load_settings(
+    flags: Mapping[str, Any],
+    named: Path | None,
+    defaults: Mapping[str, Any] | None = None,
+    only_for_serve: Collection[str] = (),
+) -> Settings:
+    """A flag beats a variable, then the `named` file, the user's file and `defaults`. The project's file adds.
+
+    The keys in `only_for_serve` are not taken from the user's file.
+    """
+    written = {
+        path: {key: value for key, value in _read(path).items() if path == named or key not in only_for_serve}
+        for path in trusted_files(named)
+    }
     weaker = dict(defaults or {})
     for values in written.values():
         weaker |= values

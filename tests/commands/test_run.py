@@ -39,6 +39,14 @@ def test_a_program_is_pointed_at_the_provider_it_would_have_used(command, provid
     assert provider.url.removeprefix("http://") in routes and receipt.startswith("maskwire: 1 request; masked EMAIL 1")
 
 
+def test_the_upstream_in_the_users_file_does_not_take_a_programs_traffic(command, provider, home):
+    (folder := home / ".config/maskwire").mkdir(parents=True)
+    (folder / "maskwire.toml").write_text('upstream = "echo"\nkeywords = ["Kestrel"]\n')
+    variables = {"OPENAI_BASE_URL": f"{provider.url}/v1"}
+    command("run", "--", sys.executable, "-c", ASK, "key", "Kestrel", variables=variables)
+    assert provider.last.said == "<KEYWORD_1>"
+
+
 def test_a_resumed_agent_finds_its_table_after_trimming_and_a_new_login(command, provider):
     words = ["run", "--upstream", f"{provider.url}/v1", "--", sys.executable, "-c", ASK]
     command(*words, "first-login", MAIL)

@@ -41,6 +41,8 @@ def add_settings(parser: ArgumentParser, names: Collection[str] = Settings.model
             group.add_argument(flag, default=SUPPRESS, metavar="VALUE", help=text)
 
 
-def settings_from(arguments: Namespace, defaults: Mapping[str, Any] | None = None) -> Settings:
+def settings_from(
+    arguments: Namespace, defaults: Mapping[str, Any] | None = None, only_for_serve: Collection[str] = ()
+) -> Settings:
     flags = {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
-    return load_settings(flags, arguments.config, defaults)
+    return load_settings(flags, arguments.config, defaults, only_for_serve)

@@ -140,13 +140,18 @@ def _routes(launch: Launch, settings: Settings, tunnel: Tunnel | None) -> str:
     return f"masking what {launch.agent} sends to {hosts}. {others}"
 
 
+def _settings(arguments: Namespace, **more: object) -> Settings:
+    # The upstream in the user's file is where `serve` sends. Here it would get every agent's traffic and key.
+    flags = Namespace(**vars(arguments), **_PRIVATE, **more)
+    return settings_from(flags, defaults={"single_user": True}, only_for_serve=["upstream"])
+
+
 def run(arguments: Namespace) -> int:
     command = arguments.program[arguments.program[:1] == ["--"] :]
     if not command or command[0].startswith("-"):
         raise SettingsError("give a program: maskwire run -- codex")
     state = private_folder(state_folder())
-    defaults = {"single_user": True}
-    settings = settings_from(Namespace(**vars(arguments), **_PRIVATE), defaults)
+    settings = _settings(arguments)
     listener, url = listen(settings)
     log = state / "run.log"
     with (
@@ -165,8 +170,7 @@ def run(arguments: Namespace) -> int:
             ) from None
         tunnel = None if arguments.no_tunnel else _open_tunnel(launch)
         variables[INSIDE_RUN] = url
-        routes = {"upstreams": {**settings.upstreams, **launch.upstreams}}
-        server = Server(settings_from(Namespace(**vars(arguments), **_PRIVATE, **routes), defaults), _known_secrets())
+        server = Server(_settings(arguments, upstreams={**settings.upstreams, **launch.upstreams}), _known_secrets())
         for note in [_routes(launch, settings, tunnel), *launch.notes, *server.warnings]:
             _say(note)
         thread = threading.Thread(target=server.run, args=[listener], daemon=True)
