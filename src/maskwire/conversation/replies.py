@@ -121,8 +121,8 @@ class ReplyRecorder:
 
     def _joined_words(self, restorer: Restorer, written: Sequence[Written]) -> Iterator[Known]:
         """A value that the model joined to a word would not be recognised in a file that the client reads back."""
-        searchers = self._conversation.watchlist.searchers()
         for word in restorer.joined_words("\n".join(text.text for text in written if text.destination)):
+            searchers = self._conversation.watchlist.searchers()
             if len({span for values in searchers for span in values.find(word.text)}) < len(word.placeholders):
                 yield Known(word.text, type_of(word.placeholders[0]), word.placeholders[0])
 

@@ -1,5 +1,8 @@
 """A conversation: the sum of the records in its log."""
 
+from collections import deque
+from threading import Lock
+
 from maskwire.conversation.format1 import Format1Record, Format1State
 from maskwire.conversation.links import Links
 from maskwire.conversation.records import Caption, Record, ReplyRecord, RequestRecord, Sent, Tip, Wording
@@ -11,7 +14,10 @@ class Conversation:
     def __init__(self, id: str) -> None:
         self.id = id
         self.table = Table()
-        self.watchlist = Watchlist()
+        self._watchlist = Watchlist()
+        # The records whose values it lacks. Many conversations end before it is needed.
+        self._unwatched: deque[RequestRecord | ReplyRecord] = deque()
+        self._watching = Lock()
         # What the watchlist holds beyond the table's values.
         self.known: list[Known] = []
         # How each section went, by its place.
@@ -34,6 +40,16 @@ class Conversation:
         # How many records it has, and how many of them could change a plan.
         self.records = self.revision = 0
 
+    @property
+    def watchlist(self) -> Watchlist:
+        with self._watching:  # large requests are planned on threads
+            while self._unwatched:
+                record = self._unwatched.popleft()
+                if isinstance(record, RequestRecord):
+                    self._watchlist.add_values(record.table.entries.values())
+                self._watchlist.add(record.known)
+        return self._watchlist
+
     def apply(self, record: Record | Format1Record) -> None:
         if isinstance(record, Format1Record):
             self.format1 = self.format1 or Format1State(self.table, self.links)
@@ -44,9 +60,8 @@ class Conversation:
             self.tip_is_answered |= record.history == self.tip.history
         else:
             self._apply_request(record)
-        if record.known:
-            self.known += record.known
-            self.watchlist.add(record.known)
+        self.known += record.known
+        self._unwatched.append(record)
         self.wordings.update(record.wordings)
         self.links.add(record.links)
         self.records += 1
@@ -56,7 +71,6 @@ class Conversation:
         self.hosts.update(record.hosts)
         self.files.update(record.files)
         self.table.add(record.table)
-        self.watchlist.add_values(record.table.entries.values())
         self.sent.update(record.sent)
         if record.tip:
             self.tip, self.tip_is_answered = record.tip, False
