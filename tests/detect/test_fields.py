@@ -134,3 +134,26 @@ def test_look_alikes_stay(text):
 def test_a_header_holds_no_name_and_a_plain_name_column_follows_its_neighbours():
     table = invent("Nom;Naissance;Courriel;Offre\nAfolabi;14/03/1984;;Silver\n")
     assert found(table) == [("Afolabi", "PERSON"), ("14/03/1984", "BIRTH_DATE")]
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", "|"])
+def test_a_row_reads_the_same_far_down_a_table_as_at_its_top(delimiter):
+    rng = random.Random(delimiter)
+    names = ["Ilse Zanfardino", '"Zanfardino, Ilse"', "", " Tobias Wrenfield ", "n/a", '"Ilse ""Illi"" Roth"']
+    dates = ["1984-03-14", "14.03.1984", "", '"14 March 1984"', "unknown", "1784-03-14"]
+    notes = ["late", "", '"two\nlines"', "a <b> tag", f'"one{delimiter} two"']
+    rows = [delimiter.join([str(number), *map(rng.choice, (names, dates, notes))]) for number in range(150)]
+    header = delimiter.join(["id", "full_name", "dob", "note"])
+    first = delimiter.join(["0", "Marta Keller", "1971-01-20", "ok"])
+    labels_only = Masker(entities="private-name,birth-date")
+
+    def under_labels(*lines):
+        text = "\n".join([header, first, *lines])
+        return [text[span.start : span.end] for span in labels_only.detect(text) if " in " in span.rule][2:]
+
+    assert under_labels(*rows) == [value for row in rows for value in under_labels(row)]
+
+
+def test_a_table_goes_on_after_a_note_with_a_bare_line_break():
+    text = "id,dob,note,plan\n1,1984-03-14,called twice\nno answer\nwill retry,Gold\n2,1979-11-02,,Gold\n"
+    assert "1979" not in Masker().mask(text)

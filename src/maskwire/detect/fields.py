@@ -143,13 +143,12 @@ class Fields:
                 break
             was_found = False
             for label in mention.labels if slot.labels is None else slot.labels:
-                if label.type not in self._types or slot.start >= max(slot.end, slot.limit):
+                if label.type not in self._types or (slot.start >= slot.end and slot.start >= slot.limit):
                     continue
                 verdict = JUDGES[label.kind](Case(text, slot, label, mention))
                 if not isinstance(verdict, str):
-                    rule = _rule_name(label.kind, layout)
                     for start, end in verdict:
-                        spans.append(Span(start, end, label.type, rule))
+                        spans.append(Span(start, end, label.type, _rule_name(label.kind, layout)))
                     was_found = True
                     if slot.setting is not Setting.ANSWER:  # one answer may hold several of the things asked for
                         break

@@ -91,7 +91,8 @@ class _Hits:
 
     def __init__(self, passes: Sequence[_Pass]) -> None:
         self._passes = [
-            (each, hyperscan.Scratch(each.triggers), each.clue and hyperscan.Scratch(each.clue)) for each in passes
+            (each, hyperscan.Scratch(each.triggers), hyperscan.Scratch(each.clue) if each.clue else None)
+            for each in passes
         ]
         self._hits: list[tuple[int, int]] = []
 

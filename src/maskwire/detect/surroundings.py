@@ -16,7 +16,7 @@ from maskwire.detect.names.cues import cue_signal
 from maskwire.detect.names.finder import find_names
 from maskwire.detect.names.scene import PERSONAL_TYPES, Scene
 from maskwire.detect.rule import Range, Signal
-from maskwire.detect.spans import Span, merge
+from maskwire.detect.spans import Span
 
 # A message this short is read whole.
 SHORT_TEXT = 2000
@@ -56,7 +56,7 @@ class Surroundings:
                 spans += (span for span in dialled if not scene.is_taken(span.start, span.end))
             spans += names
             # What a label has explained already need not be guessed at.
-            people = [name for name in (*names, *scene.found) if name.type == "PERSON"]
+            people = [name for name in (*names, *scene.found) if name.type == "PERSON"] if scene.has_numbers else []
             following = beside_people.after_names(text, [name for name in people if not scene.type_at(name.end + 2)])
             spans += (
                 span for span in following if span.type in self._types and not scene.is_taken(span.start, span.end)
@@ -81,22 +81,20 @@ class Surroundings:
             start = max(start, done)
             while start < end:
                 done, known = _piece_end(text, start, end), len(spans)
-                within = list(found[max(bisect_left(starts, start) - 1, 0) : bisect_left(starts, done)])
-                within = [span for span in within if span.end > start - REACH]
-                spans += self._without_names(text, start, done, within)
-                yield Scene(text, start, done, merge([*within, *spans[known:]]), self._is_every_name_wanted)
+                first = bisect_left(starts, start)
+                first -= first > 0 and found[first - 1].end > start - REACH
+                scene = Scene(text, start, done, found[first : bisect_left(starts, done)], self._is_every_name_wanted)
+                # Streets are named after people, so they are looked for even if only names are wanted.
+                places = find_addresses(text, start, done)
+                spans += (Span(*place, "ADDRESS" * self._addresses, "address") for place in places)
+                scene = scene.with_findings(spans[known:])
+                spans += (numbers := self._numbers(scene) if scene.has_personal_data else [])
+                yield scene.with_findings(numbers)
                 start, end = done, min(max([end, *(span.end + reach for span in spans[known:])]), len(text))
 
-    def _without_names(self, text: str, start: int, end: int, found: list[Span]) -> list[Span]:
-        # Streets are named after people, so they are looked for even if only names are wanted.
-        places = [Span(*place, "ADDRESS" * self._addresses, "address") for place in find_addresses(text, start, end)]
-        if not any(span.type in PERSONAL_TYPES for span in (*found, *places)):
-            return places
-        return [*places, *self._numbers(Scene(text, start, end, merge([*found, *places])))]
-
-    def _numbers(self, scene: Scene) -> Iterator[Span]:
-        found = beside_people.numbers(scene.text, scene.start, scene.end)
-        return (span for span in found if span.type in self._types and not scene.is_taken(span.start, span.end))
+    def _numbers(self, scene: Scene) -> list[Span]:
+        found = beside_people.numbers(scene.text, scene.start, scene.end) if scene.has_numbers else ()
+        return [span for span in found if span.type in self._types and not scene.is_taken(span.start, span.end)]
 
     def _anchors(self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]]) -> list[int]:
         """The places in a long text near which a name or an address may stand."""

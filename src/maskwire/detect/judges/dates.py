@@ -13,6 +13,8 @@ _NUMERIC = (
     rf"{_YEAR}(?P<a>[-/. ]) ?[01]?\d(?P=a) ?{_DAY}|{_DAY}(?P<b>[-/. ]) ?{_DAY}(?P=b) ?(?:{_YEAR}|(?<! )\d\d)"
     rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|(?:1[01]|0[1-9])\d/[01]\d/[0-3]\d"
 )
+_LIVING = r"(?:19[1-9]|20[0-2])\d"
+_PLAIN_DATE = re.compile(rf"{_LIVING}-[01]\d-[0-3]\d|[0-3]\d([./-])[0-3]\d\1{_LIVING}")
 _COUNT = r"[\d〇零一二三四五六七八九十元]"
 _ERA = r"(?:明治|大正|昭和|平成|令和|民[國国]|西[暦元])"
 _LUNAR = r"(?:[农農][历曆]|[阴陰][历曆])?"
@@ -52,11 +54,11 @@ def is_beyond_a_lifetime(date: str) -> bool:
 
 def birth_date(case: Case) -> Verdict:
     text, slot = case.text, case.slot
+    if slot.labels and _PLAIN_DATE.fullmatch(text, slot.start, slot.end):
+        return [(slot.start, slot.end)]  # most cells of a column
     found = date_pattern().search(text, slot.start, max(slot.end, slot.limit))
     if not found:
         return NO_VALUE
-    if found.span() == (slot.start, slot.end) and found[0].startswith("19") and found[0][2:3] != "0":
-        return [found.span()]  # most cells of a column
     between = words_of(text[slot.start : found.start()])
     if slot.setting is not Setting.ANSWER and len(between) > _MOST_WORDS_BETWEEN:
         return "too many words stand between it and the label"

@@ -36,13 +36,13 @@ _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels"
 
 def name(case: Case) -> Verdict:
     text, slot = case.text, case.slot
+    if slot.labels and not case.is_doubtful and _is_plainly_a_name(text[slot.start : slot.end]) and not slot.limit:
+        return [(slot.start, slot.end)]  # most cells of a column
     start, end = slot.start, max(slot.end, slot.limit)
     if slot.setting is Setting.SPOKEN and (printed := _on_a_printed_form(case)):
         return [printed.span(1)]
     if slot.setting in (Setting.SPOKEN, Setting.OUTPUT) or (slot.joint is Joint.SPACE and not case.mention.lead):
         return NO_VALUE  # in running text the classifier decides
-    if slot.labels and not case.is_doubtful and _is_plainly_a_name(text[start:end]):  # most cells of a column
-        return [(start, end)]
     if slot.setting is Setting.ANSWER:
         start = _LEAD_IN.match(text, start, end).end()  # type: ignore[union-attr]
     if text[start : start + 1] >= "\u2e80":
@@ -70,8 +70,8 @@ def _on_a_printed_form(case: Case) -> re.Match[str] | None:
 
 
 def _is_plainly_a_name(value: str) -> bool:
-    words = value.split(" ")
-    return len(words) < 3 and value.istitle() and "".join(words).isalpha() and facts_of(words[0]).given > 1
+    given, _, family = value.partition(" ")
+    return value.istitle() and (given + family).isalpha() and facts_of(given).given > 1
 
 
 def _name_words(case: Case, position: int, end: int) -> list[re.Match[str]]:

@@ -1,14 +1,15 @@
 """What a judge answers."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+
+import msgspec
 
 from maskwire.detect.labels.kinds import Label
 from maskwire.detect.layouts.slots import Mention, Slot
 from maskwire.detect.rule import Range
 
 
-class Case(NamedTuple):
+class Case(msgspec.Struct, frozen=True, gc=False):
     """A place that a layout put under a label."""
 
     text: str

@@ -34,6 +34,8 @@ class Kind(Enum):
     def __init__(self, key: str, placeholder_type: str) -> None:
         self.key, self.placeholder_type = key, placeholder_type
 
+    __hash__ = object.__hash__  # an enum's own is written in Python, and a table asks for it in every cell
+
 
 SECRET_KINDS = (Kind.PASSWORD, Kind.SECRET, Kind.TOKEN, Kind.MAYBE_KEY)
 

@@ -80,6 +80,7 @@ QUOTE = r"\\*+[\"'`]"
 SPACE = r"[ \t\x0c\u3000]{0,40}"
 LINE_BREAK = r"(?:\r?\n|\r|\x0b++)"
 REST_OF_LINE = r"[^\r\n\x0b]*+"
+_CELL = Setting.CELL
 PADDING = " \t\x0c\"'`\\*\ufeff\u3000"
 
 
@@ -89,4 +90,4 @@ def cell(text: str, start: int, end: int, labels: tuple[Label, ...] | None = Non
     bare = written.strip(PADDING)
     if bare is not written:
         start += len(written) - len(written.lstrip(PADDING))
-    return Slot(start, start + len(bare), Setting.CELL, labels, follows=follows)
+    return Slot(start, start + len(bare), _CELL, labels, follows=follows)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
@@ -12,10 +12,13 @@ from maskwire.detect.layouts.slots import PADDING, Mention, Page, Slot, cell
 from maskwire.detect.rule import MARGIN, Range
 
 WIDEST_HEADER = 1 << 16
+_LONG_TABLE, _WIDEST_REGULAR_ROW = 50, 100
+_TELLING_WIDTH, _MOST_MISFITS = 3, 5
 _DELIMITERS = (",", ";", "\t", "|", "│", "┃", "，", "｜", "\x0c\x0c")
 
 _LINE = re.compile(r"[^\r\n\x0b]*")
-_ROW_OF_SEVERAL_LINES = re.compile(r'(?:(?<![^,;\t\r\n])"(?:[^"]|""){0,4000}+"(?![^,;\t\r\n])|[^"\r\n\x0b])++(?!")')
+_QUOTED_CELL = r'(?<![^,;|\t\r\n])"(?:[^"]|""){0,4000}+"(?![^,;|\t\r\n])'
+_ROW_OF_SEVERAL_LINES = re.compile(rf'(?:{_QUOTED_CELL}|[^"\r\n\x0b])++(?!")')
 _LINE_BREAK = re.compile(r"[\r\n\x0b]+")
 _MARGIN = re.compile(rf"(?![\w.-]{{1,40}} +\| [^\r\n\x0b]{{0,1000}}\|){MARGIN}")
 _BREAK_AND_MARGIN = re.compile(f"{_LINE_BREAK.pattern}{MARGIN}?")
@@ -40,6 +43,7 @@ Splitter = Callable[[str], Sequence[Range]]
 class _Header(NamedTuple):
     headings: list[str]
     split: Splitter
+    delimiter: str = ""
 
 
 def labelled_columns(page: Page, headings: Sequence[str]) -> dict[int, tuple[Label, ...]]:
@@ -67,10 +71,10 @@ def text_table(page: Page, mention: Mention) -> Iterator[Slot]:
     end = page.headers_tried_until = _LINE.match(text, mention.start).end()  # type: ignore[union-attr]
     if end - start > WIDEST_HEADER or not _may_head_a_table(text, start, end, mention):
         return
-    first_row = next(_rows(text, end, bool(margin)), None)
+    first_row = _next_row(text, end, bool(margin))
     header = first_row and _header(text[start:end], mention.start - start, text[slice(*first_row)])
     if header and not _runs_down_the_page(page, header, text[slice(*first_row)]):  # type: ignore[misc]
-        yield from _cells(page, header, _rows(text, end, bool(margin)))
+        yield from _cells(page, header, end, bool(margin))
         if page.tables_read_until > end and len(labelled_columns(page, header.headings)) > 1:
             page.headers.append((start, end))
 
@@ -89,7 +93,7 @@ def _may_head_a_table(text: str, start: int, end: int, mention: Mention) -> bool
     )
 
 
-def _rows(text: str, position: int, has_margin: bool) -> Iterator[Range]:
+def _next_row(text: str, position: int, has_margin: bool) -> Range | None:
     breaks = _BREAK_AND_MARGIN if has_margin else _LINE_BREAK
     while gap := breaks.match(text, position):
         row = _LINE.match(text, gap.end())
@@ -98,7 +102,8 @@ def _rows(text: str, position: int, has_margin: bool) -> Iterator[Range]:
             row = _ROW_OF_SEVERAL_LINES.match(text, gap.end()) or row
         position = row.end()
         if row[0] and not _RULER.fullmatch(row[0]):
-            yield row.span()
+            return row.span()
+    return None
 
 
 def _header(line: str, label_start: int, first_row: str) -> _Header | None:
@@ -120,7 +125,7 @@ def _header(line: str, label_start: int, first_row: str) -> _Header | None:
     if is_spaced and not headings[-1] and line.isascii():
         return None
     slack = 0 if is_spaced and line.isascii() else max(len(headings) // 2, 1)
-    return _Header(headings, partial(_delimited_row, delimiter, len(headings), slack))
+    return _Header(headings, partial(_delimited_row, delimiter, len(headings), slack), delimiter)
 
 
 def _are_headings(headings: Sequence[str]) -> bool:
@@ -187,19 +192,56 @@ def _runs_down_the_page(page: Page, header: _Header, first_row: str) -> bool:
     return len(list(filter(None, header.headings))) == 2 and page.meanings.is_label(first)
 
 
-def _cells(page: Page, header: _Header, rows: Iterator[Range]) -> Iterator[Slot]:
+@lru_cache(maxsize=64)
+def _regular_row(delimiter: str, width: int, columns: tuple[int, ...]) -> re.Pattern[str]:
+    """Most rows of a long table: one line, with a digit and as many cells as the header. Each column is a group."""
+    mark = re.escape(delimiter)
+    content = rf'"[^"\\\r\n\x0b]*+"|[^{mark}"<`\r\n\x0b]*+'
+    cells = (f"({content})" if index in columns else f"(?:{content})" for index in range(width))
+    return re.compile(rf"\r?\n(?=[^\r\n\x0b\d]*+\d){mark.join(cells)}(?![^\r\n])")
+
+
+def _cells(page: Page, header: _Header, position: int, has_margin: bool) -> Iterator[Slot]:
     text, columns = page.text, labelled_columns(page, header.headings)
-    for start, end in rows if columns else ():
-        row = text[start:end]
-        cells = header.split(row)
+    # The pattern for regular rows is slow to compile, so a short table does without.
+    pays = len(header.delimiter) == 1 and not has_margin and len(header.headings) <= _WIDEST_REGULAR_ROW
+    regular, groups, rows = None, list(enumerate(columns.values(), 1)), 0
+    while columns:
+        if regular and (found := regular.match(text, position)):
+            position = page.tables_read_until = found.end()
+            for group, labels in groups:
+                start, end = found.span(group)
+                yield cell(text, start, end, labels)
+            continue
+        if (rows := rows + 1) == _LONG_TABLE and pays:
+            regular = _regular_row(header.delimiter, len(header.headings), tuple(columns))
+        start, position = _next_row(text, position, has_margin) or (position, position)
+        row = text[start:position]
+        cells = header.split(row) if row else ()
+        if not cells and _goes_on(text, header, start, has_margin):
+            continue
         if not cells or (not _DIGIT.search(row) and _is_another_header(page, row, cells)):
             return
-        page.tables_read_until = end
+        page.tables_read_until = position
         for index, labels in columns.items():
             if index < len(cells):
                 first, last = cells[index]
-                if first < last and start + first < end:
-                    yield cell(text, start + first, min(start + last, end), labels)
+                if first < last and start + first < position:
+                    yield cell(text, start + first, min(start + last, position), labels)
+
+
+def _goes_on(text: str, header: _Header, position: int, has_margin: bool) -> bool:
+    """Whether a full row soon follows the misfit at `position`, as after a note with a line break in it."""
+    if len(header.headings) < _TELLING_WIDTH or not header.delimiter:
+        return False
+    position = _LINE.match(text, position).end()  # type: ignore[union-attr]
+    for _ in range(_MOST_MISFITS):
+        if not (row := _next_row(text, position, has_margin)):
+            break
+        line, position = text[slice(*row)], row[1]
+        if len(header.split(line)) == len(header.headings):
+            return ", " not in line or line.count(", ") < len(header.headings) - 1  # else it is a sentence
+    return False
 
 
 def _is_another_header(page: Page, row: str, cells: Sequence[Range]) -> bool:

@@ -24,7 +24,7 @@ class Batch(NamedTuple):
 def batches(scene: Scene) -> Iterator[Batch]:
     text = scene.text[scene.start : scene.end]
     # In a long text, such as a log, names in lower case alone are not looked for.
-    if (_LATIN_WORD if len(scene.text) <= _LONG_TEXT else _WRITTEN_AS_NAME).search(text):
+    if (_LATIN_WORD if len(scene.text) <= _LONG_TEXT else _WRITTEN_AS_NAME).search(scene.rest):
         yield Batch("latin", latin.candidates(scene))
     if not text.isascii() and cjk.HAN_OR_KANA.search(text):
         language = cjk.language_of(text[:_SAMPLE])

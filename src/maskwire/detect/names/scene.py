@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from maskwire.detect.labels.vocabulary import phrases
-from maskwire.detect.spans import Span
+from maskwire.detect.spans import Span, merge
 
 PERSONAL_TYPES = frozenset(
     {"EMAIL", "PHONE", "ID_CARD", "SSN", "BANK_CARD", "IBAN", "PERSON", "ADDRESS", "BIRTH_DATE", "BANK_ACCOUNT"}
@@ -14,6 +14,8 @@ PERSONAL_TYPES = frozenset(
 _FIRST_PERSON = {cased for word in phrases("words", "own") for cased in (word, word.capitalize()) if word < "\u2e80"}
 _UNSPACED_FIRST_PERSON = re.compile("|".join(word for word in phrases("words", "own") if word >= "\u2e80"))
 _SAMPLE = 2000
+# Not a number that has a cell to itself and is too short for either, such as a row's.
+_PHONE_OR_DATE = re.compile(r"[0-9][^0-9,;\t\r\n]|[0-9]{5}| [0-9]{4}|[年０-９]")
 _WITHOUT_PUNCTUATION = str.maketrans(dict.fromkeys(",.;:!?()\"'’@[]<>*", " "))
 
 
@@ -26,8 +28,26 @@ class Scene:
         self.text, self.start, self.end = text, start, end
         self._starts, self.found = [span.start for span in found], found
         self._personal = [span for span in found if span.type in PERSONAL_TYPES]
-        self._personal_starts = [span.start for span in self._personal]
         self.is_every_name_wanted = is_every_name_wanted
+
+    def with_findings(self, more: Sequence[Span]) -> "Scene":
+        found = merge([*self.found, *more]) if more else None
+        return Scene(self.text, self.start, self.end, found, self.is_every_name_wanted) if found else self
+
+    @property
+    def has_personal_data(self) -> bool:
+        return bool(self._personal)
+
+    @cached_property
+    def has_numbers(self) -> bool:
+        """Whether a phone or a date may be among what has not been found."""
+        return bool(_PHONE_OR_DATE.search(self.rest))
+
+    @cached_property
+    def rest(self) -> str:
+        """Its text without the findings. In an export that is little, and often holds nothing more to find."""
+        ends, text = [self.start, *[span.end for span in self.found]], self.text
+        return "\n".join([text[end:start] for end, start in zip(ends, [*self._starts, self.end], strict=True)])
 
     def is_taken(self, start: int, end: int) -> bool:
         before = bisect_left(self._starts, end) - 1
@@ -42,7 +62,7 @@ class Scene:
         """How close the nearest other personal data is."""
         if not self._personal:
             return "none"
-        following = bisect_left(self._personal_starts, end)
+        following = bisect_left(self._personal, (end,))
         gaps = [span.start - end for span in self._personal[following : following + 1]]
         gaps += [start - span.end for span in self._personal[max(following - 1, 0) : following]]
         return "beside" if min(gaps) < 8 else "near" if min(gaps) < 80 else "far"
