@@ -7,6 +7,7 @@ COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY src src
 RUN python -m venv /opt/maskwire \
     && /opt/maskwire/bin/pip install --no-cache-dir --constraint constraints.txt ".[ocr${EXTRAS:+,$EXTRAS}]" \
+    && /opt/maskwire/bin/python -c "from maskwire.library import warm_up; warm_up()" \
     && mkdir -p /opt/models/maskwire \
     && if [ "$EXTRAS" = ner ]; then /opt/maskwire/bin/maskwire models pull; fi
 

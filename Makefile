@@ -43,6 +43,7 @@ $(BIN)/pip:
 
 .venv/.base: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) .
+	$(BIN)/python -m compileall -q src
 	@touch $@
 
 .venv/.%: .venv/.base

@@ -20,6 +20,7 @@ from maskwire.admin.routes import Admin
 from maskwire.admin.siblings import Meeting, Siblings
 from maskwire.errors import MaskwireError
 from maskwire.files import kept_secret, state_folder
+from maskwire.library import warm_up
 from maskwire.proxy.pipeline import Pipeline
 from maskwire.proxy.relay import Relay, log_fault
 from maskwire.proxy.upstream import Upstreams
@@ -30,7 +31,6 @@ from maskwire.stores.store import Store
 log = logging.getLogger("maskwire")
 SWEEP_SECONDS = 30
 SHUTDOWN_SECONDS = 600
-WARM_UP = "Dear Ms Example of 1 Mill Road, your password is Example1Example, as in Example1Ex"
 MASKING_IS_OFF = "MASKING IS OFF: requests go to the provider as they came. `maskwire on` ends this"
 # The socket, the store and the workers are set up with these, so a reload leaves them alone.
 FIXED_AT_START = (
@@ -180,8 +180,7 @@ class App:
         return self._serve_with(pipeline)
 
     def _warm_up(self) -> None:
-        """Word lists and the rules for addresses load at first use, which would otherwise stall the first request."""
-        self._served.relay.pipeline.reader.detect(WARM_UP)
+        warm_up(self._served.relay.pipeline.reader)
         with suppress(AttributeError, OSError, TypeError):  # only glibc keeps the 25 MB that loading has freed
             ctypes.CDLL(None).malloc_trim(0)
 

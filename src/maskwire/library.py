@@ -16,6 +16,7 @@ from maskwire.detect.judges.secret_values import is_secret
 from maskwire.detect.judges.wordiness import looks_generated
 from maskwire.detect.labels.kinds import SECRET_KINDS, Kind
 from maskwire.detect.literals import Keywords, KnownValues
+from maskwire.detect.names.lexicon import load_dictionaries
 from maskwire.detect.spans import Recogniser, Span, merge
 from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError, SettingsError
@@ -34,6 +35,7 @@ from maskwire.masking.watchlist import Watchlist
 from maskwire.settings import MaskingSettings, validated
 
 UserDetector = Callable[[str], Iterable[Sequence[Any]]]
+_SAMPLE = "Dear Ms Example of 1 Mill Road, your password is Example1Example, as in Example1Ex"
 
 
 def _secrets_in(path: Path) -> Iterator[str]:
@@ -97,6 +99,12 @@ def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = (), secr
         model = model_names(settings.ner_model)
     detector = Detector(settings.detected, settings.regions, recognisers, settings.allow, settings.fields, model)
     return Reader(detector, settings.types, settings.cache_mb << 20, model)
+
+
+def warm_up(reader: Reader | None = None) -> None:
+    """Word lists and the rules for addresses load at first use, which would otherwise stall a request."""
+    (reader or make_reader(MaskingSettings())).detect(_SAMPLE)
+    load_dictionaries()
 
 
 def make_policy(settings: MaskingSettings, digests: Digests, most_stable_values: int = 0) -> Policy:

@@ -45,7 +45,8 @@ def _parts(entities: frozenset[str], regions: frozenset[str], own_labels: frozen
     fields = Fields(types, dict(own_labels))
     surroundings = None if types.isdisjoint(("PERSON", "ADDRESS")) else Surroundings(types, "PERSON" in entities)
     signals = [*fields.signals, *(surroundings.signals if surroundings else ())]
-    return _Parts(Scanner([*filter(wanted, (*RULES, ENCODED_FILE)), ESCAPED, *ENCODED], signals), fields, surroundings)
+    rules = [*filter(wanted, (*RULES, ENCODED_FILE)), ESCAPED, *ENCODED]
+    return _Parts(Scanner(rules, signals, is_users=bool(own_labels)), fields, surroundings)
 
 
 class Detector:

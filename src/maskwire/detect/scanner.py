@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import hyperscan
 
 from maskwire.detect.blobs import BLANKED, without_blobs
+from maskwire.detect.precomputed import precomputed
 from maskwire.detect.rule import Rule, Signal
 from maskwire.detect.spans import Span
 
@@ -65,24 +66,36 @@ def _compile(triggers: Sequence[_Trigger]) -> hyperscan.Database:
     return database
 
 
-class _Pass:
+def _compile_once(triggers: Sequence[_Trigger]) -> hyperscan.Database:
+    engine = _compile([_Trigger("a", 0)]).info()  # its version, and what it needs of the processor
+    compiled = precomputed(ascii((engine, triggers)).encode(), lambda: hyperscan.dumpb(_compile(triggers)))
+    return hyperscan.loadb(compiled, hyperscan.HS_MODE_BLOCK)
+
+
+class _Pass(NamedTuple):
     """One run of Hyperscan over a block. With a clue, it begins shortly before the first place that shows it."""
 
-    def __init__(self, triggers: Sequence[_Trigger], clue: str = "", is_on_words: bool = False) -> None:
-        self.triggers, self.is_on_words = _compile(triggers), is_on_words
-        self.clue = _compile([_Trigger(clue, 0, hyperscan.HS_FLAG_SINGLEMATCH)]) if clue else None
+    triggers: hyperscan.Database
+    clue: hyperscan.Database | None = None
+    is_on_words: bool = False
 
 
-def _passes(sources: Sequence[Rule | Signal]) -> list[_Pass]:
+def _passes(sources: Sequence[Rule | Signal], is_users: bool) -> list[_Pass]:
     by_clue, on_words = dict[str, list[_Trigger]](), list[_Trigger]()
     for index, source in enumerate(sources):
         for pattern in source.on_text if isinstance(source, Signal) else (source.trigger,):
             by_clue.setdefault(source.clue, []).append(_Trigger(pattern, index))
         if isinstance(source, Signal):
             on_words += (_Trigger(pattern, index) for pattern in source.on_words)
+    compiled = _compile if is_users else _compile_once
+
+    def new_pass(triggers: list[_Trigger], clue: str = "") -> _Pass:
+        first_clue = compiled([_Trigger(clue, 0, hyperscan.HS_FLAG_SINGLEMATCH)]) if clue else None
+        return _Pass(compiled(triggers), first_clue, triggers is on_words)
+
     with ThreadPoolExecutor(2) as pool:  # compiling takes half a second, and releases the interpreter
-        compiling = [pool.submit(_Pass, triggers, clue) for clue, triggers in sorted(by_clue.items())]
-        compiling += [pool.submit(_Pass, on_words, is_on_words=True)] if on_words else []
+        compiling = [pool.submit(new_pass, triggers, clue) for clue, triggers in sorted(by_clue.items())]
+        compiling += [pool.submit(new_pass, on_words)] if on_words else []
     return [each.result() for each in compiling]
 
 
@@ -119,9 +132,11 @@ class _Hits:
 
 
 class Scanner:
-    def __init__(self, rules: Sequence[Rule], signals: Sequence[Signal] = ()) -> None:
+    """With `is_users`, some triggers come from the user's settings, so none is written to the disk."""
+
+    def __init__(self, rules: Sequence[Rule], signals: Sequence[Signal] = (), is_users: bool = False) -> None:
         self._sources: list[Rule | Signal] = [*rules, *signals]
-        self._passes = _passes(self._sources)
+        self._passes = _passes(self._sources, is_users)
         self._threads = threading.local()
 
     def scan(self, text: str) -> Scan:

@@ -18,7 +18,8 @@ def listed(*keys: str) -> str:
     return f"(?i:{'|'.join(re.escape(word) for word in sorted(words, key=lambda word: (-len(word), word)))})"
 
 
-LETTER = r"[^\W\d_\u2e80-\uffffºª]"
+# Latin, Greek and Cyrillic.
+LETTER = r"[A-Za-zÀ-ÖØ-öø-\u02af\u0386-\u052f\u1e00-\u1eff]"
 WORD = rf"{LETTER}(?:{LETTER}|(?:['’-]|\.-){LETTER})*+"
 CAPITALISED = rf"(?![a-zß-ÿά-ώа-я]){WORD}"
 LINK = rf"{listed('link')}(?= )"

@@ -15,10 +15,12 @@ from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
 from typing import Any, NamedTuple
+from zlib import adler32, crc32
 
 import msgspec
 
 from maskwire.detect.labels.vocabulary import by_language, keys_of, phrases, without_accents
+from maskwire.detect.precomputed import precomputed
 
 _LATIN_LOCALES = "cs da de de-at de-ch en es es-mx et fi fr hr hu is it nl nl-be no pl pt pt-br sk sv tr az".split()
 _FAKER_LOCALES = """
@@ -56,47 +58,76 @@ def _plain_words(names: Iterable[str]) -> set[str]:
     return set(without_accents("\n".join(names)).lower().split())
 
 
-@cache
-def names_of(*locales: str) -> Names:
+def _mimesis_file(locale: str) -> bytes:
+    return _data_of("mimesis", f"datasets/{locale}/person.json")
+
+
+def _mimesis_names(locales: Iterable[str]) -> Names:
     found = Names(Counter(), Counter())
-    for locale in locales:
-        lists = json.loads(_data_of("mimesis", f"datasets/{locale}/person.json"))
+    for lists in map(json.loads, map(_mimesis_file, locales)):
         for counts, key in ((found.given, "names"), (found.family, "surnames")):
             counts.update(_plain_words(_flat(lists.get(key, ()))))
     return found
 
 
 @cache
+def names_of(locale: str) -> Names:
+    return _mimesis_names([locale])
+
+
+@cache
 def latin_names() -> Names:
-    found = names_of(*_LATIN_LOCALES)
-    for locale in _FAKER_LOCALES:
-        lists = import_module(f"faker.providers.person.{locale}").Provider
-        found.given.update(_plain_words(lists.first_names))
-        found.family.update(_plain_words(lists.last_names))
-    return found
+    def build() -> bytes:
+        found = _mimesis_names(_LATIN_LOCALES)
+        for locale in _FAKER_LOCALES:
+            lists = import_module(f"faker.providers.person.{locale}").Provider
+            found.given.update(_plain_words(lists.first_names))
+            found.family.update(_plain_words(lists.last_names))
+        return msgspec.msgpack.encode(found)
+
+    files = [_data_of("faker", f"providers/person/{locale}/__init__.py") for locale in _FAKER_LOCALES]
+    files += map(_mimesis_file, _LATIN_LOCALES)
+    return Names(*map(Counter, msgspec.msgpack.decode(precomputed(b"".join(files), build))))
+
+
+def _dictionary_file(language: str) -> bytes:
+    return _data_of("spellchecker", f"resources/{language}.json.gz")
 
 
 def dictionary_counts(language: str) -> dict[str, int]:
-    packed = _data_of("spellchecker", f"resources/{language}.json.gz")
-    return msgspec.json.decode(gzip.decompress(packed), type=dict[str, int])
+    return msgspec.json.decode(gzip.decompress(_dictionary_file(language)), type=dict[str, int])
+
+
+def _key(word: str) -> int:
+    """Two checksums, which leave the last bits free."""
+    spelled = word.encode(errors="surrogatepass")
+    return (crc32(spelled) << 16 | adler32(spelled) >> 16) << _BAND_BITS
 
 
 @cache
 def _dictionary(language: str) -> "array[int]":
-    """Each word's hash with its band in the last bits. A set of the words would take ten times the memory."""
-    counts = dictionary_counts(language)
-    entries = [
-        hash(word) >> _BAND_BITS << _BAND_BITS | 1 + bisect_right(_BANDS, count) for word, count in counts.items()
-    ]
-    return array("q", sorted(entries))
+    """Each word's key with its band in the last bits. A set of the words would take ten times the memory."""
+
+    def build() -> bytes:
+        entries = (_key(word) | 1 + bisect_right(_BANDS, count) for word, count in dictionary_counts(language).items())
+        return array("q", sorted(entries)).tobytes()
+
+    return array("q", precomputed(_dictionary_file(language), build))
+
+
+def load_dictionaries() -> None:
+    """Building one takes half a second, which the first request in its language should not have to wait for."""
+    for language in _common_words():
+        _dictionary(language)
 
 
 @lru_cache(maxsize=20_000)
 def commonness(word: str, language: str = "en") -> int:
     """From 0, for a lower-case word that the language's dictionary lacks, to 5."""
-    entries, key = _dictionary(language), hash(word) >> _BAND_BITS
-    place = bisect_left(entries, key << _BAND_BITS)
-    return entries[place] % (1 << _BAND_BITS) if place < len(entries) and entries[place] >> _BAND_BITS == key else 0
+    entries, key = _dictionary(language), _key(word)
+    place = bisect_left(entries, key)
+    band = entries[place] - key if place < len(entries) else 0
+    return band if band < 1 << _BAND_BITS else 0
 
 
 @cache
