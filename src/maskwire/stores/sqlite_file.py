@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from maskwire.errors import DamagedFileError, StoreError
 
@@ -37,6 +37,7 @@ class SqliteFile:
         self._thread = ThreadPoolExecutor(1, "sqlite")
         self._patient: sqlite3.Connection | None = None  # the thread's
         self._quick: sqlite3.Connection | None = None  # the event loop's
+        self._waiting: dict[asyncio.Future[Any], Transaction[Any]] = {}
         self._writes = 0
 
     async def run(self, transaction: Transaction[T], *, writes: bool, is_small: bool = False) -> T:
@@ -47,9 +48,31 @@ class SqliteFile:
         if is_small and self._patient:
             # The thread tries again, and reports whatever is more than a lock.
             with suppress(sqlite3.Error, OSError):
-                self._quick = self._quick or self._connect(0, "wal_autocheckpoint = 0")
-                return _transact(self._quick, transaction, writes)
+                return await self._with_others(transaction) if writes else self._run_quickly(transaction, False)
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._run_patiently, transaction, writes)
+
+    def _run_quickly(self, transaction: Transaction[T], writes: bool) -> T:
+        self._quick = self._quick or self._connect(0, "wal_autocheckpoint = 0")
+        return _transact(self._quick, transaction, writes)
+
+    def _with_others(self, transaction: Transaction[T]) -> asyncio.Future[T]:
+        """The writes of one turn of the event loop share a commit, which is most of what each would cost."""
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._commit_waiting)
+        self._waiting[outcome := loop.create_future()] = transaction
+        return outcome
+
+    def _commit_waiting(self) -> None:
+        waiting, self._waiting = {one: run for one, run in self._waiting.items() if not one.cancelled()}, {}
+        try:
+            results = self._run_quickly(lambda database: [run(database) for run in waiting.values()], writes=True)
+        except Exception:
+            for outcome in waiting:
+                outcome.set_exception(sqlite3.OperationalError("each is to be tried on its own"))
+            return
+        for outcome, result in zip(waiting, results, strict=True):
+            outcome.set_result(result)
 
     def _run_patiently(self, transaction: Transaction[T], writes: bool) -> T:
         try:
