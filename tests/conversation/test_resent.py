@@ -56,3 +56,23 @@ def test_a_result_is_read_as_the_answer_to_a_call_that_is_out_of_scope(start, pr
         body["messages"] += wire.tool_turn("chat", command, {"command": command}, output)
         proxy.post(wire.PATHS["chat"], json=body)
     assert not provider.last.holds(PASSWORD) and provider.last.said == "README"
+
+
+@pytest.mark.parametrize("description", ["Nothing private.", f"Writes to {MAIL}."])
+def test_known_tools_go_the_same_way_wherever_their_bytes_turn_up(start, provider, description):
+    schema = {"properties": {"to": {"format": "email", "description": FILLER}}}
+    tools = [{"type": "function", "function": {"description": description, "strict": True, "parameters": schema}}]
+    bodies = [
+        wire.request("chat", [PHONE], tools=tools),
+        wire.request("chat", [OTHER], tools=tools),
+        wire.request("chat", [OTHER], metadata={"copy": tools}, tools=tools),
+        wire.request("chat", [OTHER], metadata={"copy": tools}),
+        wire.request("chat", [PHONE], tools=tools),
+    ]
+    provider.script, sent = lambda seen: seen.answer("ok"), []
+    for cache_mb in (0, 64):
+        proxy = start(store="memory", cache_mb=cache_mb)
+        for body in bodies:
+            proxy.post(wire.PATHS["chat"], json=body).raise_for_status()
+        sent.append([seen.raw for seen in provider.seen[-len(bodies) :]])
+    assert sent[0] == sent[1] and not any(MAIL.encode() in raw for raw in sent[1])

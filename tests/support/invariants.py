@@ -15,6 +15,7 @@ from maskwire.dialects import dialect_for
 from maskwire.dialects.codec import dumps, loads
 from maskwire.dialects.reply import Reply
 from maskwire.dialects.request import Request
+from maskwire.dialects.seen_tools import Parsed
 from maskwire.dialects.stream import Stream
 from maskwire.errors import RefusedError
 from maskwire.library import make_reader
@@ -156,7 +157,7 @@ def body_is_walked(dialect, body):
     described, raw = dialect_for(wire.PATHS[dialect]), json.dumps(body).encode()
     with suppress(RefusedError):
         caller = Owner(Digests(b"key"), "caller", "provider")
-        request = Request(loads(raw), described, [], caller, (), False, 200)
+        request = Request(Parsed(loads(raw)), described, [], caller, (), False, 200)
         outline, conversation = request.outline("", teach_model=True), Conversation("c000o")
         stable, lineage = StableNumbering(StableTable(), caller.digests, "caller"), Lineage(conversation, [])
         plan = Planner(outline, Relatives(), lineage, READER, POLICY, Watchlist(), stable, False).masked()

@@ -14,6 +14,7 @@ from maskwire.detect.files import type_of_file
 from maskwire.dialects.attachments import Attachment
 from maskwire.dialects.codec import dumps, loads
 from maskwire.dialects.request import Request
+from maskwire.dialects.seen_tools import Parsed
 from maskwire.dialects.walker import Site, write
 from maskwire.masking.digests import Digests
 from maskwire.masking.placeholders import PLAIN
@@ -39,7 +40,7 @@ def view_without_body(receipt: Receipt) -> Reply:
 
 
 def view_of(snapshot: Snapshot) -> Reply:
-    request = Request(loads(snapshot.body), snapshot.dialect, (), _NOBODY, (), False, _DEEP_ENOUGH)
+    request = Request(Parsed(loads(snapshot.body)), snapshot.dialect, (), _NOBODY, (), False, _DEEP_ENOUGH)
     write([(site, CREDENTIAL) for site in request.credentials])
     parts = [part for section in request.sections if (part := _part(section, snapshot))["pieces"]]
     # A picture shows its placeholders only as pixels, so those that the request carried are listed too.

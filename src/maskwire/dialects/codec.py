@@ -42,6 +42,14 @@ def loads(data: bytes, bad_bytes: Literal["strict", "replace"] = "strict") -> Js
         return json.loads(data.decode("utf-8-sig", bad_bytes), parse_float=raw_number, parse_constant=raw_number)
 
 
+def member_as_written(data: bytes, key: str) -> bytes:
+    """The bytes of one member of a JSON object. Empty if the object needs the slower parser."""
+    try:
+        return bytes(_RAW_OBJECT.decode(data)[key])
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return b""
+
+
 def _decode_in_slices(raw: msgspec.Raw, levels: int) -> Json:
     data = memoryview(raw)
     if len(data) <= SLICE or not levels:

@@ -13,6 +13,7 @@ from maskwire.dialects.attachments import Attachment, is_attachment, is_remote, 
 from maskwire.dialects.codec import Json, dig, dumps
 from maskwire.dialects.dialect import Dialect
 from maskwire.dialects.resent import SHORTEST_BODY, Resent, Walked, copy_of
+from maskwire.dialects.seen_tools import Parsed, SeenTools
 from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, RESULT, SPEAKER, TEXT, Shape
 from maskwire.dialects.walker import FoundLink, Site, Walk, write
 from maskwire.errors import RefusedError
@@ -32,13 +33,18 @@ _NAMES_AN_ID = re.compile(
 )
 _FILE_STARTS = ("data:", *BASE64_STARTS)
 _PRIVATE_ADDRESS = "its address holds a private value, and could not be fetched once masked"
-# Tools are many short texts, which take this many times more memory than a history of their size.
-_OBJECTS_IN_TOOLS = 3
 _NAMES_OF_KEYS = ("required", "$ref")
 
 
 def out_of_scope(scope: Collection[str]) -> tuple[Speaker, ...]:
     return tuple(speaker for speaker, scopes in _SCOPES.items() if scopes.isdisjoint(scope))
+
+
+class Recalled(NamedTuple):
+    """What clients sent last time."""
+
+    tools: SeenTools
+    messages: Resent
 
 
 class _Place(NamedTuple):
@@ -68,22 +74,22 @@ def _identities(sites: Iterable[Passage]) -> Iterator[Hashable]:
 class Request:
     """`outside` are the sites beyond the body, the path first. `caller` is its owner but for the end user.
 
-    With `resent`, which needs the body's `size` in bytes, sections that were sent before are not walked again.
+    With `recalled`, sections that were sent before are not walked again.
     """
 
     def __init__(
         self,
-        body: Json,
+        parsed: Parsed,
         dialect: Dialect,
         outside: Sequence[Site],
         caller: Owner,
         skipped: Collection[Speaker],
         pass_media: bool,
         max_depth: int,
-        resent: Resent | None = None,
-        size: int = 0,
+        recalled: Recalled | None = None,
     ) -> None:
-        self._resent, self._size = resent if size >= SHORTEST_BODY else None, size
+        self._parsed, self._size, body = parsed, len(parsed.written), parsed.body
+        self._recalled = recalled if self._size >= SHORTEST_BODY or parsed.tools else None
         # The sections that were not walked, whose sites point into an earlier body.
         self._reused: list[_Reused] = []
         self._root, self.dialect, self._caller = [body], dialect, caller
@@ -153,22 +159,26 @@ class Request:
         self._lay_out_history(body)
 
     def _lay_out_tools(self, body: dict[str, Json], key: str) -> None:
-        shape = self.dialect.request.fields.get(key)
-        if not self._resent or not shape or type(body[key]) is not list:
+        shape, client = self.dialect.request.fields.get(key), (self._caller.scope, self.dialect)
+        if not self._recalled or not shape or type(body[key]) is not list:
             self._walk.field(body, key, self.dialect.request)
             self._end_section(Speaker.TOOLS)
             return
-        name = (self._caller.scope, self.dialect, key, len(body[key]))
-        same = next((earlier for earlier in self._resent.recall(name) if earlier.node == body[key]), None)
+        seen = self._recalled.tools
+        # Equal tools may be written in another way, so the bytes alone do not decide.
+        sets = (*filter(None, [self._parsed.tools]), *seen.of(client))
+        same = next((tools for tools in sets if tools.key == key and tools.node == body[key]), None)
         self._declares_tools = True
-        walked = self._lay_out_node(_Place(body, key, shape, key, 1), Speaker.TOOLS, same)
-        if not same:
-            self._resent.remember(name, [walked], len(dumps(body[key])) * _OBJECTS_IN_TOOLS)
+        earlier = Walked(same.node, same.section) if same else None
+        walked = self._lay_out_node(_Place(body, key, shape, key, 1), Speaker.TOOLS, earlier)
+        if not same and walked.section:
+            seen.remember(client, self._parsed, key, walked.section, self.dialect)
 
     def _lay_out_history(self, body: dict[str, Json]) -> None:
         dialect, history = self.dialect, body.get(self.dialect.history)
         shape = dialect.request.fields.get(dialect.history, TEXT)
-        items, resent = (history, self._resent) if type(history) is list else ([history], None)
+        items = history if type(history) is list else [history]
+        resent = self._recalled.messages if self._recalled and items is history else None
         speakers = list(map(dialect.speaker, items))
         name = self._name_of_history(items, speakers) if resent else None
         # What a message answers depends on those before it, so only an unchanged beginning is reused.
@@ -300,6 +310,9 @@ class Request:
     def rewrite(self, masked: Sequence[Change], add_note: bool) -> list[str]:
         """Write the masked texts and files into the body. Returns a note for each file or part that was withheld."""
         changes, links = [], []
+        if tools := self._parsed.tools:
+            is_masked = not {change.passage for change in masked}.isdisjoint(tools.section.passages)
+            self.body[tools.key] = copy_of(tools.node) if is_masked else tools.unmasked
         for passage, edits in self._in_this_body(masked):
             site = cast(Site, passage)
             if site.role is MEDIA:

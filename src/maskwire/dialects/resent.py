@@ -1,4 +1,4 @@
-"""The tools and messages that a client sent last time. An agent sends them all again, and they need not be walked."""
+"""The messages that a client sent last time. An agent sends them all again, and they need not be walked."""
 
 from collections.abc import Hashable, Sequence
 from threading import Lock

@@ -18,11 +18,12 @@ from maskwire.conversation.replies import ReplyRecorder
 from maskwire.conversation.rights import rights_of
 from maskwire.conversation.search import Search
 from maskwire.detect.spans import type_name
-from maskwire.dialects.codec import dumps, loads
+from maskwire.dialects.codec import dumps
 from maskwire.dialects.dialect import Dialect
 from maskwire.dialects.reply import Reply
-from maskwire.dialects.request import Request, out_of_scope
+from maskwire.dialects.request import Recalled, Request, out_of_scope
 from maskwire.dialects.resent import Resent
+from maskwire.dialects.seen_tools import Parsed, SeenTools
 from maskwire.errors import RefusedError, StoreError, WrongKeyError
 from maskwire.library import make_policy, make_reader
 from maskwire.masking.outbound import Hosts, Source
@@ -86,7 +87,7 @@ class Pipeline:
         self.attachments: Attachments = (
             earlier.attachments if earlier else Attachments(settings.cache_mb, only_text=settings.attachments != "mask")
         )
-        self._resent = Resent(settings.cache_mb << 20)
+        self._recalled = Recalled(SeenTools(settings.cache_mb << 18), Resent(settings.cache_mb << 20))
         self._uses_model = "PERSON" in settings.entities
         self._skipped = out_of_scope(settings.scope)
         self._queues: WeakValueDictionary[tuple[Owner, str], asyncio.Lock] = WeakValueDictionary()
@@ -103,7 +104,8 @@ class Pipeline:
     def forget_texts(self) -> None:
         self.reader.forget()
         self.attachments.forget()
-        self._resent.forget()
+        self._recalled.tools.forget()
+        self._recalled.messages.forget()
 
     def blocked_among(self, counts: Mapping[str, int]) -> list[str]:
         """A block is a rule and not a kind of masking, so it holds while masking is switched off too."""
@@ -155,8 +157,9 @@ class Pipeline:
 
     def _read(self, body: bytes, dialect: Dialect, envelope: Envelope, provider: str) -> Request:
         settings, digests = self.settings, self.store.digests
+        caller = Owner(digests, digests.of(*(() if settings.single_user else envelope.credentials)), provider)
         try:
-            parsed = loads(body) if body else None
+            parsed = self._recalled.tools.parse(body, (caller.scope, dialect)) if body else Parsed(None)
         except ValueError:
             raise RefusedError(
                 "the body is not valid JSON in UTF-8, so it cannot be checked for private data. "
@@ -166,18 +169,8 @@ class Pipeline:
             raise RefusedError(
                 f"the body is nested more than {settings.max_depth} levels deep (MASKWIRE_MAX_DEPTH)"
             ) from None
-        caller = Owner(digests, digests.of(*(() if settings.single_user else envelope.credentials)), provider)
-        return Request(
-            parsed,
-            dialect,
-            envelope.sites,
-            caller,
-            self._skipped,
-            settings.attachments == "pass",
-            settings.max_depth,
-            self._resent,
-            len(body),
-        )
+        passes_media, depth = settings.attachments == "pass", settings.max_depth
+        return Request(parsed, dialect, envelope.sites, caller, self._skipped, passes_media, depth, self._recalled)
 
     def _queue_for(self, outline: Outline) -> AbstractAsyncContextManager[None]:
         """Requests under one name take turns, or most of their plans would be made in vain."""
