@@ -5,7 +5,7 @@ therefore be put back at any depth of quoting, and the model does the quoting it
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 import msgspec
@@ -46,6 +46,8 @@ _STRUCTURE = " ,:[]{}+"
 
 _JSON_START = re.compile(r"[\s\ufeff]{0,200}(?:\{\s*\"|\[\s*[\[{\"0-9-])")
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?(?=(?:\s|\\+[nrt]){0,200}[,\]}])")
+# What may be a JSON number, although the finding took in some of the punctuation around it.
+_DIGITS = re.compile(r"[ ,:\[-]*+([0-9][0-9.eE+-]*+)[ ,\]}]*+")
 _AFTER_KEY = re.compile(r'(\\*")\s*:\s*\Z')
 _AFTER_PUNCTUATION = re.compile(r"[:,\[]\s*\Z")
 _ESCAPED = re.compile(r"\\.", re.DOTALL)
@@ -106,28 +108,28 @@ class _Numbers:
         return Cut(start, number.end(), Value(kind, number[0], Form.NUMBER), rule, quote) if quote else None
 
 
-def cut(text: str, spans: Iterable[Span]) -> list[Cut]:
+def cut(text: str, spans: Sequence[Span]) -> list[Cut]:
     """`spans` are in order and do not overlap."""
-    cuts: list[Cut] = []
-    numbers = _Numbers(text) if '"' in text or "[" in text else None
-    has_escapes = "\\" in text
-    done = 0
+    may_be_json, has_escapes = '"' in text or "[" in text, "\\" in text
+    if not may_be_json and not has_escapes:
+        cuts = [Cut(start, end, Value(kind, text[start:end]), rule) for start, end, kind, rule in spans]
+        if not _NEEDS_SPLIT.search("".join([piece.value.text for piece in cuts])):
+            return cuts
+    cuts, numbers, done = [], _Numbers(text) if may_be_json else None, 0
     for start, end, kind, rule in spans:
         if end <= done:
             continue
         start = max(start, done)
-        value = text[start:end]
-        if numbers and value[0].isdigit() and value[-1].isdigit():
-            number = numbers.cut(start, kind, rule, done)
-            if number and number.end >= end:
+        is_split = _NEEDS_SPLIT.search(text, start, end) or (has_escapes and "\\" in text[max(start - 5, 0) : start])
+        for first, last in _fragments(text, start, end) if is_split else [(start, end)]:
+            digits = numbers and _DIGITS.fullmatch(text, first, last)
+            number = numbers.cut(digits.start(1), kind, rule, done) if numbers and digits else None
+            if number and digits and number.end >= digits.end(1):
                 cuts.append(number)
                 done = number.end
-                continue
-        if _NEEDS_SPLIT.search(value) or (has_escapes and "\\" in text[max(start - 5, 0) : start]):
-            for a, b in _fragments(text, start, end):
-                cuts += _around_escapes(Cut(a, b, Value(kind, text[a:b]), rule))
-        else:
-            cuts.append(Cut(start, end, Value(kind, value), rule))
+            else:
+                whole = Cut(first, last, Value(kind, text[first:last]), rule)
+                cuts += _around_escapes(whole) if is_split else [whole]
     return cuts
 
 

@@ -1,7 +1,8 @@
 """Giving out placeholders. The table is only read: what is new collects in `additions`, to be stored first."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
 from maskwire.masking.placeholders import number_of
 from maskwire.masking.table import Additions, Table
@@ -32,6 +33,11 @@ class Numbering:
     def meaning(self, placeholder: str) -> Value | None:
         return self.additions.entries.get(placeholder) or self.table.entries.get(placeholder)
 
+    def meanings(self, placeholders: Collection[str]) -> Iterator[Value]:
+        """Of those that have one."""
+        found = chain(map(self.additions.entries.get, placeholders), map(self.table.entries.get, placeholders))
+        return filter(None, found)
+
     def is_doubtful(self, placeholder: str) -> bool:
         return placeholder in self._doubtful or placeholder in self.table.doubtful
 
@@ -40,19 +46,19 @@ class Numbering:
 
     def placeholder_for(self, value: Value, rule: str) -> str:
         """The value's placeholder. A new value takes the lowest free number of its type, or a far one."""
-        given = self._placeholders.get(value) or self.table.placeholders.get(value)
-        if given and given not in self._doubtful and given not in self.table.doubtful:
+        table, additions, kind = self.table, self.additions, value.type
+        given = self._placeholders.get(value) or table.placeholders.get(value)
+        if given and given not in self._doubtful and given not in table.doubtful:
             return given
-        kind = value.type
-        if given or self.table.numbers_far or self.additions.numbers_far:
+        if given or table.numbers_far or additions.numbers_far:
             upcoming, number = self._next_far, self._next_far.get(kind) or secrets.choice(FAR_NUMBERS)
         else:
-            upcoming, number = self._next_small, self._next_small.get(kind) or self.table.lowest_free_number(kind)
+            upcoming, number = self._next_small, self._next_small.get(kind) or table.lowest_free_number(kind)
         while not self._is_free(placeholder := f"<{kind}_{number}>"):
             number += 1
         upcoming[kind] = number + 1
-        self.additions.entries[placeholder], self._placeholders[value] = value, placeholder
-        self.additions.rules[placeholder] = rule
+        additions.entries[placeholder], additions.rules[placeholder] = value, rule
+        self._placeholders[value] = placeholder
         return placeholder
 
     def _is_free(self, placeholder: str) -> bool:

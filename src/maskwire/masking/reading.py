@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
+from operator import attrgetter
 from sys import getsizeof
 from typing import NamedTuple
 
@@ -37,6 +38,10 @@ def _not_within(spans: Sequence[Span], covers: list[Span]) -> list[Span]:
     return [span for span in spans if (at := bisect_left(ends, span.end)) == len(ends) or span.start < covers[at].start]
 
 
+def _covered(stretches: Sequence[Cut] | Sequence[Span]) -> int:
+    return sum(map(attrgetter("end"), stretches)) - sum(map(attrgetter("start"), stretches))
+
+
 def _search(text: str, unexplained: str, views: Sequence[View], known: Iterable[Searcher]) -> list[Span]:
     found: list[Span] = []
     # Where the findings are much of the text, most hits would be those findings again.
@@ -61,13 +66,9 @@ class Reading:
     def other_spellings(self) -> list[Spelling]:
         """The findings whole and decoded, where that is not how they were cut, and the parts of names."""
         text, cuts = self.text, self.cuts
-        spellings = [
-            Spelling(part, "PERSON", span.start)
-            for span in self.spans
-            if span.type == "PERSON"
-            for part in telling_parts(text[span.start : span.end])
-        ]
-        if not self.views and [(piece.start, piece.end) for piece in cuts] == [span[:2] for span in self.spans]:
+        names = {text[start:end]: start for start, end, kind, _ in reversed(self.spans) if kind == "PERSON"}
+        spellings = [Spelling(part, "PERSON", names[name]) for name in reversed(names) for part in telling_parts(name)]
+        if not self.views and _covered(cuts) == _covered(self.spans) and len(cuts) == len(self.spans):
             return spellings
         for start, end, kind, _ in self.spans:
             spellings.append(Spelling(whole := text[start:end], kind, start))
