@@ -10,6 +10,7 @@ run: .venv/.ocr ## Serve: make run UPSTREAM=openai
 	$(BIN)/maskwire serve --upstream '$(UPSTREAM)'
 
 test: .venv/.dev .venv/.ocr
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest -q --numprocesses=auto
 
 lint: .venv/.dev .venv/.ner .venv/.ocr

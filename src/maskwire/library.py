@@ -103,7 +103,7 @@ def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = (), secr
 
 def warm_up(reader: Reader | None = None) -> None:
     """Word lists and the rules for addresses load at first use, which would otherwise stall a request."""
-    (reader or make_reader(MaskingSettings())).detect(_SAMPLE)
+    (reader or make_reader(validated(MaskingSettings, {}))).detect(_SAMPLE)
     load_dictionaries()
 
 

@@ -81,7 +81,10 @@ class MaskingSettings(BaseModel):
     )
     secret_files: ListOf[UserPath] = Field((), description=".env files whose secret values are masked everywhere")
     guardian: bool = Field(False, description="Withhold what users disclose about themselves and their family")
-    ner_model: str = Field("dslim/bert-base-NER", description="The model for `person`: a Hugging Face name or a folder")
+    ner_model: str = Field(
+        "google-bert/bert-base-multilingual-cased",
+        description="The model for `person`: a Hugging Face name or a folder",
+    )
     max_values: int = Field(100_000, gt=0, description="Values in one conversation. A full table refuses new ones")
     cache_mb: int = Field(
         64,

@@ -112,7 +112,7 @@ class Planner:
             for index, edits in went.edits.items()
         ]
         held = {edit.placeholder for change in changes for edit in change.edits}
-        values = {*filter(None, map(draft.numbering.meaning, held)), *self._stable.used.values()}
+        values = {*draft.numbering.meanings(held), *self._stable.used.values()}
         counts = count_types(values) | (_count_withheld(changes) if "" in held else {})
         return self._finish(changes, has_note, counts, values, held - {""})
 

@@ -23,7 +23,7 @@ ESCAPE = re.compile(
     r"|[\uff03-\uff06\uff0a\uff0b\uff0d-\uff19\uff1d\uff20-\uff3a\uff3f\uff41-\uff5a\u3000\u00a0\u2009\u202f\u2010-\u2015\u2212]"
     r"|[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0a66-\u0a6f\u0ae6-\u0aef\u0b66-\u0b6f\u0be6-\u0bef]"
     r"|[\u0c66-\u0c6f\u0ce6-\u0cef\u0d66-\u0d6f\u0e50-\u0e59\u0ed0-\u0ed9\u0f20-\u0f29\u1040-\u1049\u17e0-\u17e9]"
-    rf"|{_COLOUR}|(?<=\w)\[\.\](?=\w)"
+    rf"|{_COLOUR}|(?<=\w)\[\.\](?=\w)|(?<=[０-９])[（）](?=[０-９])"
     rf"|{_QUOTED_PRINTABLE}"
     r"|[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u00ad]"
 )

@@ -36,14 +36,16 @@ class _Parts(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def _parts(entities: frozenset[str], regions: frozenset[str], own_labels: frozenset[tuple[str, str]]) -> _Parts:
+def _parts(
+    entities: frozenset[str], regions: frozenset[str], own_labels: frozenset[tuple[str, str]], guesses: bool
+) -> _Parts:
     types = frozenset(map(type_of_entity, entities))
 
     def wanted(rule: Rule) -> bool:
         return rule.type in types and (not rule.region or not regions or rule.region in regions)
 
     fields = Fields(types, dict(own_labels))
-    surroundings = None if types.isdisjoint(("PERSON", "ADDRESS")) else Surroundings(types, "PERSON" in entities)
+    surroundings = None if types.isdisjoint(("PERSON", "ADDRESS")) else Surroundings(types, guesses)
     signals = [*fields.signals, *(surroundings.signals if surroundings else ())]
     rules = [*filter(wanted, (*RULES, ENCODED_FILE)), ESCAPED, *ENCODED]
     return _Parts(Scanner(rules, signals, is_users=bool(own_labels)), fields, surroundings)
@@ -60,9 +62,10 @@ class Detector:
         allow: Collection[str] = (),
         own_labels: Mapping[str, str] | None = None,
         model: ModelNames | None = None,
+        guesses: bool = True,
     ) -> None:
         self._scanner, self.fields, self.surroundings = _parts(
-            frozenset(entities), frozenset(regions), frozenset((own_labels or {}).items())
+            frozenset(entities), frozenset(regions), frozenset((own_labels or {}).items()), guesses
         )
         self._recognisers, self._model = recognisers, model
         self.allowed = Allowed(allow)
@@ -116,7 +119,8 @@ class Detector:
         if self.surroundings:
             # A finding with no type only keeps its text from being taken for a name.
             taken = merge([*spans, *(Span(*header, "") for header in headers)])
-            spans += (span for span in self.surroundings.find(plain, taken, signals) if span.type)
+            spans += self.surroundings.find(plain, taken, signals)
+        spans = [span for span in spans if span.type]
         spans = self.not_allowed(text, spans) if spans else spans
         return [*spans, *self._hidden(text)] if self._hidden else spans
 

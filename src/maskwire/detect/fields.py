@@ -3,19 +3,22 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
+from itertools import compress
+from operator import not_
 from typing import NamedTuple
 
 from maskwire.detect.judges.code_or_data import is_in_statement_without_literal
-from maskwire.detect.judges.registry import JUDGES
+from maskwire.detect.judges.people import NAMES_A_THING
+from maskwire.detect.judges.registry import JUDGES, PLAIN_VALUES
 from maskwire.detect.judges.verdicts import NO_VALUE, Case
 from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.labels.kinds import Kind, Label
 from maskwire.detect.labels.meanings import Meanings
 from maskwire.detect.labels.signals import label_signals
 from maskwire.detect.layouts import LAYOUTS, TABLES, dialogue
-from maskwire.detect.layouts.slots import Mention, Page, Setting, Slot
+from maskwire.detect.layouts.slots import Column, Mention, Page, Setting, Slot, cell
 from maskwire.detect.rule import Range, Signal
-from maskwire.detect.spans import NearMiss, Span
+from maskwire.detect.spans import NearMiss, Span, spans_at
 
 _LONGEST_LEAD = 120
 _LONGEST_NAME = 100
@@ -132,13 +135,16 @@ class Fields:
         text: str,
         mention: Mention,
         layout: str,
-        slots: Iterable[Slot],
+        slots: Iterable[Slot | Column],
         spans: list[Span],
         misses: list[NearMiss] | None,
     ) -> bool:
         """Adds the values in these slots to `spans`, and says whether there were any."""
         before, was_found = len(spans), True
         for slot in slots:
+            if isinstance(slot, Column):
+                self._judge(text, mention, layout, self._without_plain_cells(text, slot, layout, spans), spans, misses)
+                continue
             if slot.follows and not was_found:
                 break
             was_found = False
@@ -154,7 +160,19 @@ class Fields:
                         break
                 elif misses is not None and verdict != NO_VALUE:
                     misses.append(NearMiss(slot.start, slot.end, label.type, _rule_name(label.kind, layout), verdict))
+                elif verdict == NAMES_A_THING and text[slot.start : slot.end].isalpha():
+                    spans.append(Span(slot.start, slot.end, ""))  # so that the classifier leaves it too
         return len(spans) > before
+
+    def _without_plain_cells(self, text: str, column: Column, layout: str, spans: list[Span]) -> list[Slot]:
+        """Adds to `spans` the cells that hold a value in its usual form, and returns the rest."""
+        label, cells = column.labels[0], column.cells
+        is_plain = PLAIN_VALUES.get(label.kind) if label.type in self._types and not label.is_weak else None
+        if is_plain:
+            verdicts, rule = [is_plain(text[start:end]) for start, end in cells], _rule_name(label.kind, layout)
+            spans += spans_at(compress(cells, verdicts), label.type, rule)
+            cells = list(compress(cells, map(not_, verdicts)))
+        return [cell(text, start, end, column.labels) for start, end in cells]
 
     def _mention_at(self, text: str, at: int) -> Mention | None:
         """The label that ends at `at`, or one character before."""

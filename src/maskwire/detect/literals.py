@@ -1,19 +1,22 @@
 """Exact strings: keywords, and values that were found once and must stay masked."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from maskwire.detect.automata import Automaton, GrowingAutomaton
 from maskwire.detect.names.lexicon import commonness, not_people
 from maskwire.detect.pieces import Pieces
+from maskwire.detect.rule import DIGITS_ALIKE
 from maskwire.detect.spans import Span
 
-SHORTEST_VALUE = 4
+SHORTEST_VALUE, _SHAPE_LENGTH = 4, 5
 _AFTER_ESCAPE = re.compile(r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\[\d\dm)|(?<=\[\dm)")
 _DEFAULT_PASSWORDS = frozenset(
     "mysql mongo mongodb postgresql rabbitmq minio keycloak elastic localhost changeit".split()
 )
 _SHORT_CODE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])\S{3}")
+_GROUPED_DIGITS = re.compile(r"[0-9]{1,4}[ ./-][0-9]")
 _PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,14}(?:[ _-][A-Za-z][a-z]{0,14})?|[0-9]{0,11}")
 
 
@@ -42,15 +45,16 @@ def _is_ordinary_word(value: str) -> bool:
 
 def is_worth_knowing(value: str, kind: str) -> bool:
     """Whether a repeat of the value could be told from chance."""
+    if len(value) >= SHORTEST_VALUE and kind not in ("SECRET", "FILE", "EMAIL"):
+        return True
     if kind == "SECRET" and value.isalpha() and _is_ordinary_word(value):
         return False  # masking `test` everywhere would ruin the text, and tell the provider the password
     if kind == "FILE":
         return False  # its rule finds every repeat
     if kind == "EMAIL" and "@" not in value[1:]:
         return False  # half of an address that was cut at an escape
-    return len(value) >= (2 if kind in ("PERSON", "ADDRESS") and not value.isdigit() else SHORTEST_VALUE) or bool(
-        _SHORT_CODE.match(value)
-    )
+    shortest = 2 if kind in ("PERSON", "ADDRESS") and not value.isdigit() else SHORTEST_VALUE
+    return len(value) >= shortest or bool(_SHORT_CODE.match(value))
 
 
 def _fold(text: str) -> str:
@@ -73,12 +77,24 @@ class Keywords:
                 yield Span(start, end, "KEYWORD", self._rule)
 
 
+def _anchor_of(value: str) -> str:
+    """What a text must hold if the value is to be in it. A zero stands for any digit."""
+    if "@" in value:
+        return "@"
+    if value[0] == "+":
+        return "+"
+    if value[:_SHAPE_LENGTH].encode("ascii", "replace").isdigit():
+        return "0" * len(value[:_SHAPE_LENGTH])
+    start = _GROUPED_DIGITS.match(value)
+    return start[0].encode().translate(DIGITS_ALIKE).decode() if start else ""
+
+
 class KnownValues:
     """A growing set of values, each with its type.
 
     Distinctive secrets are also found in pieces.
-    Addresses and international numbers have automata of their own, which are not even built until
-    a text holds an `@` or a `+` that no rule has explained.
+    Addresses, international numbers and each shape of other numbers have automata of their own. They are not even
+    built until a text holds an `@` or a `+` that no rule has explained, or digits in that shape.
     """
 
     __slots__ = ("_groups", "_pieces", "_rule", "types")
@@ -90,12 +106,12 @@ class KnownValues:
         self._pieces: Pieces | None = None
 
     def add(self, values: Iterable[tuple[str, str]]) -> None:
-        fresh: dict[str, list[str]] = {}
+        fresh = defaultdict[str, list[str]](list)
         types = self.types
         for value, kind in values:
             if value not in types and is_worth_knowing(value, kind):
                 types[value] = kind
-                fresh.setdefault("@" if "@" in value else "+" if value[0] == "+" else "", []).append(value)
+                fresh[_anchor_of(value)].append(value)
         for anchor, strings in fresh.items():
             if anchor not in self._groups:  # replaced, not changed: another thread may be searching
                 self._groups = self._groups | {anchor: GrowingAutomaton()}
@@ -106,8 +122,13 @@ class KnownValues:
 
     def find(self, text: str, unexplained: str | None = None) -> Iterator[Span]:
         """`unexplained` is what remains of the text when the rules' findings are taken out."""
+        shapes = b""
         for anchor, automaton in self._groups.items():
-            if anchor not in (text if unexplained is None else unexplained):
+            if anchor.startswith("0"):
+                shapes = shapes or text.encode("ascii", "replace").translate(DIGITS_ALIKE)
+                if anchor.encode() not in shapes:
+                    continue
+            elif anchor not in (text if unexplained is None else unexplained):
                 continue
             for start, value in automaton.find(text):
                 if counts_as_repeat(text, start, start + len(value), kind := self.types[value], value):

@@ -8,7 +8,7 @@ import binascii
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -115,7 +115,9 @@ _DUMP_LINE = re.compile(
     r"(?<![^\s\"])[0-9a-f]{7,8}:? (?P<bytes>(?:(?: ?[0-9a-f]{2}){2,16}+| +(?:[0-9a-f]{2}|\S)(?!\S))++)"
     r"(?: {2,}[|>]?(?P<characters>[^\n\x0b]{1,16}))?"
 )
-_BLOCK = 1024
+_DUMP_OFFSET = re.compile(r"0000[0-9a-f]{1,4}:? ")
+_ASCII_SPACES = bytes(byte for byte in range(128) if chr(byte).isspace())
+_BLOCK = 2048
 
 
 @lru_cache(maxsize=2)
@@ -130,7 +132,7 @@ def _views(text: str) -> list[_View]:
     ]
     if ", 0x" in plain:
         views += _from_hex(_without_spaces(plain, [byte.span(1) for byte in _BYTE_IN_CODE.finditer(plain)]))
-    lines = list(_DUMP_LINE.finditer(plain)) if "0000" in plain else []
+    lines = list(_DUMP_LINE.finditer(plain)) if _DUMP_OFFSET.search(plain) else []
     if len(lines) > 1:
         views.append(_without_spaces(plain, [line.span("characters") for line in lines if line["characters"]]))
         views.append(dumped := _without_spaces(plain, [line.span("bytes") for line in lines]))
@@ -141,30 +143,50 @@ def _views(text: str) -> list[_View]:
     return views
 
 
-def _without_spaces(text: str, stretches: Sequence[Range]) -> _View:
-    # Each character's offset is worked out only in the blocks where something was found.
-    blocks = [(at, min(at + _BLOCK, end)) for start, end in stretches for at in range(start, end, _BLOCK)]
-    squeezed = ["".join(text[start:end].split()) for start, end in blocks]
-    firsts = list(accumulate(map(len, squeezed), initial=0))
+class _Unspaced:
+    """Some stretches of a text, joined and without their white space."""
 
-    @lru_cache(maxsize=4)
-    def offsets(block: int) -> list[int]:
-        return [offset for word in _WORD.finditer(text, *blocks[block]) for offset in range(*word.span())]
+    def __init__(self, text: str, stretches: Sequence[Range]) -> None:
+        self._text = text
+        # Each character's offset is worked out only in the blocks where something was found.
+        self._blocks = [(at, min(at + _BLOCK, end)) for start, end in stretches for at in range(start, end, _BLOCK)]
+        self._squeezed = [_squeezed(text[start:end]) for start, end in self._blocks]
+        self._offsets: dict[int, list[int]] = {}
 
-    def locate(start: int, end: int) -> Iterator[Range]:
+    @cached_property
+    def _firsts(self) -> list[int]:
+        return list(accumulate(map(len, self._squeezed), initial=0))
+
+    def _offsets_in(self, block: int) -> list[int]:
+        if not (offsets := self._offsets.get(block)):
+            words = _WORD.finditer(self._text, *self._blocks[block])
+            offsets = [offset for word in words for offset in range(*word.span())]
+            self._offsets = {block: offsets}
+        return offsets
+
+    def view(self) -> _View:
+        return _View("".join(self._squeezed), self._locate)
+
+    def _locate(self, start: int, end: int) -> Iterator[Range]:
         """One range for each line, so that a dump's offsets and other columns stay."""
-        places: list[int] = []
-        for block in range(bisect_right(firsts, start) - 1, min(bisect_left(firsts, end), len(blocks))):
-            places += offsets(block)[max(start - firsts[block], 0) : end - firsts[block]]
+        places, firsts = list[int](), self._firsts
+        for block in range(bisect_right(firsts, start) - 1, min(bisect_left(firsts, end), len(self._blocks))):
+            places += self._offsets_in(block)[max(start - firsts[block], 0) : end - firsts[block]]
         first = previous = places[0]
         for place in places:
-            if text[previous + 1 : place].strip(" ") not in ("", ", 0x"):
+            if self._text[previous + 1 : place].strip(" ") not in ("", ", 0x"):
                 yield first, previous + 1
                 first = place
             previous = place
         yield first, previous + 1
 
-    return _View("".join(squeezed), locate)
+
+def _squeezed(text: str) -> str:
+    return text.encode().translate(None, _ASCII_SPACES).decode() if text.isascii() else "".join(text.split())
+
+
+def _without_spaces(text: str, stretches: Sequence[Range]) -> _View:
+    return _Unspaced(text, stretches).view()
 
 
 def _from_hex(digits: _View) -> list[_View]:

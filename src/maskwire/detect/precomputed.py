@@ -8,11 +8,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from importlib.machinery import SourceFileLoader
-from importlib.util import cache_from_source
+from importlib.util import cache_from_source, find_spec
 
 # It writes a file in one step, so that no other process reads half of it, and passes over a read-only folder.
 _FILES = SourceFileLoader(__name__, __file__)
 _DIGEST_BYTES = sha256().digest_size
+
+
+def installed_file(package: str, path: str) -> bytes:
+    """One of a package's files. It is read without importing the package, which can cost more than the reading."""
+    spec = find_spec(package)
+    assert spec and spec.origin
+    return _FILES.get_data(spec.origin.removesuffix("__init__.py") + path)
 
 
 def precomputed(inputs: bytes, build: Callable[[], bytes]) -> bytes:

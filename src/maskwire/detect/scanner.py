@@ -26,6 +26,8 @@ SOFT_TAB = "\x0c"
 _COLOUR = r"\[[0-9;]{0,20}[mK]"
 _ESCAPE = re.compile(rf"\\(?<!\\\\)\\*+(?:[nrt]|(?:u001[bB]|x1[bB]|033|e){_COLOUR})")
 _RAW_COLOUR = re.compile(f"\x1b{_COLOUR}")
+# Text recognition often reads a zero as a letter, as in `O7/19/2O2O`.
+_MISREAD_ZERO = re.compile(r"O(?<![A-NP-Za-z_-]O)(?<![A-NP-Za-z_].O)(?:(?<=\dO)|(?=O*\d))(?=[\dO]*+(?![A-Za-z_]))")
 # ASCII letters stay, and so does the first byte of an accented Latin letter.
 _TO_WORDS = bytes(byte if bytes([byte]).isalpha() or 0xC3 <= byte <= 0xC9 else 0x20 for byte in range(256))
 
@@ -37,6 +39,7 @@ def _blank(escape: re.Match[str]) -> str:
 
 def soften(text: str) -> str:
     text = without_blobs(text)
+    text = _MISREAD_ZERO.sub("0", text)
     if "\\" in text:
         text = _ESCAPE.sub(_blank, text)
     return _RAW_COLOUR.sub(lambda colour: SOFT_TAB * len(colour[0]), text) if "\x1b" in text else text

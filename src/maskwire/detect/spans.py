@@ -59,6 +59,11 @@ def _strength(span: Span) -> _Strength:
     )
 
 
+def spans_at(places: Iterable[tuple[int, int]], kind: str, rule: str) -> list[Span]:
+    """A named tuple's own constructor is written in Python, and takes three times as long."""
+    return [tuple.__new__(Span, (start, end, kind, rule)) for start, end in places]
+
+
 def merge(spans: Iterable[Span]) -> list[Span]:
     """Cover the union of overlapping spans. A checksummed type names it, or else the longest finding."""
     merged: list[Span] = []

@@ -1,28 +1,26 @@
-"""What is private because of what surrounds it: names, street addresses, and phones with no label.
+"""What is private because of what surrounds it: names, street addresses, and numbers with no label.
 
 Looking for these takes long, so it is done only in short texts and around personal data and cues such as `Dear`.
 """
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from maskwire.detect import beside_people
 from maskwire.detect.addresses import ADDRESS_SIGNAL, find_addresses
+from maskwire.detect.details import find_details
 from maskwire.detect.judges.numbers import spoken_numbers
 from maskwire.detect.labels.vocabulary import phrases
-from maskwire.detect.names.cjk import HAN_OR_KANA
 from maskwire.detect.names.cues import cue_signal
 from maskwire.detect.names.finder import find_names
-from maskwire.detect.names.scene import PERSONAL_TYPES, Scene
+from maskwire.detect.names.scene import PERSONAL_TYPES, PIECE, SPACE, Scene, piece_end
 from maskwire.detect.rule import Range, Signal
 from maskwire.detect.spans import Span
 
 # A message this short is read whole.
 SHORT_TEXT = 2000
 REACH, _REACH_IN_CODE = 400, 80
-# Long stretches are read in pieces, so that each has its own language and its own mood.
-_PIECE = 4000
 _SAMPLE = 1000
 _DIGIT_WORDS = frozenset(phrases("words", "digits"))
 _SOMETHING_FOLLOWS = re.compile(
@@ -30,14 +28,14 @@ _SOMETHING_FOLLOWS = re.compile(
     r"(?:\(?[A-ZÀ-Þ][^\W\d_A-Z]++(?![A-Z_(]|\.\w)|[A-Z]\. |[A-Z]{3,} [A-Z]|[^\x00-\u2e7f])"
 )
 _MAY_HOLD_A_NAME = re.compile(r"[A-Za-z][ ,]+[^\W_]|[^\x00-\x7f]")
-_BREAK = re.compile(r"[\n\x0b。]|\. ")
-_SPACE = re.compile(r"[\s、，]|\Z")
 
 
 class Surroundings:
-    def __init__(self, types: Collection[str], is_every_name_wanted: bool) -> None:
+    """Without `guesses` it leaves out what the trained classifiers find. Their training needs that."""
+
+    def __init__(self, types: Collection[str], guesses: bool) -> None:
         self._types, self._names, self._addresses = types, "PERSON" in types, "ADDRESS" in types
-        self._is_every_name_wanted = is_every_name_wanted
+        self._guesses = guesses
         self._cues = cue_signal()
         self.signals = [self._cues] * self._names + [ADDRESS_SIGNAL] * self._addresses
 
@@ -45,23 +43,35 @@ class Surroundings:
         """`found` are the findings so far, in order and apart."""
         spans: list[Span] = []
         for scene in self.scenes(text, found, seen, spans):
-            if "PHONE" in self._types and len(text) <= _PIECE and len(scene.words & _DIGIT_WORDS) >= 4:
-                spoken = spoken_numbers(text, scene.start, scene.end)
-                spans += (Span(*number, "PHONE", "spoken-number") for number in spoken if not scene.is_taken(*number))
-            names = list(find_names(scene)) if self._names else []
-            if names and scene.mood != "personal":
-                spans += self._numbers(scene)
-            elif scene.mood != "personal" and len(text) <= SHORT_TEXT and "0" in text and "PHONE" in self._types:
-                dialled = beside_people.dialled_numbers(text, scene.start, scene.end)
-                spans += (span for span in dialled if not scene.is_taken(span.start, span.end))
+            names = list(find_names(scene)) if self._names and self._guesses else []
             spans += names
-            # What a label has explained already need not be guessed at.
-            people = [name for name in (*names, *scene.found) if name.type == "PERSON"] if scene.has_numbers else []
-            following = beside_people.after_names(text, [name for name in people if not scene.type_at(name.end + 2)])
-            spans += (
-                span for span in following if span.type in self._types and not scene.is_taken(span.start, span.end)
-            )
+            spans += (phones := self._spoken_phones(scene))
+            if scene.has_numbers:
+                spans += (numbers := list(self._numbers_beside(scene, names)))
+                spans += self._details(scene.with_findings([*names, *phones, *numbers]))
         return spans
+
+    def _spoken_phones(self, scene: Scene) -> list[Span]:
+        if len(scene.text) > PIECE or len(scene.words & _DIGIT_WORDS) < 4:
+            return []
+        spoken = spoken_numbers(scene.text, scene.start, scene.end)
+        return self._wanted(scene, (Span(*number, "PHONE", "spoken-number") for number in spoken))
+
+    def _numbers_beside(self, scene: Scene, names: Sequence[Span]) -> Iterator[Span]:
+        text = scene.text
+        if names and not scene.has_personal_data:  # otherwise they have been looked for
+            yield from self._numbers(scene)
+        elif not scene.has_personal_data and len(text) <= SHORT_TEXT and "0" in text:
+            yield from self._wanted(scene, beside_people.dialled_numbers(text, scene.start, scene.end))
+        # What a label has explained already need not be guessed at.
+        people = [name for name in (*names, *scene.found) if name.type == "PERSON" and not scene.type_at(name.end + 2)]
+        yield from self._wanted(scene, beside_people.after_names(text, people))
+
+    def _details(self, scene: Scene) -> list[Span]:
+        return self._wanted(scene, find_details(scene)) if self._guesses else []
+
+    def _wanted(self, scene: Scene, spans: Iterable[Span]) -> list[Span]:
+        return [span for span in spans if span.type in self._types and not scene.is_taken(span.start, span.end)]
 
     def scenes(
         self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]], spans: list[Span]
@@ -71,7 +81,7 @@ class Surroundings:
         A finding near the end of a stretch, also one that the caller adds to `spans`, leads on to the next.
         """
         starts, done = [span.start for span in found], 0
-        if len(text) <= SHORT_TEXT or (self._is_every_name_wanted and HAN_OR_KANA.search(text)):
+        if len(text) <= SHORT_TEXT:
             reach, stretches = REACH, [(0, len(text))] if _MAY_HOLD_A_NAME.search(text) else []
         elif anchors := self._anchors(text, found, seen):
             stretches = list(_around(text, anchors, reach := _reach_in(text)))
@@ -80,10 +90,10 @@ class Surroundings:
         for start, end in stretches:
             start = max(start, done)
             while start < end:
-                done, known = _piece_end(text, start, end), len(spans)
+                done, known = piece_end(text, start, end), len(spans)
                 first = bisect_left(starts, start)
                 first -= first > 0 and found[first - 1].end > start - REACH
-                scene = Scene(text, start, done, found[first : bisect_left(starts, done)], self._is_every_name_wanted)
+                scene = Scene(text, start, done, found[first : bisect_left(starts, done)])
                 # Streets are named after people, so they are looked for even if only names are wanted.
                 places = find_addresses(text, start, done)
                 spans += (Span(*place, "ADDRESS" * self._addresses, "address") for place in places)
@@ -93,8 +103,9 @@ class Surroundings:
                 start, end = done, min(max([end, *(span.end + reach for span in spans[known:])]), len(text))
 
     def _numbers(self, scene: Scene) -> list[Span]:
-        found = beside_people.numbers(scene.text, scene.start, scene.end) if scene.has_numbers else ()
-        return [span for span in found if span.type in self._types and not scene.is_taken(span.start, span.end)]
+        return (
+            self._wanted(scene, beside_people.numbers(scene.text, scene.start, scene.end)) if scene.has_numbers else []
+        )
 
     def _anchors(self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]]) -> list[int]:
         """The places in a long text near which a name or an address may stand."""
@@ -110,7 +121,7 @@ def _around(text: str, anchors: Sequence[int], reach: int) -> Iterator[Range]:
     for at in anchors:
         if at - reach > end:
             yield from [(start, end)] if end else ()
-            start = _SPACE.search(text, at - reach, at).end()  # type: ignore[union-attr]
+            start = SPACE.search(text, at - reach, at).end()  # type: ignore[union-attr]
             start = start if start < at else at - reach
         end = at + reach
     yield start, min(end, len(text))
@@ -124,10 +135,3 @@ def _reach_in(text: str) -> int:
         if (sample.count(" = ") + sample.count(")\n") + sample.count(";\n")) * 400 > len(sample)
         else REACH
     )
-
-
-def _piece_end(text: str, start: int, end: int) -> int:
-    """A line's or a sentence's end, so that no name or address is cut."""
-    wanted = min(end, start + _PIECE)
-    found = _BREAK.search(text, wanted, wanted + REACH) or _SPACE.search(text, wanted, wanted + REACH)
-    return found.end() if found else wanted

@@ -3,10 +3,11 @@
 import os
 import re
 import shlex
+from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from maskwire.detect.names.model import ModelNames
 from maskwire.errors import SettingsError
@@ -21,6 +22,10 @@ PREPARED = "maskwire-int8.onnx"
 def require_extra() -> None:
     if not all(map(find_spec, EXTRA)):
         raise SettingsError("entities: person needs the ner extra. In the maskwire checkout, run: pip install '.[ner]'")
+
+
+def person_labels(config: Mapping[str, Any]) -> list[int]:
+    return [int(index) for index, label in config.get("id2label", {}).items() if "PER" in label]
 
 
 def folder_of(model: str) -> Path:

@@ -1,6 +1,7 @@
-"""Writes a BERT or DistilBERT token classifier as an int8 ONNX graph, straight from its safetensors.
+"""Writes a BERT or DistilBERT model as an int8 ONNX graph, straight from its safetensors.
 
-Both are the same plain encoder, so building it here spares users several gigabytes of PyTorch.
+Both are the same plain encoder, so building it here spares users several gigabytes of PyTorch. A token classifier
+gives the chance of each label. Multilingual BERT has no labels, so it gives the states that `head.py` reads.
 """
 
 import json
@@ -15,6 +16,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 from maskwire.errors import MaskwireError
+from maskwire.models import head, person_labels
 
 # Where each architecture keeps a layer's weights, and what it calls its settings.
 _LAYOUTS = {
@@ -38,11 +40,14 @@ WEIGHT_RANGE = 63
 class _Graph:
     def __init__(self, weights: Any, epsilon: float) -> None:
         self._weights, self._epsilon = weights, epsilon
+        # Older checkpoints call a normalisation's weight and bias by Greek letters.
+        names = weights.keys()
+        self._stored_as = {name.replace(".gamma", ".weight").replace(".beta", ".bias"): name for name in names}
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
 
     def weight(self, name: str) -> NDArray[np.float32]:
-        return np.asarray(self._weights.get_tensor(name), dtype=np.float32)
+        return np.asarray(self._weights.get_tensor(self._stored_as[name]), dtype=np.float32)
 
     def constant(self, value: Any, kind: type = np.float32) -> str:
         self.constants.append(numpy_helper.from_array(np.asarray(value, dtype=kind), f"c{len(self.constants)}"))
@@ -106,27 +111,32 @@ def _embed(graph: _Graph, kind: str) -> str:
     return graph.normalise(graph.apply("Add", words, places), prefix + "LayerNorm")
 
 
+def _chances(graph: _Graph, values: str) -> str:
+    scores = graph.apply("MatMul", values, graph.constant(graph.weight("classifier.weight").T))
+    return graph.apply("Softmax", graph.apply("Add", scores, graph.constant(graph.weight("classifier.bias"))))
+
+
 def export(source: Path, target: Path) -> None:
     config = json.loads((source / "config.json").read_text())
     layout = _LAYOUTS.get(config.get("model_type"))
     if not layout or config[layout["sizes"].split()[-1]] != "gelu":
-        raise MaskwireError("only BERT and DistilBERT token classifiers can be prepared")
-    if not any("PER" in label for label in config.get("id2label", {}).values()):
+        raise MaskwireError("only BERT and DistilBERT models can be prepared")
+    has_labels = bool(person_labels(config))
+    if not has_labels and not head.fits(config):
         raise MaskwireError("this model has no label for persons")
     layers, heads, width, _ = (config[name] for name in layout["sizes"].split())
     with safe_open(source / "model.safetensors", "numpy") as weights:
         graph = _Graph(weights, config.get("layer_norm_eps", 1e-12))
         values = _embed(graph, config["model_type"])
         padding = graph.apply("Unsqueeze", "padding", graph.constant([1, 2], np.int64))
-        for layer in range(layers):
+        for layer in range(layers if has_labels else head.LAYERS):
             names = [layout["layer"].format(layer) + part for part in layout["parts"].split()]
             values = graph.normalise(
                 graph.apply("Add", values, graph.attend(values, names, heads, width, padding)), names[4]
             )
             inner = graph.linear(graph.apply("Gelu", graph.linear(values, names[5])), names[6])
             values = graph.normalise(graph.apply("Add", values, inner), names[7])
-        scores = graph.apply("MatMul", values, graph.constant(graph.weight("classifier.weight").T))
-        result = graph.apply("Softmax", graph.apply("Add", scores, graph.constant(graph.weight("classifier.bias"))))
+        result = _chances(graph, values) if has_labels else values
     inputs = [
         helper.make_tensor_value_info(name, kind, ["batch", "tokens"])
         for name, kind in [("ids", TensorProto.INT64), ("padding", TensorProto.FLOAT)]

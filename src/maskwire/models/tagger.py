@@ -2,25 +2,31 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, models, normalizers
 
-from maskwire.detect.names.model.words import Word
+from maskwire.detect.names.model import Word
+from maskwire.detect.rule import Range
 from maskwire.errors import SettingsError
-from maskwire.models import PREPARED
+from maskwire.models import PREPARED, head, person_labels
 
-WINDOW = 192
-STRIDE = 160
-BATCH_TOKENS = 768
-HIDDEN = -1e4
+_STRIDE, _MARGIN = 256, 24
 # As BERT splits text.
 _WORD = re.compile(r"[^\W_\u2e80-\uffff]+|\S")
+
+
+class Reading(NamedTuple):
+    """The words of a text that are made of letters, and a row of the model's outputs for each."""
+
+    words: list[Range]
+    outputs: head.Matrix
 
 
 class OnnxTagger:
@@ -32,70 +38,53 @@ class OnnxTagger:
         onnxruntime.disable_telemetry_events()
         try:
             self._session = onnxruntime.InferenceSession(folder / PREPARED, options, ["CPUExecutionProvider"])
-            labels = json.loads((folder / "config.json").read_text())["id2label"]
+            self._person = person_labels(json.loads((folder / "config.json").read_text()))
             uncased = json.loads((folder / "tokenizer_config.json").read_text()).get("do_lower_case", False)
             tokenizer = Tokenizer(models.WordPiece(folder / "vocab.txt", max_input_chars_per_word=40))
-            tokenizer.normalizer = normalizers.BertNormalizer(lowercase=uncased)
+            tokenizer.normalizer = normalizers.BertNormalizer(lowercase=uncased, handle_chinese_chars=False)
             self._tokenizer = tokenizer.compile()
         except Exception as error:  # these libraries raise bare exceptions
             raise SettingsError(
                 f"ner_model: {folder} is damaged ({type(error).__name__}). Run: maskwire models pull"
             ) from None
-        self._person = [int(index) for index, label in labels.items() if "PER" in label]
         self._vocabulary = self._tokenizer.get_vocab()
         self._first, self._last = self._vocabulary["[CLS]"], self._vocabulary["[SEP]"]
         self._pieces = lru_cache(20_000)(self._encode)
 
-    def rank(self, word: str) -> int | None:
-        return self._vocabulary.get(word)
-
     def _encode(self, word: str) -> list[int]:
+        # The model goes by capitals, and cuts a word in capitals into far more pieces.
+        word = word.title() if word.isupper() and len(word) > 3 else word
         return self._tokenizer.encode(word, add_special_tokens=False).ids or [self._vocabulary["[UNK]"]]
 
     def tag(self, texts: Sequence[str]) -> list[list[Word]]:
-        words = [list(_WORD.finditer(text)) for text in texts]
-        pieces = [[self._pieces(word[0]) for word in row] for row in words]
-        ids = [[piece for word in row for piece in word] for row in pieces]
-        # Long texts are read in overlapping windows; nothing is cut off.
-        windows = [
-            (index, start)
-            for index, row in enumerate(ids)
-            for start in range(0, max(len(row) - WINDOW + STRIDE, 1), STRIDE)
-        ]
-        windows.sort(key=lambda window: min(len(ids[window[0]]) - window[1], WINDOW))
-        person = [np.zeros(len(row)) for row in ids]
-        for batch in _batches(windows, ids):
-            rows = [[self._first, *ids[index][start : start + WINDOW], self._last] for index, start in batch]
-            tokens, padding = (
-                np.zeros((len(rows), len(rows[-1])), np.int64),
-                np.full((len(rows), len(rows[-1])), HIDDEN, np.float32),
-            )
-            for place, row in enumerate(rows):
-                tokens[place, : len(row)], padding[place, : len(row)] = row, 0
-            (scores,) = self._session.run(None, {"ids": tokens, "padding": padding})
-            for (index, start), row, result in zip(batch, rows, scores, strict=True):
-                inner, part = result[1 : len(row) - 1], slice(start, start + len(row) - 2)
-                person[index][part] = np.maximum(person[index][part], inner[:, self._person].sum(axis=1))
-        # A word is judged by its first piece, as in training.
-        return [
-            [
-                Word(*word.span(), float(person[index][at]))
-                for word, at in zip(row, accumulate(map(len, pieces[index]), initial=0), strict=False)
-            ]
-            for index, row in enumerate(words)
-        ]
+        return [self._judged(self.read(text)) for text in texts]
 
+    def _judged(self, reading: Reading) -> list[Word]:
+        if not reading.words:
+            return []
+        outputs = reading.outputs
+        chances = outputs[:, self._person].sum(axis=1) if self._person else head.trained().chances(outputs)
+        return [Word(start, end, chance) for (start, end), chance in zip(reading.words, chances.tolist(), strict=True)]
 
-def _batches(windows: list[tuple[int, int]], ids: list[list[int]]) -> Iterator[list[tuple[int, int]]]:
-    """`windows` come shortest first, so little is spent on padding."""
-    batch: list[tuple[int, int]] = []
-    shortest = 0
-    for index, start in windows:
-        length = min(len(ids[index]) - start, WINDOW) + 2
-        if batch and (length * (len(batch) + 1) > BATCH_TOKENS or length > shortest * 1.3 + 2):
-            yield batch
-            batch = []
-        shortest = shortest if batch else length
-        batch.append((index, start))
-    if batch:
-        yield batch
+    def read(self, text: str) -> Reading:
+        words = list(_WORD.finditer(text))
+        pieces = [self._pieces(word[0]) for word in words]
+        are_letters = np.array([word[0].isalpha() for word in words], bool)
+        if not are_letters.any():
+            return Reading([], np.zeros((0, 0), np.float32))
+        outputs = self._run([piece for word in pieces for piece in word])
+        lengths = np.array(list(map(len, pieces)))
+        firsts = np.cumsum(lengths) - lengths
+        # A token classifier has learned to judge a word by its first piece.
+        of_words = outputs[firsts] if self._person else np.add.reduceat(outputs, firsts) / lengths[:, None]
+        return Reading([word.span() for word in compress(words, are_letters)], of_words[are_letters].astype(np.float32))
+
+    def _run(self, ids: list[int]) -> head.Matrix:
+        """A long text is read in windows that overlap, and each piece counts where it is far from an edge."""
+        parts = []
+        for start in range(0, len(ids), _STRIDE):
+            first = max(start - _MARGIN, 0)
+            row = [self._first, *ids[first : start + _STRIDE + _MARGIN], self._last]
+            (outputs,) = self._session.run(None, {"ids": [row], "padding": np.zeros((1, len(row)), np.float32)})
+            parts.append(outputs[0, 1:-1][start - first :][:_STRIDE])
+        return np.concatenate(parts)

@@ -9,14 +9,14 @@ from maskwire.detect.labels.vocabulary import word_set, words_of
 _MOST_PARTS, _MOST_PLACES = 10, 4
 _NEW_LINE = rf"[,;]? ?(?:\r?\n{MARGIN}){{1,2}}(?:, )?"
 _SEPARATOR = re.compile(
-    rf"\.?(?:{_NEW_LINE}|,? (?P<leads_to_town>{listed('in')}) (?=[A-ZÀ-Þ])| ?\\?[,;] {{0,2}}| [-–] | {{1,2}})"
+    rf"\.?(?:{_NEW_LINE}|,? (?P<leads_to_town>{listed('in')}) (?=[A-ZÀ-Þ])| ?\\?[,;];? {{0,2}}| [-–·•] | {{1,2}})"
 )
 UNIT_PART = re.compile(rf"{UNIT}|{BOX}")
 _POSTCODE_PART = re.compile(POSTCODE)
 _PLACE_ENDS = r"(?![\w@:(]|['’.]\w)"
 _PLACE = re.compile(
     rf"(?:{listed('area')} |(?:St|Mt|Ft)\.? )?{CAPITALISED}(?: (?:{LINK} ){{0,2}}{CAPITALISED}){{0,3}}"
-    rf"(?: \({WORD}\)|/[A-Z]{{2}}\b)?{_PLACE_ENDS}"
+    rf"(?: \((?:{WORD}|\d{{4,5}})\)|/[A-Z]{{2}}\b| \d\d?(?:er|e|ème)\b)?{_PLACE_ENDS}"
 )
 _LOWER_CASE_PLACE = re.compile(rf"{WORD}(?: {WORD}){{0,2}}{_PLACE_ENDS}|\d{{1,2}}(?=\r?\n)")
 _CLOSES_PART = re.compile(rf"[,.?!;)\"，。]|\r?\n|\Z| {{1,2}}(?:\d|[-–|(]|{POSTCODE})")
@@ -31,8 +31,13 @@ _UNIT_BEFORE = rf"{UNIT}(?:[, /]{{1,2}}(?:\n{MARGIN})?(?:(?:{CAPITALISED} ){{0,3
 _BUILDING = (
     rf"(?:{CAPITALISED} ){{1,3}}(?=[A-Z]){listed('building')}|(?=[A-Z]){listed('area')}(?: {CAPITALISED}){{1,3}}"
 )
-_NUMBER_BEFORE = rf"(?<![\w.:-])(?:\d{{1,6}} |\d/\d,? |RR \d, )|(?i:no|blk|block|unit|flat)\.? ?(?:{HOUSE}/)?"
-_BEFORE = re.compile(rf"(?:\b(?:{_UNIT_BEFORE}|(?:{_BUILDING})(?:, ?\n?|\r?\n){MARGIN})|{_NUMBER_BEFORE}){{1,3}}\Z")
+_NUMBER_BEFORE = (
+    rf"(?<![\w.:-])(?:\d{{1,6}} |\d/\d,? |RR \d, |#\d\d-\d+, )|(?i:no|blk|block|unit|flat|house)\.? ?(?:{HOUSE}/)?"
+)
+_BUILDING_BEFORE = rf"(?:{_BUILDING})(?:, ?\n?|\r?\n){MARGIN}"
+# Deeds and official letters name the town first: `residente in Prato, via Roma 9`.
+_TOWN_BEFORE = rf"(?:(?<= in )|(?<= à )){CAPITALISED}(?: \(\d{{5}}\))?, "
+_BEFORE = re.compile(rf"(?:\b(?:{_UNIT_BEFORE}|{_BUILDING_BEFORE})|{_NUMBER_BEFORE}){{1,3}}\Z|{_TOWN_BEFORE}\Z")
 _LOOKED_BACK = 80
 
 

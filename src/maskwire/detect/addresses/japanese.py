@@ -7,7 +7,7 @@ from maskwire.detect.rule import Range
 
 _KANJI, _KATAKANA = r"\u4e00-\u9fff々", "ァ-ヺー"
 _COUNT = r"[0-9０-９一二三四五六七八九十]{1,5}"
-_DASH = "[-－ー−‐の]"
+_DASH = "(?:[-－ー−‐]| ?の ?)"
 _POSTCODE = r"〒 ?\d{3}[-－ー−]?\d{4}|(?<![\d-])\d{3}-?\d{4}(?=[ 　]+[\u4e00-\u9fff]{2,3}[都道府県市])"
 _KANA_TOWNS = (
     "さいたま|つくば|いわき|ひたちなか|むつ|みどり|うるま|あま|たつの|みよし|かほく|さぬき|えびの|ふじみ野|あきる野"
@@ -31,9 +31,8 @@ _BUILDING = (
     rf"[ 　\n]?(?:[{_KANJI}{_KATAKANA}A-Za-z・]|(?<![\d号])(?<!^)[ぁ-ん](?=[ぁ-ん]{{0,4}}[\d荘])){{1,20}}[ 　]?"
     rf"(?:[0-9A-Z]{{1,2}}(?:号?棟|階(?=\d))[ 　]?)?"
 )
-_ROOM = re.compile(
-    rf"(?:{_BUILDING}|[ 　])[A-Z]?-?\d{{1,4}}(?:号室|号|階|F|(?![\d年月日時人件円:/-]))|{_BUILDING}(?<=荘|寮|方|棟)"
-)
+_ROOM_NUMBER = r"[A-Z]?-?\d{1,4}(?:号室|号|階|F|(?![\d年月日時人件円:/-]))"
+_ROOM = re.compile(rf"(?:{_BUILDING}|[ 　](?:\d{{1,3}}号?棟)?){_ROOM_NUMBER}|{_BUILDING}(?<=荘|寮|方|棟)")
 _NO_BUILDING = re.compile(r"電話|TEL|Tel|FAX|携帯|〒")
 _TELLING_PART = re.compile(
     rf"〒 ?\d{{3}}[-－ー−]?\d{{4}}|(?:コーポ|メゾン|ハイツ)[{_KANJI}{_KATAKANA}]{{1,8}} ?\d{{3,4}}(?:号室)?"

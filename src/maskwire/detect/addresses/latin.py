@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from maskwire.detect.addresses import extent
@@ -63,7 +64,7 @@ _CORNER = rf"(?i:the corner of) (?:[\w./'’-]+ ){{1,7}}?and (?:{NAME_WORD} ){{0
 def _word_first(kinds: str) -> str:
     """`14 rue Ampère`, `Via Roma 9`, `calle mayor, n.º 3` and `Calle 10 # 32-14`."""
     name = (
-        rf"(?:{_NAME}(?: \d{{1,2}}(?=,))?|(?: {LINK}){{0,2}}(?: {_ANY_WORD}){{1,3}}(?=,| \d{{5}})"
+        rf"(?:{_NAME}(?: \d{{1,2}}(?=,))?|(?: {LINK}){{0,2}}(?: {_ANY_WORD}){{1,3}}(?=,| \d{{5}}| [aà] )"
         rf"|(?: {LINK}){{0,2}} {_ANY_WORD})"
     )
     number_first = rf"{HOUSE}(?: ?(?:bis|ter))?,? (?:\d{{1,2}}e {kinds}|{kinds}{name})"
@@ -123,12 +124,14 @@ _BY_POSTCODE = re.compile(
     r"(?:,? [A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|,? [A-Z]\d[A-Z] \d[A-Z]\d|, [A-Z]{2} \d{5}(?:-\d{4})?)\b"
     rf"|(?<![\w-])(?:{CAPITALISED} ){{1,3}}{HOUSE}(?:, |\r?\n)(?:\d{{4,5}}|\d{{3}} \d\d) {CAPITALISED}"
 )
+# In rural Ireland a house has a name, a townland and a county.
+_BY_COUNTY = re.compile(rf"(?<![\w-])(?:(?=[A-Z]){extent.SHORT_PART}, ){{2,5}}Co\.? {CAPITALISED}")
 _NOT_A_STREET = re.compile(
     r"\A[\d-]+ (?:the|[KMGT]B)\b|\AAbout |(?i:hard|disk|flash|google) [Dd]rive|\A[A-Z]?[a-z]{0,6}(?:ring|tie|gate) |_"
     r"|\A(?:Chapter|Section|Page|Line|Zeile|Table|Figure|Version) | Dr\Z(?<=Frau Dr|Herr Dr)"
 )
 _YEAR_FIRST, _YEAR_BEGINS_LINE = re.compile(r"(?:1\d|20)\d\d "), re.compile(r"\n(?:1\d|20)\d\d ")
-_PREPOSITION = re.compile(rf"\b(?=[A-Z]){listed('preposition')} \Z")
+_PREPOSITION = re.compile(rf"\b(?:(?=[A-Z]){listed('preposition')}|via) \Z")
 _IS_CODE = re.compile(r"[={}_]|\w\(|opyright")
 
 
@@ -208,6 +211,12 @@ def _without_unit(pattern: re.Pattern[str], found: re.Match[str]) -> re.Match[st
     return (unit and pattern.match(text, found.start(), unit.start() - 1)) or found
 
 
+def _end_of_unit(found: re.Match[str]) -> int:
+    """The street's name may have taken in the word for a unit, as in `58 BD NATIONAL APPT 31`."""
+    unit = extent.UNIT_PART.match(found.string, found.string.rfind(" ", 0, found.end()) + 1)
+    return extent.after(found.string, unit.end()).end if unit else 0
+
+
 def _with_preposition(text: str, start: int) -> int:
     """`Am Mühlgraben 4` is an address even without its first word, which still belongs to it."""
     preposition = _PREPOSITION.search(text, max(start - 12, 0), start)
@@ -226,10 +235,10 @@ def _addresses_near(text: str, at: int) -> Iterator[Range]:
             if found and street and street.after.end >= at - 12 and street.is_address(needs):
                 yield (
                     extent.start_before(text, _with_preposition(text, found.start())),
-                    max(street.after.end, extent.up_to_postcode(text, found.end())),
+                    max(street.after.end, extent.up_to_postcode(text, found.end()), _end_of_unit(found)),
                 )
                 return
-    for town in _BY_POSTCODE.finditer(text, window, at + 24):
+    for town in chain(_BY_POSTCODE.finditer(text, window, at + 24), _BY_COUNTY.finditer(text, window, at + 24)):
         if town.start() < at <= town.end() + 1:
             yield town.start(), extent.after(text, town.end()).end
 

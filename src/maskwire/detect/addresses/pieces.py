@@ -24,7 +24,7 @@ WORD = rf"{LETTER}(?:{LETTER}|(?:['’-]|\.-){LETTER})*+"
 CAPITALISED = rf"(?![a-zß-ÿά-ώа-я]){WORD}"
 LINK = rf"{listed('link')}(?= )"
 NAME_WORD = rf"(?:{CAPITALISED}(?:(?<!\w{{5}})\.|')?|\d{{1,3}}(?i:st|nd|rd|th)|{LINK}|(?:[dl]|dell|all)['’]{WORD})"
-BEGINS = r"(?<![A-Za-zÀ-ÿ0-9./:$#=_-])(?<!\b\d,)(?<!\b\d\d,)"
+BEGINS = r"(?<![A-Za-zÀ-ÿ0-9./$#=_-])(?<![^A-Z]:)(?<!\b\d,)(?<!\b\d\d,)"
 
 NUMBER_SIGN = r"(?:(?i:n\.? ?[º°o]|n|nr|núm|número|km)\.?:? ?|# ?)"
 HOUSE = (
@@ -47,7 +47,7 @@ BOX = rf"{listed('box')} \d{{1,6}}"
 _BRITISH_OR_CANADIAN = r"(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"
 _IRISH = r"[A-Z]\d[\dW] ?[A-Z\d]{4}"
 _DUTCH = r"\d{4} ?(?:[A-Z]{2}(?= [A-Z])|(?<=\n.{5})[a-z]{2}(?= [a-z]))"
-_IN_DIGITS = r"\d{5}-\d{3,4}|\d{3,4}-\d{3,4}|\d\d-\d{3}|\d{3} \d{2,3}|(?:[A-Z]{1,2}-?)?\d{4,7}"
+_IN_DIGITS = r"\(\d{4}\)|\d{5}-\d{3,4}|\d{3,4}-\d{3,4}|\d\d-\d{3}|\d{3} \d{2,3}|(?:[A-Z]{1,2}-?)?\d{4,7}"
 _NO_LONGER_NUMBER = r"(?![A-Za-z0-9%]|[-.:/]\d| \d\d\b(?! [A-Z]))"
 POSTCODE = rf"(?:{listed('postcode')}:? )?(?:{_BRITISH_OR_CANADIAN}|{_IRISH}|{_DUTCH}|{_IN_DIGITS}){_NO_LONGER_NUMBER}"
 

@@ -11,10 +11,11 @@ _YEAR = r"(?:18|19|20)\d\d"
 _DAY = r"[0-3]?\d"
 _NUMERIC = (
     rf"{_YEAR}(?P<a>[-/. ]) ?[01]?\d(?P=a) ?{_DAY}|{_DAY}(?P<b>[-/. ]) ?{_DAY}(?P=b) ?(?:{_YEAR}|(?<! )\d\d)"
+    rf"|{_DAY} (?P<c>[-/.]) {_DAY} (?P=c) (?:{_YEAR}|\d\d)"
     rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|(?:1[01]|0[1-9])\d/[01]\d/[0-3]\d"
 )
 _LIVING = r"(?:19[1-9]|20[0-2])\d"
-_PLAIN_DATE = re.compile(rf"{_LIVING}-[01]\d-[0-3]\d|[0-3]\d([./-])[0-3]\d\1{_LIVING}")
+PLAIN_DATE = re.compile(rf"{_LIVING}-[01]\d-[0-3]\d|[0-3]\d([./-])[0-3]\d\1{_LIVING}")
 _COUNT = r"[\d〇零一二三四五六七八九十元]"
 _ERA = r"(?:明治|大正|昭和|平成|令和|民[國国]|西[暦元])"
 _LUNAR = r"(?:[农農][历曆]|[阴陰][历曆])?"
@@ -31,6 +32,8 @@ _SPELLED_DAY = (
     r"|[a-zê]{3,12}(?= (?:de )?[a-zç]+ (?:de |del )?\d{4}))"
 )
 _UNITS = "one|two|three|four|five|six|seven|eight|nine"
+_SPELLED_YEAR = rf",? nineteen [a-z]+ty(?:[ -](?:{_UNITS}))?"
+_SHORT_YEAR = r"[/-]\d\d|,? '\d\d|(?<=[a-z]{3}) [4-9]\d(?![\d.,]\d)|(?<=\d\D{3})\d\d"
 _OF = r"(?: de| of| del| di)?"
 _MOST_WORDS_BETWEEN = 8
 
@@ -40,7 +43,7 @@ def date_pattern() -> re.Pattern[str]:
     names = {spelling for name in phrases("words", "months") for spelling in (name, without_accents(name))}
     spellings = sorted({*names, *(name[:3] for name in names), *(name[:4] for name in names)}, key=len, reverse=True)
     month = rf"(?:{'|'.join(spellings)})(?![^\W\d])\.?"
-    year = rf"(?:{_OF},?[ /-]?{_YEAR}|,? nineteen [a-z]+ty(?:[ -](?:{_UNITS}))?|[/-]\d\d|,? '\d\d|(?<=\d\D{{3}})\d\d)"
+    year = rf"(?:{_OF},?[ /-]?{_YEAR}|{_SPELLED_YEAR}|{_SHORT_YEAR})"
     named = (
         rf"(?:{_DAY}{_ORDINAL}|{_SPELLED_DAY}){_OF}[ /-]?{month}{year}?"
         rf"|\b{month} (?:the )?(?:{_DAY}(?!\d){_ORDINAL}|{_SPELLED_DAY}){year}?"
@@ -54,8 +57,6 @@ def is_beyond_a_lifetime(date: str) -> bool:
 
 def birth_date(case: Case) -> Verdict:
     text, slot = case.text, case.slot
-    if slot.labels and _PLAIN_DATE.fullmatch(text, slot.start, slot.end):
-        return [(slot.start, slot.end)]  # most cells of a column
     found = date_pattern().search(text, slot.start, max(slot.end, slot.limit))
     if not found:
         return NO_VALUE

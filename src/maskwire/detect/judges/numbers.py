@@ -25,11 +25,11 @@ _CODE_NUMBER = re.compile(
     rf"|\d{{6,12}}[a-z]\b"
     r"|(?<![0-9A-Za-z])[a-z]{6}\d\d[a-z]\d\d[a-z]\d{3}[a-z]\b"
 )
-_PLAIN_PHONE = re.compile(r"(?!(\d)\1*\Z)\d{9,12}")
+PLAIN_PHONE = re.compile(r"(?!(\d)\1*\Z)\d{9,12}")
 _CARD = re.compile(rf"(?:\d{{12,19}}|\d{{4}}(?:[ .-]\d{{4,6}}){{2,3}}(?:[ -]\d{{3}}(?!/))?){_ENDS}")
 _SHORT_CODE = re.compile(
     rf"(?<![\w.])[#*]?[A-Z]{{0,2}}(?:\d\d?-)?\d[0-9A-Z]{{2,9}}(?:[ -]\d{{3,5}}(?!/)){{0,3}}#?{_ENDS}"
-    rf"|(?<=[^\x00-\u2e7f])\d{{3,8}}#?{_ENDS}"
+    rf"|(?<=[^\x00-\u2e7f])\d{{3,8}}#?{_ENDS}|(?<!\d )\b\d(?: \d){{3,7}}{_ENDS}"
 )
 _STARTS_VALUE = re.compile(r"第? ?[+(#*]?[A-Za-z]{0,9}(?:[ /-][A-Z]{1,6})?[ /-]?\(?\d")
 _NOT_A_PHONE = re.compile(
@@ -47,7 +47,9 @@ _HOLDS_A_VALUE = re.compile(
 _CLASS_OF_LICENCE = re.compile(r"\b(?i:tipo|type?) [A-D]\b")
 _CURRENCY = ("$", "€", "£", "¥", "￥", "$ ", "€ ")
 _MOST_WORDS_BETWEEN, _MOST_IF_DOUBTFUL = 8, 5
-_MAY_STAND_BETWEEN = frozenset({"at", "id", "name", "message", "msg", "file", "ref", "issued", "changed", "help", "re"})
+_MAY_STAND_BETWEEN = frozenset(
+    {"at", "id", "name", "message", "msg", "file", "ref", "issued", "changed", "reset", "help", "re"}
+)
 
 
 def _first_number(case: Case, shape: re.Pattern[str]) -> re.Match[str] | str:
@@ -131,8 +133,6 @@ def _dials(case: Case, digits: int) -> bool:
 
 
 def phone(case: Case) -> Verdict:
-    if case.slot.labels and not case.is_doubtful and _PLAIN_PHONE.fullmatch(case.text, case.slot.start, case.slot.end):
-        return [(case.slot.start, case.slot.end)]  # most cells of a column
     verdict = _judged(case, _PHONE, _why_no_phone)
     if isinstance(verdict, str):
         return spoken_digits(case, 7) or verdict

@@ -9,6 +9,7 @@ from maskwire.detect.layouts.slots import Joint, Setting
 from maskwire.detect.names.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES
 from maskwire.detect.names.cues import spaced_cues, unspaced_cues
 from maskwire.detect.names.lexicon import PARTICLES, commonness, facts_of, is_ordinary_word, names_of
+from maskwire.detect.names.spelling import namelike
 
 _LETTER = r"[^\W\d_\u2e80-\uffff]"
 _WORD = rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f]|['’-]{{1,2}}{_LETTER})*+"
@@ -31,13 +32,12 @@ _LEAD_IN = re.compile(
 )
 _PRINTED_NAME = re.compile(rf" (?:[-–] )?({_WORD}(?:,? {_WORD}){{0,2}})(?=  |[;\t\r\n\x0b]|\Z)")
 _MOST_WORDS = 6
+NAMES_A_THING = "the other fields near it describe a thing"
 _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels", "email"), ("cues", "role"))
 
 
 def name(case: Case) -> Verdict:
     text, slot = case.text, case.slot
-    if slot.labels and not case.is_doubtful and _is_plainly_a_name(text[slot.start : slot.end]) and not slot.limit:
-        return [(slot.start, slot.end)]  # most cells of a column
     start, end = slot.start, max(slot.end, slot.limit)
     if slot.setting is Setting.SPOKEN and (printed := _on_a_printed_form(case)):
         return [printed.span(1)]
@@ -65,11 +65,15 @@ def _on_a_printed_form(case: Case) -> re.Match[str] | None:
     if not case.is_doubtful:
         return None if any(map(is_ordinary_word, words)) else found
     is_marked_off = found[1].isupper() or found[0].startswith((" -", " –"))
-    is_a_name = facts_of(words[0]).family if len(words) == 1 else not _why_unlike_a_name(words, case)
+    is_a_name = (
+        facts_of(words[0]).family or namelike(words[0].lower()) > 0
+        if len(words) == 1
+        else not _why_unlike_a_name(words, case)
+    )
     return found if is_marked_off and is_a_name and not is_ordinary_word(words[0]) else None
 
 
-def _is_plainly_a_name(value: str) -> bool:
+def is_plainly_a_name(value: str) -> bool:
     given, _, family = value.partition(" ")
     return value.istitle() and (given + family).isalpha() and facts_of(given).given > 1
 
@@ -129,7 +133,7 @@ def _why_unlike_a_name(words: list[str], case: Case) -> str:
     if any(is_word and not fact.is_listed for is_word, fact in zip(ordinary, facts, strict=True)):
         return "it holds an ordinary word"
     if case.label.is_weak and _is_about_things(case):
-        return "the other fields near it describe a thing"
+        return NAMES_A_THING
     if len(words) == 1:
         is_surely_given = facts[0].given >= 3 and not ordinary[0] and (words[0][0].isupper() or not case.label.is_weak)
         is_new = not case.label.is_weak and words[0].istitle() and not ordinary[0]

@@ -1,9 +1,17 @@
 """The judge for each kind of label."""
 
+from collections.abc import Callable
+
 from maskwire.detect.judges import dates, numbers, others, people, secrets
 from maskwire.detect.judges.verdicts import Judge
 from maskwire.detect.labels.kinds import SECRET_KINDS, Kind
 
+# Whether a cell under a sure label holds a value in its usual form, which the judge would accept whole.
+PLAIN_VALUES: dict[Kind, Callable[[str], object]] = {
+    Kind.PHONE: numbers.PLAIN_PHONE.fullmatch,
+    Kind.BIRTH_DATE: dates.PLAIN_DATE.fullmatch,
+    Kind.NAME: people.is_plainly_a_name,
+}
 JUDGES: dict[Kind, Judge] = {
     **dict.fromkeys(SECRET_KINDS, secrets.secret),
     Kind.CODE: numbers.code,

@@ -216,9 +216,9 @@ def _why_no_plain_password(case: Case, value: str, candidate: _Candidate) -> str
     usual = max(commonness(value.lower()), commonness(value.lower(), language))
     ends_clause = _ENDS_CLAUSE.match(case.text, candidate.literal.end, candidate.literal.end + 6)
     is_told = candidate.tie in (Tie.STATED, Tie.CHANGED) or (candidate.tie is Tie.ADJACENT and ":" in candidate.between)
-    is_run_together = not usual and len(value) >= 11 and value.isalpha() and value.isascii()
+    is_run_together = not usual and len(value) >= (9 if ends_clause else 11) and value.isalpha() and value.isascii()
     # The other languages' dictionaries lack too many inflected forms for this.
-    is_rare_word = usual <= 2 and ends_clause and _IN_ENGLISH.search(candidate.between) and len(value) >= 6
+    is_rare_word = usual <= 3 and ends_clause and _IN_ENGLISH.search(candidate.between) and len(value) >= 6
     if is_told and value.islower() and (is_run_together or is_rare_word) and value not in not_people():
         return "it describes the password" if not is_run_together and _DESCRIBES.fullmatch(value) else ""
     if not is_tied or len(value) < 5 or not (is_coined or (is_owned and ends_clause)):

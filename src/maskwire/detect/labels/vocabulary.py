@@ -9,7 +9,7 @@ Letter case, accents and what stands between the words of a phrase never matter,
   `goods` are the fields of a product; `banking` shows an account to be a bank's; `months`; `weekdays`;
   `digits` as spoken; `requests` ask for something; `refusals`
   answer without giving it; `linking` and `changing` lead from a label to its value; `common` tells the language;
-  `own` is the first person.
+  `own` is the first person; `business` leads to a number that agents work with, such as an order's.
 - `[cues]`: what stands beside a person's name.
 """
 

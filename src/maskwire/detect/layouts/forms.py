@@ -136,6 +136,7 @@ def lines_below(page: Page, mention: Mention) -> Iterator[Slot]:
             or (is_form_part and follows)
             or _IS_A_PAIR.match(line[1])
             or (len(line[1]) < 40 and page.meanings.is_label(line[1]))
+            or (not ends["colon"] and page.meanings.is_label(line[1].partition(" ")[0][:40].rstrip(".")))
         ):
             return
         slot = cell(text, line.start(1), line.start(1) + len(line[1].rstrip(", ")), follows=follows)

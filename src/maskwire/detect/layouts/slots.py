@@ -1,6 +1,6 @@
 """What layouts are given, and what they hand to judges."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -73,7 +73,14 @@ class Slot(msgspec.Struct, gc=False):
     whole: Callable[[], Iterable[Range]] | None = None
 
 
-Layout = Callable[[Page, Mention], Iterable[Slot]]
+class Column(NamedTuple):
+    """Many cells of a long table that stand under one heading. Judging them together is several times faster."""
+
+    cells: Sequence[Range]
+    labels: tuple[Label, ...]
+
+
+Layout = Callable[[Page, Mention], Iterable[Slot | Column]]
 
 # Parts of the layouts' patterns. In nested JSON, each level doubles the backslashes before a quote.
 QUOTE = r"\\*+[\"'`]"

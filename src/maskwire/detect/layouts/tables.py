@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from maskwire.detect.labels.kinds import Kind, Label, label_of
 from maskwire.detect.labels.vocabulary import words_of
-from maskwire.detect.layouts.slots import PADDING, Mention, Page, Slot, cell
+from maskwire.detect.layouts.slots import PADDING, Column, Mention, Page, Slot, cell
 from maskwire.detect.rule import MARGIN, Range
 
 WIDEST_HEADER = 1 << 16
-_LONG_TABLE, _WIDEST_REGULAR_ROW = 50, 100
+_LONG_TABLE, _WIDEST_REGULAR_ROW, _ROWS_AT_ONCE = 50, 100, 1000
 _TELLING_WIDTH, _MOST_MISFITS = 3, 5
 _DELIMITERS = (",", ";", "\t", "|", "│", "┃", "，", "｜", "\x0c\x0c")
 
@@ -59,7 +59,7 @@ def labelled_columns(page: Page, headings: Sequence[str]) -> dict[int, tuple[Lab
     return columns
 
 
-def text_table(page: Page, mention: Mention) -> Iterator[Slot]:
+def text_table(page: Page, mention: Mention) -> Iterator[Slot | Column]:
     text = page.text
     if mention.start < max(page.tables_read_until, page.headers_tried_until):
         return
@@ -201,17 +201,22 @@ def _regular_row(delimiter: str, width: int, columns: tuple[int, ...]) -> re.Pat
     return re.compile(rf"\r?\n(?=[^\r\n\x0b\d]*+\d){mark.join(cells)}(?![^\r\n])")
 
 
-def _cells(page: Page, header: _Header, position: int, has_margin: bool) -> Iterator[Slot]:
+def _matches_in_a_row(pattern: re.Pattern[str], text: str, position: int) -> Iterator[re.Match[str]]:
+    while found := pattern.match(text, position):
+        position = found.end()
+        yield found
+
+
+def _cells(page: Page, header: _Header, position: int, has_margin: bool) -> Iterator[Slot | Column]:
     text, columns = page.text, labelled_columns(page, header.headings)
     # The pattern for regular rows is slow to compile, so a short table does without.
     pays = len(header.delimiter) == 1 and not has_margin and len(header.headings) <= _WIDEST_REGULAR_ROW
-    regular, groups, rows = None, list(enumerate(columns.values(), 1)), 0
+    regular, rows = None, 0
     while columns:
-        if regular and (found := regular.match(text, position)):
-            position = page.tables_read_until = found.end()
-            for group, labels in groups:
-                start, end = found.span(group)
-                yield cell(text, start, end, labels)
+        if regular and (batch := list(islice(_matches_in_a_row(regular, text, position), _ROWS_AT_ONCE))):
+            position = page.tables_read_until = batch[-1].end()
+            for group, labels in enumerate(columns.values(), 1):
+                yield Column([row.span(group) for row in batch], labels)
             continue
         if (rows := rows + 1) == _LONG_TABLE and pays:
             regular = _regular_row(header.delimiter, len(header.headings), tuple(columns))

@@ -6,7 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from maskwire.detect.names.characters import CLEAR_SURNAMES, DOUBLE_SURNAMES, EVERYDAY_SURNAMES, GIVEN, NOT_IN_NAMES
+from maskwire.detect.labels.vocabulary import keys_of, phrases
+from maskwire.detect.names.characters import (
+    CLEAR_SURNAMES,
+    DOUBLE_SURNAMES,
+    EVERYDAY_SURNAMES,
+    GIVEN,
+    GIVEN_IN_HIRAGANA,
+    NOT_IN_NAMES,
+    RARE_SURNAMES,
+)
 from maskwire.detect.names.classifier import Candidate
 from maskwire.detect.names.cues import unspaced_cues
 from maskwire.detect.names.lexicon import names_of
@@ -24,11 +33,18 @@ _KATAKANA_NAME = re.compile(rf"[{_KATAKANA}]{{2,}}+(?:[ 　・＝=][{_KATAKANA}]
 _KANA_BEFORE_HONORIFIC = re.compile(
     rf"[{_HIRAGANA}]{{2,4}}(?={_HONORIFIC})|[{_HIRAGANA}]{{2,5}}[ 　][{_HIRAGANA}]{{2,5}}"
 )
+_GIVEN_IN_HIRAGANA = re.compile("|".join(sorted(GIVEN_IN_HIRAGANA, key=len, reverse=True)))
+_PET_NAME = re.compile(rf"[{_HIRAGANA}][っーん]?(?:ちゃん|ちん|くん|りん|ぴ)|[{_HIRAGANA}]っ(?:さん|こ)")
+# Who speaks in a chat, or stands alone in a cell.
+_SET_APART = re.compile(rf"(?<![^\s\]】])[{_HAN}{_HIRAGANA}]{{1,6}}(?=[:：\t]| [^\n]|\n|\Z)")
 _HAS_HONORIFIC = re.compile(_HONORIFIC)
-_SURNAME = re.compile(rf"{DOUBLE_SURNAMES}|[{CLEAR_SURNAMES}{EVERYDAY_SURNAMES}]")
-_NICKNAME = re.compile(rf"[老小阿][{_HAN}]|([{_HAN}])\1")
+_SURNAME = re.compile(rf"{DOUBLE_SURNAMES}|[{CLEAR_SURNAMES}{EVERYDAY_SURNAMES}{RARE_SURNAMES}]")
+_NICKNAME = re.compile(rf"[老小阿大][{_HAN}]|([{_HAN}])\1")
 _TRANSLITERATED = re.compile(rf"[{_HAN}]{{2,4}}[·•・][{_HAN}]{{2,5}}")
+_UNLIKELY_SORTS = ("unlisted", "half given", "rare and 1")
 _LONGEST_CUE, _LONGEST_KANJI_NAME, _LONGEST_RUN = 6, 6, 200
+# How many listed names have a character.
+_RARELY, _OFTEN = 1, 12
 _SEPARATORS = " 　:：、，,（(「【=\n"
 
 
@@ -94,6 +110,9 @@ def _japanese_names(scene: Scene) -> Iterator[_Name]:
         yield _Name(
             name.start(), name.start(), name.end(), "katakana" + " pair" * bool(re.search("[ 　・＝=]", name[0]))
         )
+    for pattern, sort in ((_GIVEN_IN_HIRAGANA, "listed kana"), (_PET_NAME, "pet name"), (_SET_APART, "set apart")):
+        names = pattern.finditer(text, scene.start, scene.end)
+        yield from (_Name(name.start(), name.start(), name.end(), sort) for name in names)
     for name in _KANA_BEFORE_HONORIFIC.finditer(text, scene.start, scene.end):
         starts = [name.start()] if not name[0].isalpha() else range(name.start(), name.end() - 1)
         yield from (_Name(start, start, name.end(), "hiragana" + " pair" * (not name[0].isalpha())) for start in starts)
@@ -115,7 +134,9 @@ def _in_kanji(text: str, first: int, last: int) -> Iterator[_Name]:
                 yield _Name(start, middle, end, sort + (" alone" if end == middle else ""))
         if last - start <= 4 and (given := _SPACED_GIVEN_NAME.match(text, last)):
             yield from (_Name(start, last, end, f"{sort} spaced") for end in range(last + 2, given.end() + 1))
-        if middle == last and middle - start > 1 and _script(text[last : last + 1]) in ("hiragana", "katakana"):
+        if last - start in (2, 3) and (given := _GIVEN_IN_HIRAGANA.match(text, last)):
+            yield _Name(start, last, given.end(), "surname and listed kana")
+        elif middle == last and middle - start > 1 and _script(text[last : last + 1]) in ("hiragana", "katakana"):
             kana = _SPACED_GIVEN_NAME.match(" " + text[last : last + 8])
             ends = range(last + 2, last + (kana.end() if kana else 0))
             yield from (_Name(start, last, end, "surname and kana") for end in ends if _is_cued(text, start, end))
@@ -123,9 +144,10 @@ def _in_kanji(text: str, first: int, last: int) -> Iterator[_Name]:
 
 def _is_cued(text: str, start: int, end: int) -> bool:
     """Whether anything at all suggests a name, which spares the classifier most nouns."""
-    characters = _lists("ja")
-    is_namelike = 1 < end - start < 5 and all(
-        characters.given_characters[c] or characters.surname_characters[c] for c in text[start:end]
+    lists, written = _lists("ja"), text[start:end]
+    counts = [lists.given_characters[character] + lists.surname_characters[character] for character in written]
+    is_namelike = (
+        min(counts) > _RARELY if len(written) == 1 else len(written) < 5 and (all(counts) or max(counts) > _OFTEN)
     )
     return bool(is_namelike or _cue_ending(text, start) or _cue_starting(text, end) or _HAS_HONORIFIC.match(text, end))
 
@@ -136,8 +158,11 @@ def _chinese_names(scene: Scene) -> Iterator[_Name]:
         first, last = run.span()
         for surname in _SURNAME.finditer(text, first, last):
             start, middle = surname.span()
-            sort = "everyday" if surname[0] in EVERYDAY_SURNAMES else "surname"
-            if _cue_starting(text, middle) == "title" or text[middle : middle + 1] in "总總工姐哥叔姨董":
+            sort = (
+                "everyday" if surname[0] in EVERYDAY_SURNAMES else "rare" if surname[0] in RARE_SURNAMES else "surname"
+            )
+            has_title = _cue_starting(text, middle) == "title" or text[middle : middle + 1] in "总總工姐哥叔姨董太生"
+            if has_title or text[start - 1 : start] == "姓":
                 yield _Name(start, middle, middle, f"{sort} alone")
             for end in range(middle + 1, min(middle + 2, last) + 1):
                 if text[end - 1] in NOT_IN_NAMES:
@@ -147,8 +172,9 @@ def _chinese_names(scene: Scene) -> Iterator[_Name]:
             _Name(name.start(), name.start(), name.end(), "nickname") for name in _NICKNAME.finditer(text, first, last)
         )
         for start in range(first, last - 1):
-            if text[start] in GIVEN and text[start + 1] in GIVEN:
-                yield _Name(start, start, start + 2, "given")
+            usual = (text[start] in GIVEN) + (text[start + 1] in GIVEN)
+            if usual and NOT_IN_NAMES.isdisjoint(text[start : start + 2]):
+                yield _Name(start, start, start + 2, "given" if usual == 2 else "half given")
         if last - first <= 3 and last - first > 1 and not _SURNAME.match(text, first):
             yield _Name(first, first + 1, last, "unlisted")
     for name in _TRANSLITERATED.finditer(text, scene.start, scene.end):
@@ -251,12 +277,25 @@ def language_of(text: str) -> str:
     return "ja" if _KANA.search(text) or re.search("[様〒々込]|氏名|番号|担当|連絡先|丁目", text) else "zh"
 
 
+@cache
+def _labels() -> frozenset[str]:
+    tables = ("labels", "weak-labels")
+    labels = (phrase for table in tables for kind in keys_of(table) for phrase in phrases(table, kind))
+    return frozenset(filter(_HAN_RUN.fullmatch, labels))
+
+
+def _may_be_name(scene: Scene, name: _Name) -> bool:
+    is_label = name.end - name.start > 1 and scene.text[name.start : name.end] in _labels()
+    return not is_label and not scene.is_taken(name.start, name.end)
+
+
 def candidates(scene: Scene, language: str) -> list[Candidate]:
-    found = set(_japanese_names(scene) if language == "ja" else _chinese_names(scene))
-    names = sorted(name for name in found if not scene.is_taken(name.start, name.end))
+    found = list(_japanese_names(scene) if language == "ja" else _chinese_names(scene))
+    first_readings = {(name.start, name.end): name for name in reversed(found)}.values()
+    names = sorted(name for name in first_readings if _may_be_name(scene, name))
     words = _Words(scene) if names and language == "zh" else None
-    if words:  # without a surname, a word of the dictionary is just that word
-        names = [name for name in names if name.sort != "unlisted" or not words.is_ordinary(name)]
+    if words:  # without a clear surname, a word of the dictionary is just that word
+        names = [name for name in names if name.sort not in _UNLIKELY_SORTS or not words.is_ordinary(name)]
         names = [name for name in names if not words.is_cut_by(name) or _has_telling_cue(scene.text, name)]
     return [
         Candidate(
@@ -264,7 +303,7 @@ def candidates(scene: Scene, language: str) -> list[Candidate]:
             name.end,
             re.sub("[ 　]", "", scene.text[name.start : name.end]),
             name.sort,
-            _features(scene, name, language) + (words.features(scene.text, name) if words else []),
+            features=_features(scene, name, language) + (words.features(scene.text, name) if words else []),
         )
         for name in names
     ]

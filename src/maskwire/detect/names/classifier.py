@@ -1,22 +1,20 @@
-"""A linear model that says which candidates are private people's names. `python -m benchmark.names` trains it.
+"""A linear model that says which candidates are private people's names. `python -m benchmark.train` trains it.
 
 It runs in two passes. The second also sees what the first made of a candidate's neighbours and of its other
 occurrences, so that `Okafor` follows from `Ines Okafor`.
 """
 
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
-from importlib.resources import files
-from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
 
-Weights = Mapping[str, float]
-# Scores are log-odds. A leak costs more than a needless placeholder, so slightly less than even odds will do.
-THRESHOLD = -0.3
-_FARTHEST = 12
+from maskwire.detect.linear import Facts, Weights, weights_in
+
+# Scores are log-odds. Beyond these, nothing around a candidate would change the verdict.
+_CERTAINLY_NOT, _CERTAIN = -6, 3.5
+_FARTHEST, _NEIGHBOURS = 12, 3
 _JOINING = frozenset({"", "van der", "de la", *"de da do dos das del di van von bin al el le la".split()})
 _LIST_GAPS = frozenset({",", "、", "，", "/", "&", "and", "und", "y", "et", "e", "和", "与", "跟", "と", "・", ";"})
 
@@ -29,11 +27,10 @@ class Candidate:
     key: str
     # A rough class of the word, by which the second pass weighs its neighbours.
     sort: str
-    features: list[str]
+    # Facts recur, so their sums are remembered. The other features seldom do.
+    facts: Sequence[Facts] = ()
+    features: list[str] = field(default_factory=list)
     score: float = 0.0
-    # How likely the downloaded model finds it that this word, or one joined to it, is part of a name.
-    model: float = 0.0
-    model_beside: float = 0.0
 
 
 class Model(NamedTuple):
@@ -43,59 +40,69 @@ class Model(NamedTuple):
 
 @cache
 def trained(script: str) -> Model:
-    return Model(**json.loads(files(__package__).joinpath(f"weights-{script}.json").read_bytes()))
-
-
-def score(features: Sequence[str], weights: Weights) -> float:
-    return sum(map(weights.get, features, repeat(0.0)))
+    return Model(weights_in(f"{script}-first"), weights_in(f"{script}-second"))
 
 
 def _band(score: float) -> str:
     return "sure" if score > 2.5 else "likely" if score > 0 else "maybe" if score > -2 else "no"
 
 
-def second_features(text: str, candidates: Sequence[Candidate]) -> list[list[str]]:
-    """For each candidate, in order, what the first pass found around it."""
-    best: dict[str, list[Candidate]] = {}
-    for candidate in candidates:
-        best.setdefault(candidate.key, []).append(candidate)
-    for alike in best.values():
-        alike.sort(key=attrgetter("score"), reverse=True)
-    likely = [candidate for candidate in candidates if candidate.score > 0]
-    # In Chinese and Japanese a surname comes back on its own.
-    surnames = {other.key[:length] for other in likely if other.key >= "\u2e80" for length in range(1, len(other.key))}
-    others = min(len({other.key for other in likely if other.score > 1.5}), 4)
-    rows = []
-    for place, candidate in enumerate(candidates):
-        elsewhere = next((other.score for other in best[candidate.key] if other is not candidate), None)
+def is_doubtful(candidate: Candidate) -> bool:
+    return _CERTAINLY_NOT < candidate.score < _CERTAIN
+
+
+class FirstPass:
+    """What the first pass found in one scene."""
+
+    def __init__(self, text: str, candidates: Sequence[Candidate]) -> None:
+        self._text, self._candidates = text, candidates
+        self._best_first: dict[str, list[Candidate]] = {}
+        for candidate in sorted(candidates, key=attrgetter("score"), reverse=True):
+            self._best_first.setdefault(candidate.key, []).append(candidate)
+        best = {key: alike[0].score for key, alike in self._best_first.items()}
+        # In Chinese and Japanese a surname or a given name comes back on its own.
+        unspaced = [key for key, score in best.items() if score > 0 and key >= "\u2e80"]
+        self._beginnings = {key[:length] for key in unspaced for length in range(1, len(key))}
+        self._endings = {key[length:] for key in unspaced for length in range(1, len(key) - 1)}
+        self._names = min(sum(score > 1.5 for score in best.values()), 5)
+
+    def features(self, place: int) -> list[str]:
+        """What it found around the candidate in this place."""
+        candidate = self._candidates[place]
+        elsewhere = next((other.score for other in self._best_first[candidate.key] if other is not candidate), None)
+        own = f"own:{_band(candidate.score)}"
         facts = [
-            f"own:{_band(candidate.score)}",
             f"elsewhere:{'none' if elsewhere is None else _band(elsewhere)}",
-            f"others:{others - (candidate.score > 1.5)}",
-            *["begins another"] * (candidate.key in surnames),
-            *_neighbours(text, candidate, candidates[max(place - 3, 0) : place], candidates[place + 1 : place + 4]),
+            f"others:{self._names - (candidate.score > 1.5)}",
+            *["begins another"] * (candidate.key in self._beginnings),
+            *["ends another"] * (candidate.key in self._endings),
+            *self._neighbours(place),
         ]
-        rows.append([*facts, *(f"{fact}|{candidate.sort}" for fact in facts)])
-    return rows
+        return [own, *facts, *(f"{fact}|{by}" for fact in facts for by in (candidate.sort, own))]
 
-
-def _neighbours(text: str, own: Candidate, before: Sequence[Candidate], after: Sequence[Candidate]) -> list[str]:
-    left = [(text[other.end : own.start], other.score) for other in before if 0 <= own.start - other.end <= _FARTHEST]
-    right = [(text[own.end : other.start], other.score) for other in after if 0 <= other.start - own.end <= _FARTHEST]
-    facts = []
-    for side, gaps in (("left", left), ("right", right)):
-        if gaps:
-            touching = [score for gap, score in gaps if len(gap) <= 8 and gap.strip(" .") in _JOINING]
-            listed = [score for gap, score in gaps if gap.strip() in _LIST_GAPS]
-            facts += [f"{side}:{_band(max(touching))}"] if touching else []
-            facts += [f"listed:{_band(max(listed))}"] if listed else []
-    return facts
+    def _neighbours(self, place: int) -> list[str]:
+        text, own = self._text, self._candidates[place]
+        before = self._candidates[max(place - _NEIGHBOURS, 0) : place]
+        after = self._candidates[place + 1 : place + 1 + _NEIGHBOURS]
+        left = [(text[one.end : own.start], one.score) for one in before if 0 <= own.start - one.end <= _FARTHEST]
+        right = [(text[own.end : one.start], one.score) for one in after if 0 <= one.start - own.end <= _FARTHEST]
+        facts = []
+        for side, gaps in (("left", left), ("right", right)):
+            if touching := [score for gap, score in gaps if len(gap) <= 8 and gap.strip(" .") in _JOINING]:
+                facts.append(f"{side}:{_band(max(touching))}")
+            if listed := [score for gap, score in gaps if gap.strip() in _LIST_GAPS]:
+                facts.append(f"listed:{_band(max(listed))}")
+        return facts
 
 
 def classify(text: str, candidates: Sequence[Candidate], model: Model) -> None:
     """Set each candidate's final score."""
+    of_facts, of_features = model.first.of_facts, model.first.of_features
     for candidate in candidates:
-        candidate.score = score(candidate.features, model.first)
-    if any(candidate.score > -3 for candidate in candidates):
-        for candidate, more in zip(candidates, second_features(text, candidates), strict=True):
-            candidate.score = candidate.score * model.second.get("first", 0) + score(more, model.second)
+        candidate.score = of_facts(candidate.facts) + of_features(candidate.features)
+    doubtful = [place for place, candidate in enumerate(candidates) if is_doubtful(candidate)]
+    if doubtful:
+        first, weight_of_first = FirstPass(text, candidates), model.second.of_features(["first"])
+        additions = [model.second.of_features(first.features(place)) for place in doubtful]
+        for place, addition in zip(doubtful, additions, strict=True):
+            candidates[place].score = candidates[place].score * weight_of_first + addition

@@ -1,6 +1,7 @@
 """Words that stand beside a name: titles, greetings, relations, roles and labels."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from maskwire.detect.labels.triggers import triggers_for
@@ -8,7 +9,7 @@ from maskwire.detect.labels.vocabulary import is_unspaced, keys_of, phrases, wit
 from maskwire.detect.rule import Signal
 
 _PART = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
-LONGEST_CUE = 3
+_MOST_WORDS = 3
 
 
 @cache
@@ -23,6 +24,16 @@ def spaced_cues() -> dict[tuple[str, ...], str]:
     """The kind of each cue, by its words in lower case and without accents."""
     spaced = ((phrase, kind) for phrase, kind in _kinds().items() if not is_unspaced(phrase))
     return {tuple(_PART.findall(without_accents(phrase).lower())): kind for phrase, kind in spaced}
+
+
+def cue_ending(words: Sequence[str]) -> str:
+    """The kind of the longest cue with which these words end. They are in lower case and without accents."""
+    cues, last = spaced_cues(), tuple(words[-_MOST_WORDS:])
+    for start in range(len(last)):
+        if cue := cues.get(last[start:]):
+            return cue
+    # French and Italian join an article to it, as in `l'avv.`
+    return cues.get((last[-1].rpartition("l'")[2],), "") if last else ""
 
 
 @cache

@@ -1,47 +1,62 @@
 """The private people's names in a scene."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from maskwire.detect.names import cjk, latin
-from maskwire.detect.names.classifier import THRESHOLD, Candidate, classify, trained
+from maskwire.detect.names import cjk
+from maskwire.detect.names.classifier import Candidate, classify, trained
+from maskwire.detect.names.latin import features
+from maskwire.detect.names.latin.joining import joined
 from maskwire.detect.names.scene import Scene
+from maskwire.detect.rule import Range
 from maskwire.detect.spans import Span
 
 _LATIN_WORD = re.compile("[A-Za-zÀ-ÿ]{2}")
 _WRITTEN_AS_NAME = re.compile("[A-ZÀ-Þ](?:[a-zß-ÿ']|[A-Z]+[ ,/]+[A-Z]{2})")
 _SAMPLE = _LONG_TEXT = 4000
+# Log-odds. In Chinese and Japanese, candidates that overlap share the odds of one name.
+_THRESHOLD, _THRESHOLD_UNSPACED = 0.0, -0.7
+# A text with nothing else personal in it is more likely about a product, a book or somebody famous.
+_THRESHOLD_ALONE = 0.8
 
 
 class Batch(NamedTuple):
     """The candidates that one of the trained models judges."""
 
     script: str
-    candidates: list[Candidate]
+    candidates: Sequence[Candidate]
 
 
 def batches(scene: Scene) -> Iterator[Batch]:
     text = scene.text[scene.start : scene.end]
     # In a long text, such as a log, names in lower case alone are not looked for.
     if (_LATIN_WORD if len(scene.text) <= _LONG_TEXT else _WRITTEN_AS_NAME).search(scene.rest):
-        yield Batch("latin", latin.candidates(scene))
+        yield Batch("latin", features.candidates(scene))
     if not text.isascii() and cjk.HAN_OR_KANA.search(text):
         language = cjk.language_of(text[:_SAMPLE])
         yield Batch(language, cjk.candidates(scene, language))
 
 
-def _threshold(scene: Scene, script: str) -> float:
-    if scene.is_every_name_wanted and script == "zh":
-        return THRESHOLD - 2  # the model reads no Chinese, so here the classifier is all there is
-    # A text with nothing else personal in it is more likely about a product, a book or somebody famous.
-    return THRESHOLD if scene.mood == "personal" else THRESHOLD + 0.3
+def scored_batches(scene: Scene) -> Iterator[Batch]:
+    for batch in batches(scene):
+        if batch.candidates:
+            classify(scene.text, batch.candidates, trained(batch.script))
+            yield batch
+
+
+def threshold_for(scene: Scene, script: str) -> float:
+    if not scene.has_personal_data:
+        return _THRESHOLD_ALONE
+    return _THRESHOLD if script == "latin" else _THRESHOLD_UNSPACED
+
+
+def accepted_names(scene: Scene, script: str, candidates: Sequence[Candidate]) -> Iterator[Range]:
+    threshold = threshold_for(scene, script)
+    accepted = [candidate for candidate in candidates if candidate.score > threshold]
+    return joined(scene.text, candidates, accepted) if script == "latin" else cjk.best_apart(accepted)
 
 
 def find_names(scene: Scene) -> Iterator[Span]:
-    for script, candidates in batches(scene):
-        if candidates:
-            classify(scene.text, candidates, trained(script))
-            accepted = [candidate for candidate in candidates if candidate.score > _threshold(scene, script)]
-            names = latin.joined(scene.text, candidates, accepted) if script == "latin" else cjk.best_apart(accepted)
-            yield from (Span(start, end, "PERSON", "private-name") for start, end in names)
+    for batch in scored_batches(scene):
+        yield from (Span(start, end, "PERSON", "private-name") for start, end in accepted_names(scene, *batch))

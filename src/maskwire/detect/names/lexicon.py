@@ -1,6 +1,6 @@
 """What is known about a word on its own: the name lists of Mimesis and Faker, and the dictionaries of pyspellchecker.
 
-Each is read at first use, and from its data files where it has any, since importing costs more than the reading.
+Each is read at first use.
 """
 
 import gzip
@@ -12,17 +12,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib import import_module
-from importlib.machinery import SourceFileLoader
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 from zlib import adler32, crc32
 
 import msgspec
 
 from maskwire.detect.labels.vocabulary import by_language, keys_of, phrases, without_accents
-from maskwire.detect.precomputed import precomputed
+from maskwire.detect.precomputed import installed_file, precomputed
 
 _LATIN_LOCALES = "cs da de de-at de-ch en es es-mx et fi fr hr hu is it nl nl-be no pl pt pt-br sk sv tr az".split()
+_LOCALES_OF_PLACES = "de de-at de-ch en en-au en-ca en-gb es es-mx fr it pt pt-br".split()
 _FAKER_LOCALES = """
     en en_GB en_IE en_IN en_KE en_NZ en_PK en_US de_AT de_DE es_CO es_ES es_MX fr_BE fr_DZ fr_FR id_ID it_IT pt_BR pt_PT
     ro_RO sw tw_GH yo_NG
@@ -31,15 +30,10 @@ _FAKER_LOCALES = """
 _BANDS = (51, 500, 5000, 50_000)
 _BAND_BITS = 3
 EVERYDAY = 4
-_WORD = re.compile(r"[a-zà-ÿ']+")
-_SAMPLE = 1500
+_PUNCTUATION = b",.;:!?()\"'@[]<>*|=/"
+_WITHOUT_PUNCTUATION = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_SAMPLE = 1000
 _OWN_LETTERS = {"de": "äöüß", "es": "ñ¿¡óí", "fr": "èêçœéô", "pt": "ãõçê", "it": "ìòùè"}
-
-
-def _data_of(package: str, path: str) -> bytes:
-    spec = find_spec(package)
-    assert spec and spec.origin and isinstance(spec.loader, SourceFileLoader)
-    return spec.loader.get_data(spec.origin.removesuffix("__init__.py") + path)
 
 
 def _flat(node: Any) -> Iterator[str]:
@@ -48,25 +42,32 @@ def _flat(node: Any) -> Iterator[str]:
 
 
 class Names(NamedTuple):
-    """For each name, how many countries' lists have it."""
+    """For each word, how many countries' lists have it."""
 
     given: Counter[str]
     family: Counter[str]
+    places: Counter[str]
+    companies: Counter[str]
 
 
 def _plain_words(names: Iterable[str]) -> set[str]:
     return set(without_accents("\n".join(names)).lower().split())
 
 
-def _mimesis_file(locale: str) -> bytes:
-    return _data_of("mimesis", f"datasets/{locale}/person.json")
+def _mimesis_file(locale: str, topic: str) -> bytes:
+    return installed_file("mimesis", f"datasets/{locale}/{topic}.json")
+
+
+def _mimesis_lists(locale: str, topic: str, *keys: str) -> Iterator[str]:
+    lists = json.loads(_mimesis_file(locale, topic))
+    return _flat([lists.get(key, ()) for key in keys])
 
 
 def _mimesis_names(locales: Iterable[str]) -> Names:
-    found = Names(Counter(), Counter())
-    for lists in map(json.loads, map(_mimesis_file, locales)):
-        for counts, key in ((found.given, "names"), (found.family, "surnames")):
-            counts.update(_plain_words(_flat(lists.get(key, ()))))
+    found = Names(Counter(), Counter(), Counter(), Counter())
+    for locale in locales:
+        found.given.update(_plain_words(_mimesis_lists(locale, "person", "names")))
+        found.family.update(_plain_words(_mimesis_lists(locale, "person", "surnames")))
     return found
 
 
@@ -83,15 +84,20 @@ def latin_names() -> Names:
             lists = import_module(f"faker.providers.person.{locale}").Provider
             found.given.update(_plain_words(lists.first_names))
             found.family.update(_plain_words(lists.last_names))
+        for locale in _LOCALES_OF_PLACES:
+            places = _mimesis_lists(locale, "address", "city", "state", "country")
+            found.places.update(_plain_words(place for place in places if " " not in place))
+            companies = _mimesis_lists(locale, "finance", "company", "banks")
+            found.companies.update(_plain_words(company.partition(" ")[0] for company in companies))
         return msgspec.msgpack.encode(found)
 
-    files = [_data_of("faker", f"providers/person/{locale}/__init__.py") for locale in _FAKER_LOCALES]
-    files += map(_mimesis_file, _LATIN_LOCALES)
+    files = [installed_file("faker", f"providers/person/{locale}/__init__.py") for locale in _FAKER_LOCALES]
+    files += [installed_file("mimesis", "__init__.py"), *(_mimesis_file(locale, "person") for locale in _LATIN_LOCALES)]
     return Names(*map(Counter, msgspec.msgpack.decode(precomputed(b"".join(files), build))))
 
 
 def _dictionary_file(language: str) -> bytes:
-    return _data_of("spellchecker", f"resources/{language}.json.gz")
+    return installed_file("spellchecker", f"resources/{language}.json.gz")
 
 
 def dictionary_counts(language: str) -> dict[str, int]:
@@ -130,6 +136,15 @@ def commonness(word: str, language: str = "en") -> int:
     return band if band < 1 << _BAND_BITS else 0
 
 
+def commonness_anywhere(word: str) -> int:
+    return max(commonness(word, language) for language in _common_words())
+
+
+def is_compound(word: str, language: str) -> bool:
+    """Whether it is long and ends in a usual word, as German nouns do."""
+    return any(commonness(word[start:], language) >= 3 for start in range(4, min(len(word) - 4, 20)))
+
+
 @cache
 def _common_words() -> dict[str, frozenset[str]]:
     """The little words of each language, and the labels that only it has, since a form has no sentences."""
@@ -146,15 +161,31 @@ def _common_words() -> dict[str, frozenset[str]]:
     }
 
 
+@cache
+def _languages_by_word() -> dict[str, list[str]]:
+    languages: dict[str, list[str]] = {}
+    for language, words in _common_words().items():
+        for word in words:
+            languages.setdefault(word, []).append(language)
+    return languages
+
+
 def language_of(text: str) -> str:
     """One of those with a dictionary. English unless the little words say otherwise."""
-    sample = text[:_SAMPLE].lower()
-    words = set(_WORD.findall(sample))
-    votes = {language: len(words & common) for language, common in _common_words().items()}
+    sample, languages = text[:_SAMPLE].lower(), _languages_by_word()
+    votes = dict.fromkeys(_common_words(), 0)
+    for word in languages.keys() & words_in(sample):
+        for language in languages[word]:
+            votes[language] += 1
     for language, letters in () if sample.isascii() else _OWN_LETTERS.items():
         votes[language] += sum(letter in sample for letter in letters)
     best = max(votes, key=votes.__getitem__)
-    return best if votes[best] > max(votes["en"], 1 if text.isascii() else 0) else "en"
+    return best if votes[best] > max(votes["en"], 1 if sample.isascii() else 0) else "en"
+
+
+def words_in(text: str) -> list[str]:
+    # Bytes are translated many times faster than text that has accents.
+    return text.encode(errors="replace").translate(_WITHOUT_PUNCTUATION).decode().replace("’", " ").split()
 
 
 @cache

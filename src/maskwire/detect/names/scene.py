@@ -2,37 +2,37 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from maskwire.detect.labels.vocabulary import phrases
+from maskwire.detect.names.lexicon import language_of, words_in
+from maskwire.detect.names.topic import privateness
+from maskwire.detect.rule import DIGITS_ALIKE, Range
 from maskwire.detect.spans import Span, merge
 
 PERSONAL_TYPES = frozenset(
     {"EMAIL", "PHONE", "ID_CARD", "SSN", "BANK_CARD", "IBAN", "PERSON", "ADDRESS", "BIRTH_DATE", "BANK_ACCOUNT"}
 )
-_FIRST_PERSON = {cased for word in phrases("words", "own") for cased in (word, word.capitalize()) if word < "\u2e80"}
-_UNSPACED_FIRST_PERSON = re.compile("|".join(word for word in phrases("words", "own") if word >= "\u2e80"))
-_SAMPLE = 2000
-# Not a number that has a cell to itself and is too short for either, such as a row's.
-_PHONE_OR_DATE = re.compile(r"[0-9][^0-9,;\t\r\n]|[0-9]{5}| [0-9]{4}|[年０-９]")
-_WITHOUT_PUNCTUATION = str.maketrans(dict.fromkeys(",.;:!?()\"'’@[]<>*", " "))
+# Long stretches are read in pieces, so that each has its own language and its own mood.
+PIECE, _OVERRUN = 4000, 400
+_BREAK = re.compile(r"[\n\x0b。]|\. ")
+SPACE = re.compile(r"[\s、，]|\Z")
+# Not a short number that has a cell to itself, such as a row's.
+_NUMBER = re.compile(rb"0(?:[^0,;\t\r\n]|0000|(?<=[^0,;\t\n]0)00)")
+_WIDE_DATE = re.compile("[年０-９]")
 
 
 class Scene:
     """`found` are the findings within it, in order and apart."""
 
-    def __init__(
-        self, text: str, start: int, end: int, found: Sequence[Span], is_every_name_wanted: bool = False
-    ) -> None:
+    def __init__(self, text: str, start: int, end: int, found: Sequence[Span]) -> None:
         self.text, self.start, self.end = text, start, end
         self._starts, self.found = [span.start for span in found], found
         self._personal = [span for span in found if span.type in PERSONAL_TYPES]
-        self.is_every_name_wanted = is_every_name_wanted
 
     def with_findings(self, more: Sequence[Span]) -> "Scene":
         found = merge([*self.found, *more]) if more else None
-        return Scene(self.text, self.start, self.end, found, self.is_every_name_wanted) if found else self
+        return Scene(self.text, self.start, self.end, found) if found else self
 
     @property
     def has_personal_data(self) -> bool:
@@ -40,8 +40,10 @@ class Scene:
 
     @cached_property
     def has_numbers(self) -> bool:
-        """Whether a phone or a date may be among what has not been found."""
-        return bool(_PHONE_OR_DATE.search(self.rest))
+        """Whether a private number or date may be among what has not been found."""
+        if _NUMBER.search(self.rest.encode(errors="replace").translate(DIGITS_ALIKE)):
+            return True
+        return not self.rest.isascii() and bool(_WIDE_DATE.search(self.rest))
 
     @cached_property
     def rest(self) -> str:
@@ -69,21 +71,37 @@ class Scene:
 
     @cached_property
     def mood(self) -> str:
-        """Whether it holds personal data, speaks in the first person, or asks something."""
-        sample = self.text[self.start : min(self.end, self.start + _SAMPLE)]
-        if self._personal:
-            return "personal"
-        is_own = not _FIRST_PERSON.isdisjoint(self.words) or (
-            not sample.isascii() and _UNSPACED_FIRST_PERSON.search(sample)
-        )
-        return ("own" if is_own else "plain") + "?" * ("?" in sample or "？" in sample)
+        """Whether it holds personal data, or else how private its words make it look."""
+        return "personal" if self._personal else f"topic {self.topic}"
+
+    @cached_property
+    def topic(self) -> int:
+        return privateness(self.text[self.start : self.end])
+
+    @cached_property
+    def language(self) -> str:
+        return language_of(self.text[self.start : self.end])
 
     @cached_property
     def words(self) -> set[str]:
-        return set(self.text[self.start : self.end].translate(_WITHOUT_PUNCTUATION).split())
+        return set(words_in(self.text[self.start : self.end]))
 
     @cached_property
     def known_words(self) -> str:
         """The names and the addresses' local parts that were found already, in lower case."""
         named = (span for span in self._personal[:200] if span.type in ("EMAIL", "PERSON"))
         return " ".join(self.text[span.start : span.end].partition("@")[0] for span in named).lower()
+
+
+def piece_end(text: str, start: int, end: int) -> int:
+    """Where a scene that begins at `start` ends: with a line or a sentence, so that no name or address is cut."""
+    wanted = min(end, start + PIECE)
+    found = _BREAK.search(text, wanted, wanted + _OVERRUN) or SPACE.search(text, wanted, wanted + _OVERRUN)
+    return found.end() if found else wanted
+
+
+def pieces_of(text: str) -> Iterator[Range]:
+    end = 0
+    while end < len(text):
+        start, end = end, piece_end(text, end, len(text))
+        yield start, end

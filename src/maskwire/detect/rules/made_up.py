@@ -78,6 +78,11 @@ def _seed_words() -> frozenset[str]:
     return frozenset(seed_words())
 
 
+def _after_slash(text: str, at: int) -> Iterator[Range]:
+    start = text.rfind(" / ", 0, at) + len(" / ")
+    return made_up_words(text, start, start + 1)
+
+
 def _wallet_phrase(text: str, at: int) -> Iterator[Range]:
     start, is_numbered = max(at - _SEED_REACH, 0), text[at - 4 : at - 2].endswith((".", ")"))
     are_listed = bytes(map(_seed_words().__contains__, text[start:at].replace(",", " ").split()))
@@ -101,6 +106,15 @@ RULES = [
         summary="A made-up word after a command or a call that signs in",
         matches=("AUTH «Heron{digit:2}lake»", 'connect("db", "app", "«Heron{digit:2}lake»")'),
         rejects=("auth uses OAuth2Client", "connect(host2, Port8080)", "login as Heron42lake"),
+    ),
+    Rule(
+        "administrators-password",
+        "SECRET",
+        r"\b(?:[Aa]dmin|[Aa]dministrator|root) / [!-~]{8}",
+        _after_slash,
+        summary="A made-up word after `admin /` or `root /`",
+        matches=("NAS: admin / «Heron$lake{digit:2}»",),
+        rejects=("roles: admin / operator", "root / python3.11-venv"),
     ),
     Rule(
         "account-and-password",

@@ -1,0 +1,15 @@
+"""Trains every classifier on the model-labelled texts in `benchmark/texts/`, and writes the weights into the source.
+
+    python -m benchmark.train
+
+It needs the `bench` extra and the model (`make names`), and takes about six minutes. The figures that it prints are
+from five-fold cross-validation.
+"""
+
+from benchmark.train import details, names, with_model, words
+
+words.train_spelling()
+topics = words.train_topic()
+details.train_details(topics)
+examples = names.train_names(topics)
+with_model.train_combination(examples, with_model.train_head(with_model.read_all()))

@@ -1,0 +1,164 @@
+"""A person's numbers, codes and birth dates that no known label marks, as in `the safe opens with 4471`.
+
+People word these in too many ways to list, so a classifier weighs each one's shape and the words around it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from functools import cache
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from maskwire.detect.judges.code_or_data import has_code_nearby
+from maskwire.detect.judges.dates import date_pattern, is_beyond_a_lifetime
+from maskwire.detect.judges.password_shapes import made_up_words
+from maskwire.detect.labels.vocabulary import is_unspaced, phrases, without_accents, word_set, words_of
+from maskwire.detect.linear import weights_in
+from maskwire.detect.names.scene import Scene
+from maskwire.detect.rule import Range
+from maskwire.detect.rules.numbers import digits_of, has_machine_label
+from maskwire.detect.spans import Span
+
+TYPES = ("PHONE", "ID_CARD", "BANK_ACCOUNT", "BIRTH_DATE", "SECRET")
+THRESHOLD = 0.4
+# More than these make a table or a log, where the headings decide.
+_MOST_CANDIDATES = 30
+_PRIVATE_TOPIC = 4
+_FEWEST_DIGITS, _MOST_DIGITS = 3, 20
+_BEFORE, _AFTER = 60, 30
+
+_GROUP = r"[A-Z]{0,6}\d[\dA-Z]*+"
+_LETTERS_FIRST = r"(?:[A-Z]{1,3}-)?"
+_CODE = re.compile(
+    rf"(?=[A-Z#\d])(?<![A-Za-z\d_$€£¥/=])(?<!\d[.,:-])#?{_LETTERS_FIRST}{_GROUP}(?:[./-]{_GROUP}| (?=\d\d){_GROUP})*+"
+    r"(?![a-z_%]|[.,:]\d)[#*]?",
+    re.ASCII,
+)
+_AMOUNT_OR_HOST = re.compile(r"\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}")
+_TOKEN = re.compile(r"[A-Za-zÀ-ÿ]+|\d+|\S|\n")
+_RUN = re.compile(r"\d+|[A-Z]+|[a-z]+")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_STEM = 6
+
+
+class Form(Enum):
+    DATE = "date"
+    MADE_UP_WORD = "word"
+    CODE = "code"
+
+
+class Candidate(NamedTuple):
+    start: int
+    end: int
+    form: Form
+
+
+def _dates(scene: Scene, codes: Sequence[re.Match[str]]) -> Iterator[Candidate]:
+    """The pattern is slow, so it is tried only around numbers."""
+    done = scene.start
+    for code in codes:
+        if code.end() > done and (
+            date := date_pattern().search(scene.text, max(code.start() - 16, done), code.end() + 20)
+        ):
+            done = date.end()
+            if not is_beyond_a_lifetime(date[0]):
+                yield Candidate(*date.span(), Form.DATE)
+
+
+def _overlaps(place: Range, others: Sequence[Candidate]) -> bool:
+    return any(other.start < place[1] and place[0] < other.end for other in others)
+
+
+def _is_for_business(text: str, code: re.Match[str]) -> bool:
+    lead = text[max(code.start() - _BEFORE, 0) : code.start()].rpartition("\n")[2]
+    is_named = not word_set("words", "business").isdisjoint(words_of(lead)[-3:]) or _unspaced_business().search(
+        lead[-10:]
+    )
+    return bool(is_named or has_machine_label(text, code.start()) or _AMOUNT_OR_HOST.fullmatch(code[0]))
+
+
+@cache
+def _unspaced_business() -> re.Pattern[str]:
+    return re.compile("|".join(filter(is_unspaced, phrases("words", "business"))))
+
+
+def candidates(scene: Scene) -> list[Candidate]:
+    if not scene.has_numbers or not (scene.has_personal_data or scene.topic >= _PRIVATE_TOPIC):
+        return []
+    text = scene.text
+    free = (code for code in _CODE.finditer(text, scene.start, scene.end) if not scene.is_taken(*code.span()))
+    codes = list(islice(free, 2 * _MOST_CANDIDATES))
+    long_enough = [code for code in codes if _FEWEST_DIGITS <= len(digits_of(code[0])) <= _MOST_DIGITS]
+    if len(long_enough) > _MOST_CANDIDATES or len(codes) == 2 * _MOST_CANDIDATES:
+        return []
+    found = list(_dates(scene, codes))
+    words = (word for word in made_up_words(text, scene.start, scene.end) if text[word[0] - 1] != "/")
+    found += (Candidate(*word, Form.MADE_UP_WORD) for word in words if "+" not in text[slice(*word)])  # not base64
+    for code in long_enough:
+        if not _overlaps(code.span(), found) and not _is_for_business(text, code):
+            found.append(Candidate(*code.span(), Form.CODE))
+    found = [each for each in found if scene.has_personal_data or each.form is not Form.DATE]  # it needs an owner
+    return [each for each in found if not scene.is_taken(*each[:2]) and not has_code_nearby(text, *each[:2])]
+
+
+def _outline(run: re.Match[str]) -> str:
+    return str(len(run[0])) if run[0].isdigit() else "A" if run[0].isupper() else "a"
+
+
+def _shape_features(value: str, form: Form) -> list[str]:
+    digits, outline = digits_of(value), _RUN.sub(_outline, value)
+    if form is Form.DATE:
+        year = _YEAR.search(value)
+        return [f"year:{(year[0][:3] if year[0] < '2015' else year[0]) if year else None}", f"date:{outline}"]
+    if form is Form.MADE_UP_WORD:
+        return [f"word:{re.sub(r'[0-9]+', '0', outline)}", f"word with digits:{min(len(digits), 5)}"]
+    return [
+        f"shape:{outline}",
+        f"digits:{len(digits)}",
+        f"digits:{len(digits)}|{value.isdigit()}|{any(map(str.isalpha, value))}",
+        f"begins:{digits[0]}|{len(digits)}",
+        f"round:{digits.endswith('00')}|{bool(_YEAR.fullmatch(value))}",
+    ]
+
+
+def _tokens(text: str) -> list[str]:
+    return ["0" if token.isdigit() else token[:_STEM] for token in _TOKEN.findall(without_accents(text).lower())]
+
+
+def features(scene: Scene, candidate: Candidate) -> list[str]:
+    text, (start, end, form) = scene.text, candidate
+    before = ["^", "^", *_tokens(text[max(start - _BEFORE, 0) : start])[-10:]]
+    after = [*_tokens(text[end : end + _AFTER])[:5], "$", "$"]
+    words = [token for token in before if token.isalpha()]
+    return [
+        f"form:{form.value}|{scene.mood}",
+        f"topic:{scene.topic}",
+        f"form:{form.value}|{scene.nearness(start, end)}",
+        *_shape_features(text[start:end], form),
+        f"before:{before[-1]}",
+        f"before:{before[-2]} {before[-1]}",
+        *(f"just before:{word}" for word in words[-2:]),
+        *(f"earlier:{word}" for word in set(words)),
+        # A Chinese or Japanese word is most often two characters.
+        *(f"earlier:{first}{second}" for first, second in pairwise(before) if first >= "\u2e80"),
+        f"after:{after[0]}",
+        f"after:{after[0]} {after[1]}",
+        *(f"later:{word}" for word in set(after) if word.isalpha()),
+        f"finding before:{scene.type_at(start - 3)}|{form.value}",
+        f"finding earlier:{scene.type_at(start - 20)}",
+        f"finding after:{scene.type_at(end + 3)}|{form.value}",
+    ]
+
+
+def find_details(scene: Scene) -> Iterator[Span]:
+    for candidate in candidates(scene):
+        described = features(scene, candidate)
+        if weights_in("details").of_features(described) > THRESHOLD:
+            kind = max(TYPES, key=lambda kind: weights_in("details-types").of_features(of_type(kind, described)))
+            yield Span(candidate.start, candidate.end, kind, "personal-detail")
+
+
+def of_type(kind: str, described: Sequence[str]) -> list[str]:
+    """The same features, as they count for or against one type."""
+    return [f"{kind}|{feature}" for feature in described]

@@ -1,0 +1,1 @@
+"""Names in Latin letters: `runs` finds the words, `features` describes them, and `joining` makes names of them."""
