@@ -11,8 +11,8 @@ from mimesis import Person
 
 from benchmark import documents
 from benchmark.train.fitting import FOLDS
-from maskwire.detect.names.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES, GIVEN, RARE_SURNAMES
 from maskwire.detect.names.lexicon import facts_of, is_ordinary_word, names_of
+from maskwire.detect.names.unspaced.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES, GIVEN, RARE_SURNAMES
 
 CREDIT = re.compile(r"(?i)author|copyright|maintainer|contribut|\bby\b|thanks|\w@\w|\bdue to\b")
 VARIANTS = 3

@@ -17,7 +17,7 @@ from maskwire.dialects.request import Request
 from maskwire.dialects.seen_tools import Parsed
 from maskwire.dialects.walker import Site, write
 from maskwire.masking.digests import Digests
-from maskwire.masking.placeholders import PLAIN
+from maskwire.masking.notation import PLAIN
 from maskwire.proxy.receipts import Receipt
 from maskwire.proxy.snapshots import Snapshot, place_of
 

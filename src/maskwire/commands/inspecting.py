@@ -12,10 +12,11 @@ from urllib.parse import quote
 from maskwire.commands.client import Reply, add_client_options, fetch
 from maskwire.commands.terminal import clock, harmless, spell
 from maskwire.errors import MaskwireError
+from maskwire.masking import notation
 
 MOST_LISTED = 12
 _TITLES = {"tools": "tool definitions", "tool": "tool result", "other": "other fields"}
-_MARKED = re.compile(r"<[A-Z][A-Z0-9_]*_\d+>|\[WITHHELD:\w+\]")
+_MARKED = re.compile(rf"{notation.PLAIN}|\[WITHHELD:\w+\]")
 _BOLD, _REVERSED, _PLAIN = "\x1b[1m", "\x1b[7m", "\x1b[0m"
 
 

@@ -9,8 +9,9 @@ from maskwire.commands.client import Reply, add_client_options, call
 from maskwire.commands.discovery import find_proxy, refuse_inside_run
 from maskwire.commands.terminal import clock
 from maskwire.encodings import decoded
+from maskwire.masking.notation import PLAIN
 
-_PLACEHOLDER = re.compile(r"<[A-Za-z][A-Za-z0-9_]*_\d+>|[A-Z][A-Z_]*_\d+")
+_PLACEHOLDER = re.compile(rf"(?i:{PLAIN})|[A-Z][A-Z_]*_\d+")
 _FROM_INPUT = "Quote it if it has spaces. - reads one from each line of standard input"
 
 

@@ -17,7 +17,7 @@ _IN_GROUPS = (
 _HONG_KONG = r"(?<=[^\x00-\x7f])[569]\d{3} \d{4}|(?<=[^\x00-\x7f] )[569]\d{3} \d{4}"
 _CHINESE_ID = r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]"
 _CARD = r"[3-6]\d{3}(?:[ -]\d{4}){3}(?:[ -]\d{3})?"
-_SORT_CODE_AND_ACCOUNT = r"\d\d-\d\d-\d\d {1,3}\d{8}"
+_SORT_CODE_AND_ACCOUNT = r"\d\d-\d\d-\d\d,? {1,3}\d{8}"
 _RUN_OF_DIGITS = re.compile(r"[0-9(][0-9() ./-]{7}")
 _NUMBER = re.compile(
     rf"(?={_RUN_OF_DIGITS.pattern}){_BEGINS}"

@@ -35,7 +35,9 @@ _CODE = re.compile(
     r"(?![a-z_%]|[.,:]\d)[#*]?",
     re.ASCII,
 )
-_AMOUNT_OR_HOST = re.compile(r"\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}")
+_AMOUNT, _HOST, _TIME = r"\d+\.\d\d?", r"\d{1,3}(?:\.\d{1,3}){3}", r"20[23]\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:\d\d)?"
+_SOMETHING_ELSE = re.compile(f"{_AMOUNT}|{_HOST}|{_TIME}")
+_MAY_BE_IN_A_DATE = re.compile(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
 _TOKEN = re.compile(r"[A-Za-zÀ-ÿ]+|\d+|\S|\n")
 _RUN = re.compile(r"\d+|[A-Z]+|[a-z]+")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -75,7 +77,7 @@ def _is_for_business(text: str, code: re.Match[str]) -> bool:
     is_named = not word_set("words", "business").isdisjoint(words_of(lead)[-3:]) or _unspaced_business().search(
         lead[-10:]
     )
-    return bool(is_named or has_machine_label(text, code.start()) or _AMOUNT_OR_HOST.fullmatch(code[0]))
+    return bool(is_named or has_machine_label(text, code.start()) or _SOMETHING_ELSE.fullmatch(code[0]))
 
 
 @cache
@@ -92,7 +94,7 @@ def candidates(scene: Scene) -> list[Candidate]:
     long_enough = [code for code in codes if _FEWEST_DIGITS <= len(digits_of(code[0])) <= _MOST_DIGITS]
     if len(long_enough) > _MOST_CANDIDATES or len(codes) == 2 * _MOST_CANDIDATES:
         return []
-    found = list(_dates(scene, codes))
+    found = list(_dates(scene, [code for code in codes if _MAY_BE_IN_A_DATE.fullmatch(code[0])]))
     words = (word for word in made_up_words(text, scene.start, scene.end) if text[word[0] - 1] != "/")
     found += (Candidate(*word, Form.MADE_UP_WORD) for word in words if "+" not in text[slice(*word)])  # not base64
     for code in long_enough:

@@ -203,7 +203,7 @@ class Fields:
         name, before = text[start:end], text[max(start - 32, 0) : start]
         if _HASH_OR_PACKAGE.match(text, start) or _HOST_AND_PORT.match(text, start) or _is_inside_base64(text, start):
             return None
-        words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/" or before[-1] >= "\u2e80" else None
+        words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/°" or before[-1] >= "\u2e80" else None
         # In a connection string, `PWD` is not the shell's working folder.
         spelled = name.lower() if name == "PWD" and before.endswith(";") else name
         labels = self.meanings.of(spelled, words[0][::-1].lstrip() if words else "")

@@ -20,6 +20,7 @@ from maskwire.detect.spans import Span
 
 # A message this short is read whole.
 SHORT_TEXT = 2000
+# In a program, what belongs to a person stands within a line or two.
 REACH, _REACH_IN_CODE = 400, 80
 _SAMPLE = 1000
 _DIGIT_WORDS = frozenset(phrases("words", "digits"))
@@ -68,7 +69,7 @@ class Surroundings:
         yield from self._wanted(scene, beside_people.after_names(text, people))
 
     def _details(self, scene: Scene) -> list[Span]:
-        return self._wanted(scene, find_details(scene)) if self._guesses else []
+        return self._wanted(scene, find_details(scene)) if self._guesses and not _is_source_code(scene.text) else []
 
     def _wanted(self, scene: Scene, spans: Iterable[Span]) -> list[Span]:
         return [span for span in spans if span.type in self._types and not scene.is_taken(span.start, span.end)]
@@ -84,7 +85,7 @@ class Surroundings:
         if len(text) <= SHORT_TEXT:
             reach, stretches = REACH, [(0, len(text))] if _MAY_HOLD_A_NAME.search(text) else []
         elif anchors := self._anchors(text, found, seen):
-            stretches = list(_around(text, anchors, reach := _reach_in(text)))
+            stretches = list(_around(text, anchors, reach := _REACH_IN_CODE if _is_source_code(text) else REACH))
         else:
             return
         for start, end in stretches:
@@ -127,11 +128,6 @@ def _around(text: str, anchors: Sequence[int], reach: int) -> Iterator[Range]:
     yield start, min(end, len(text))
 
 
-def _reach_in(text: str) -> int:
-    """In a program, what belongs to a person stands within a line or two."""
+def _is_source_code(text: str) -> bool:
     sample = text[:_SAMPLE] + text[-_SAMPLE:]
-    return (
-        _REACH_IN_CODE
-        if (sample.count(" = ") + sample.count(")\n") + sample.count(";\n")) * 400 > len(sample)
-        else REACH
-    )
+    return len(text) > _SAMPLE and sum(map(sample.count, (" = ", ")\n", ";\n"))) * 400 > len(sample)

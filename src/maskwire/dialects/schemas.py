@@ -1,7 +1,7 @@
 """Strict schemas, widened so that the model may write a placeholder where they demand a format."""
 
 from maskwire.dialects.codec import Json
-from maskwire.masking.placeholders import PLAIN
+from maskwire.masking.notation import PLAIN
 
 _MASKABLE_FORMATS = ("email", "idn-email", "ipv4", "ipv6", "uri", "url", "hostname", "uuid")
 _NAMED_SCHEMAS = ("properties", "$defs", "definitions", "patternProperties")

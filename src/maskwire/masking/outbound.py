@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from maskwire.detect.rules.issuers import VENDORS, hosts_of_issuer
 from maskwire.masking.calls import ARGUMENT_VECTOR, URL_FIELD, Place
-from maskwire.masking.placeholders import PLAIN
+from maskwire.masking.notation import PLAIN
 from maskwire.masking.shell import Command
 
 _HOST = r"(?P<host>\[[0-9a-fA-F:]+\]|[^\s/?#:\"'`)\\,;|&]+)"

@@ -14,9 +14,8 @@ from maskwire.detect.rule import Around, Rule
 from maskwire.detect.scanner import Scanner
 from maskwire.detect.spans import Span, type_name
 from maskwire.errors import SettingsError
+from maskwire.masking.notation import TYPE_NAME
 
-TYPE_NAME = r"[A-Z][A-Z0-9_]{0,39}"
-PLAIN = rf"<{TYPE_NAME}_[0-9]+>"
 LONGEST = 160
 
 _LETTERS, _DIGITS = "A-Za-zＡ-Ｚａ-ｚ", "0-9０-９"

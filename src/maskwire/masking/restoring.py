@@ -9,6 +9,7 @@ from maskwire.errors import RefusedError
 from maskwire.masking import placeholders as grammar
 from maskwire.masking.calls import Place, Places
 from maskwire.masking.edits import Edit
+from maskwire.masking.notation import PLAIN
 from maskwire.masking.outbound import LONGEST_URL, Hosts, hosts_reached, image_host
 from maskwire.masking.shell import NEEDS_QUOTING
 from maskwire.masking.values import Form, Value
@@ -18,10 +19,8 @@ _MAY_OPEN = re.compile(r"[<＜&%\\]")
 _MAY_OPEN_QUOTED = re.compile(r'[<＜&%\\"]')
 _LETTER = "[0-9A-Za-z\u00c0-\u1fff]"
 _TOUCHES = re.compile(rf"[<>](?:(?<={_LETTER}<)[A-Z]|(?<=[0-9]>)(?:{_LETTER}|<[A-Z]))")
-_JOINED_WORD = re.compile(
-    rf"(?:\\[nrt]|(?<!{_LETTER})(?<!\\))({_LETTER}{{0,64}}+(?:{grammar.PLAIN}{_LETTER}{{0,64}}+){{1,8}})"
-)
-_PLAIN = re.compile(grammar.PLAIN)
+_JOINED_WORD = re.compile(rf"(?:\\[nrt]|(?<!{_LETTER})(?<!\\))({_LETTER}{{0,64}}+(?:{PLAIN}{_LETTER}{{0,64}}+){{1,8}})")
+_PLAIN = re.compile(PLAIN)
 
 
 class Rights(Protocol):

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from enum import Enum, auto
 from typing import NamedTuple
 
-from maskwire.masking.placeholders import PLAIN
+from maskwire.masking.notation import PLAIN
 
 NEEDS_QUOTING = re.compile(r"[^\w@+=:,.-]")
 

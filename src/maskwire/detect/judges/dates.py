@@ -33,8 +33,9 @@ _SPELLED_DAY = (
 )
 _UNITS = "one|two|three|four|five|six|seven|eight|nine"
 _SPELLED_YEAR = rf",? nineteen [a-z]+ty(?:[ -](?:{_UNITS}))?"
-_SHORT_YEAR = r"[/-]\d\d|,? '\d\d|(?<=[a-z]{3}) [4-9]\d(?![\d.,]\d)|(?<=\d\D{3})\d\d"
+_SHORT_YEAR = r" del? \d\d\b|[/-]\d\d|,? '\d\d|(?<=[a-z]{3}) [4-9]\d(?![\d.,]\d)|(?<=\d\D{3})\d\d"
 _OF = r"(?: de| of| del| di)?"
+_EARLY_YEAR = re.compile(rf"{_OF},? 1[0-7]\d\d\b")
 _MOST_WORDS_BETWEEN = 8
 
 
@@ -46,7 +47,7 @@ def date_pattern() -> re.Pattern[str]:
     year = rf"(?:{_OF},?[ /-]?{_YEAR}|{_SPELLED_YEAR}|{_SHORT_YEAR})"
     named = (
         rf"(?:{_DAY}{_ORDINAL}|{_SPELLED_DAY}){_OF}[ /-]?{month}{year}?"
-        rf"|\b{month} (?:the )?(?:{_DAY}(?!\d){_ORDINAL}|{_SPELLED_DAY}){year}?"
+        rf"|{_YEAR}-{month}-{_DAY}|\b{month} (?:the )?(?:{_DAY}(?!\d){_ORDINAL}|{_SPELLED_DAY}){year}?"
     )
     return re.compile(rf"(?<![\d.])(?:{_NUMERIC}|(?i:{named})|{UNSPACED_DATE}|{_MONTH_AND_DAY})(?!\d)")
 
@@ -69,6 +70,6 @@ def birth_date(case: Case) -> Verdict:
         return "it belongs to another field"
     if re.match(r"[ T]\d\d:\d\d:\d\d\.\d{4}", text[found.end() : found.end() + 14]):
         return "it is the time at which a file was made"
-    if is_beyond_a_lifetime(found[0]):
+    if is_beyond_a_lifetime(found[0]) or _EARLY_YEAR.match(text, found.end()):
         return "nobody who was born then is alive"
     return [found.span()]

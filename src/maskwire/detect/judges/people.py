@@ -6,10 +6,10 @@ from maskwire.detect.judges.secret_values import why_stand_in
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
 from maskwire.detect.layouts.slots import Joint, Setting
-from maskwire.detect.names.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES
 from maskwire.detect.names.cues import spaced_cues, unspaced_cues
 from maskwire.detect.names.lexicon import PARTICLES, commonness, facts_of, is_ordinary_word, names_of
 from maskwire.detect.names.spelling import namelike
+from maskwire.detect.names.unspaced.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES
 
 _LETTER = r"[^\W\d_\u2e80-\uffff]"
 _WORD = rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f]|['’-]{{1,2}}{_LETTER})*+"
@@ -66,11 +66,15 @@ def _on_a_printed_form(case: Case) -> re.Match[str] | None:
         return None if any(map(is_ordinary_word, words)) else found
     is_marked_off = found[1].isupper() or found[0].startswith((" -", " –"))
     is_a_name = (
-        facts_of(words[0]).family or namelike(words[0].lower()) > 0
+        facts_of(words[0]).family or _is_spelled_as_a_name(words[0])
         if len(words) == 1
         else not _why_unlike_a_name(words, case)
     )
     return found if is_marked_off and is_a_name and not is_ordinary_word(words[0]) else None
+
+
+def _is_spelled_as_a_name(word: str) -> bool:
+    return len(word) > 4 and namelike(word.lower()) > 0
 
 
 def is_plainly_a_name(value: str) -> bool:

@@ -30,6 +30,8 @@ class Candidate:
     # Facts recur, so their sums are remembered. The other features seldom do.
     facts: Sequence[Facts] = ()
     features: list[str] = field(default_factory=list)
+    # Whether a title, a greeting, a relation or the like stands beside it.
+    is_introduced: bool = False
     score: float = 0.0
 
 

@@ -26,6 +26,10 @@ def spaced_cues() -> dict[tuple[str, ...], str]:
     return {tuple(_PART.findall(without_accents(phrase).lower())): kind for phrase, kind in spaced}
 
 
+def is_telling(kind: str) -> bool:
+    return bool(kind) and not kind.startswith("weak")
+
+
 def cue_ending(words: Sequence[str]) -> str:
     """The kind of the longest cue with which these words end. They are in lower case and without accents."""
     cues, last = spaced_cues(), tuple(words[-_MOST_WORDS:])
@@ -44,5 +48,5 @@ def unspaced_cues() -> dict[str, str]:
 @cache
 def cue_signal() -> Signal:
     """Cues that make it worth looking for names nearby."""
-    telling = (phrase for phrase, kind in _kinds().items() if not kind.startswith("weak"))
+    telling = (phrase for phrase, kind in _kinds().items() if is_telling(kind))
     return Signal(*triggers_for(telling, whole_words=True))

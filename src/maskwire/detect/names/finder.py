@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from maskwire.detect.names import cjk
 from maskwire.detect.names.classifier import Candidate, classify, trained
-from maskwire.detect.names.latin import features
+from maskwire.detect.names.latin import features as latin
 from maskwire.detect.names.latin.joining import joined
-from maskwire.detect.names.scene import Scene
+from maskwire.detect.names.scene import PERSONAL, Scene
+from maskwire.detect.names.unspaced import features as unspaced
+from maskwire.detect.names.unspaced.writing import HAN_OR_KANA, language_of
 from maskwire.detect.rule import Range
 from maskwire.detect.spans import Span
 
@@ -16,7 +17,7 @@ _LATIN_WORD = re.compile("[A-Za-zÀ-ÿ]{2}")
 _WRITTEN_AS_NAME = re.compile("[A-ZÀ-Þ](?:[a-zß-ÿ']|[A-Z]+[ ,/]+[A-Z]{2})")
 _SAMPLE = _LONG_TEXT = 4000
 # Log-odds. In Chinese and Japanese, candidates that overlap share the odds of one name.
-_THRESHOLD, _THRESHOLD_UNSPACED = 0.0, -0.7
+_THRESHOLD, _THRESHOLD_UNSPACED, _THRESHOLD_INTRODUCED = 0.0, -0.7, -0.7
 # A text with nothing else personal in it is more likely about a product, a book or somebody famous.
 _THRESHOLD_ALONE = 0.8
 
@@ -32,10 +33,10 @@ def batches(scene: Scene) -> Iterator[Batch]:
     text = scene.text[scene.start : scene.end]
     # In a long text, such as a log, names in lower case alone are not looked for.
     if (_LATIN_WORD if len(scene.text) <= _LONG_TEXT else _WRITTEN_AS_NAME).search(scene.rest):
-        yield Batch("latin", features.candidates(scene))
-    if not text.isascii() and cjk.HAN_OR_KANA.search(text):
-        language = cjk.language_of(text[:_SAMPLE])
-        yield Batch(language, cjk.candidates(scene, language))
+        yield Batch("latin", latin.candidates(scene))
+    if not text.isascii() and HAN_OR_KANA.search(text):
+        language = language_of(text[:_SAMPLE])
+        yield Batch(language, unspaced.candidates(scene, language))
 
 
 def scored_batches(scene: Scene) -> Iterator[Batch]:
@@ -45,16 +46,11 @@ def scored_batches(scene: Scene) -> Iterator[Batch]:
             yield batch
 
 
-def threshold_for(scene: Scene, script: str) -> float:
-    if not scene.has_personal_data:
-        return _THRESHOLD_ALONE
-    return _THRESHOLD if script == "latin" else _THRESHOLD_UNSPACED
-
-
 def accepted_names(scene: Scene, script: str, candidates: Sequence[Candidate]) -> Iterator[Range]:
-    threshold = threshold_for(scene, script)
-    accepted = [candidate for candidate in candidates if candidate.score > threshold]
-    return joined(scene.text, candidates, accepted) if script == "latin" else cjk.best_apart(accepted)
+    usual = _THRESHOLD if script == "latin" else _THRESHOLD_UNSPACED
+    alone = usual if scene.mood == PERSONAL else _THRESHOLD_ALONE
+    accepted = [one for one in candidates if one.score > (_THRESHOLD_INTRODUCED if one.is_introduced else alone)]
+    return joined(scene.text, candidates, accepted) if script == "latin" else unspaced.best_apart(accepted)
 
 
 def find_names(scene: Scene) -> Iterator[Span]:

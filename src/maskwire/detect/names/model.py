@@ -12,11 +12,11 @@ from typing import NamedTuple, Protocol
 
 from maskwire.detect.automata import SURROGATE
 from maskwire.detect.linear import weights_in
-from maskwire.detect.names.cjk import HAN_OR_KANA
 from maskwire.detect.names.classifier import Candidate
 from maskwire.detect.names.finder import Batch, scored_batches
 from maskwire.detect.names.latin.joining import are_joined, joined
-from maskwire.detect.names.scene import Scene, pieces_of
+from maskwire.detect.names.scene import PERSONAL, Scene, pieces_of
+from maskwire.detect.names.unspaced.writing import HAN_OR_KANA
 from maskwire.detect.rule import Range
 from maskwire.detect.scanner import SOFT_BREAK, SOFT_TAB, soften
 from maskwire.detect.spans import Span
@@ -30,6 +30,7 @@ _CONTEXT, _READ_WHOLE = 120, 1000
 _SUREST = 7.0
 _BANDS = (-5, -3, -1.5, 0, 1.5, 3, 5)
 _ENCODED = re.compile(r"[A-Za-z0-9+/_=-]{48,}")
+_KATAKANA_PAIR = re.compile("[ァ-ヺー]{2}")
 _PART_OF_WORD = re.compile(r"[A-Za-zÀ-ÿ]{0,30}")
 
 
@@ -84,7 +85,7 @@ class ModelNames:
         # A name that is partly found is judged again, since the model may know its other words.
         for scene in _scenes(text, [span for span in found if span.rule != "private-name"]):
             batches = list(scored_batches(scene))
-            threshold = THRESHOLD if scene.has_personal_data else _THRESHOLD_ALONE
+            threshold = THRESHOLD if scene.mood == PERSONAL else _THRESHOLD_ALONE
             words = self._tagged(scene.text, _to_read(scene, batches))
             for batch in batches if words else ():
                 judged = opinions(scene, batch, words)
@@ -150,7 +151,7 @@ def opinions(scene: Scene, batch: Batch, words: Sequence[Word]) -> list[Opinions
             beside[place].append(odds[place - 1])
             beside[place - 1].append(odds[place])
     return [
-        Opinions(candidate, _bounded(candidate.score), own, max(others, default=None), scene.has_personal_data)
+        Opinions(candidate, _bounded(candidate.score), own, max(others, default=None), scene.mood == PERSONAL)
         for candidate, own, others in zip(candidates, odds, beside, strict=True)
     ]
 
@@ -176,4 +177,10 @@ def accepted_names(text: str, script: str, candidates: Sequence[Candidate], thre
     for character in accepted:
         goes_on = names and text[names[-1][1] : character.start] in ("", " ", "　", "・", "·")
         names.append((names.pop()[0] if goes_on else character.start, character.end))
-    return iter(names)
+    return (name for name in names if not _is_part_of_a_word(text, *name))
+
+
+def _is_part_of_a_word(text: str, start: int, end: int) -> bool:
+    """A name in katakana is all of its run, and no name is one kana."""
+    cuts_katakana = any(_KATAKANA_PAIR.match(text, at - 1) for at in (start, end) if at)
+    return cuts_katakana or (end - start == 1 and text[start] < "\u3400")

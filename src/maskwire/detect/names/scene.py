@@ -13,6 +13,7 @@ from maskwire.detect.spans import Span, merge
 PERSONAL_TYPES = frozenset(
     {"EMAIL", "PHONE", "ID_CARD", "SSN", "BANK_CARD", "IBAN", "PERSON", "ADDRESS", "BIRTH_DATE", "BANK_ACCOUNT"}
 )
+PERSONAL = "personal"
 # Long stretches are read in pieces, so that each has its own language and its own mood.
 PIECE, _OVERRUN = 4000, 400
 _BREAK = re.compile(r"[\n\x0b。]|\. ")
@@ -72,7 +73,9 @@ class Scene:
     @cached_property
     def mood(self) -> str:
         """Whether it holds personal data, or else how private its words make it look."""
-        return "personal" if self._personal else f"topic {self.topic}"
+        if any(span.type != "BIRTH_DATE" for span in self._personal):  # a biography has one of those too
+            return PERSONAL
+        return f"topic {self.topic}" + ", born" * self.has_personal_data
 
     @cached_property
     def topic(self) -> int:

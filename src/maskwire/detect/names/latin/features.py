@@ -7,11 +7,11 @@ from functools import lru_cache
 from maskwire.detect.labels.vocabulary import without_accents
 from maskwire.detect.linear import Facts
 from maskwire.detect.names.classifier import Candidate
-from maskwire.detect.names.cues import cue_ending, spaced_cues
+from maskwire.detect.names.cues import cue_ending, is_telling, spaced_cues
 from maskwire.detect.names.latin.runs import Run, runs
 from maskwire.detect.names.latin.words import TOKEN, plain_token
 from maskwire.detect.names.lexicon import commonness, commonness_anywhere, facts_of, is_compound, latin_names
-from maskwire.detect.names.scene import Scene
+from maskwire.detect.names.scene import PERSONAL, Scene
 from maskwire.detect.names.spelling import namelike
 
 _CONTEXT, _LINE = 44, 80
@@ -90,7 +90,7 @@ class _InSetting(Facts, frozen=True):
             f"{cue}|{position}",
             f"{cue}|{mood}",
             f"{mood}|{position}",
-            f"frame:{frame}|{setting.mood == 'personal'}",
+            f"frame:{frame}|{setting.mood == PERSONAL}",
             f"frame:{frame}|{position}",
         ]
 
@@ -202,7 +202,7 @@ def _described(scene: Scene, run: Run) -> list[Candidate]:
             _InRun(sorts[place], sort, sorts[place + 2], is_quoted, is_also_small, is_known),
             *around,
         )
-        candidates.append(Candidate(word.start, word.end, key, cased_sort, facts))
+        candidates.append(Candidate(word.start, word.end, key, cased_sort, facts, [], is_telling(setting.cue)))
     return candidates
 
 

@@ -1,0 +1,129 @@
+"""What the classifier is told about each candidate, and the choice among those that overlap."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from maskwire.detect.labels.vocabulary import keys_of, phrases
+from maskwire.detect.linear import Facts
+from maskwire.detect.names.classifier import Candidate
+from maskwire.detect.names.cues import is_telling, unspaced_cues
+from maskwire.detect.names.scene import Scene
+from maskwire.detect.names.unspaced.chinese import Words, chinese_names
+from maskwire.detect.names.unspaced.japanese import japanese_names
+from maskwire.detect.names.unspaced.writing import (
+    HAN_RUN,
+    Name,
+    cue_after,
+    cue_at_end,
+    cue_at_start,
+    cue_before,
+    lists_of,
+    script_of,
+)
+from maskwire.detect.rule import Range
+
+_UNLIKELY_SORTS = ("unlisted", "half given", "rare and 1")
+
+
+class _Spelling(Facts, frozen=True):
+    """The name on its own."""
+
+    written: str
+    given: str
+    sort: str
+    language: str
+
+    def features(self) -> list[str]:
+        written, given, sort, lists = self.written, self.given, self.sort, lists_of(self.language)
+        usual = sum(min(lists.given_characters[character], 3) for character in given) / len(given) if given else -1
+        facts = [f"usual:{round(usual * 1.4)}", f"length:{min(len(written), 7)}"]
+        return [
+            "bias",
+            f"sort:{sort}",
+            *facts,
+            *(f"{fact}|{sort}" for fact in facts),
+            f"listed:{given in lists.given}",
+            f"like a surname:{all(lists.surname_characters[character] > 2 for character in written[:2])}|{sort}",
+            f"is a cue:{written in unspaced_cues()}|{bool(cue_at_end(written))}|{bool(cue_at_start(written))}",
+            f"first:{written[0]}",
+            f"last:{written[-1]}",
+            *(f"has:{character}" for character in given),
+            f"whole:{written}",
+        ]
+
+
+class _Setting(Facts, frozen=True):
+    sort: str
+    cue_left: str
+    cue_right: str
+    script_before: str
+    script_after: str
+    nearness: str
+    mood: str
+
+    def features(self) -> list[str]:
+        before, after, mood = f"cue before:{self.cue_left}", f"cue after:{self.cue_right}", f"mood:{self.mood}"
+        left, right = f"left:{self.script_before}", f"right:{self.script_after}"
+        facts = [before, after, left, right, mood, f"near:{self.nearness}"]
+        together = [f"{before}|{after}", f"{left}|{right}|{mood}", f"{after}|{mood}", f"{before}|{right}"]
+        return [*facts, *together, *(f"{fact}|{self.sort}" for fact in facts)]
+
+
+def _described(scene: Scene, name: Name, language: str) -> Candidate:
+    text, (start, middle, end, sort) = scene.text, name
+    written, left, right = text[start:end], text[start - 1 : start], text[end : end + 1]
+    before, after = cue_before(text, start), cue_after(text, end)
+    facts = (
+        _Spelling(written, text[middle:end].strip(" 　"), sort, language),
+        _Setting(sort, before, after, script_of(left), script_of(right), scene.nearness(start, end), scene.mood),
+    )
+    features = [
+        f"before:{left}",
+        f"before:{text[max(start - 2, 0) : start]}",
+        f"after:{right}",
+        f"after:{text[end : end + 2]}",
+        f"known:{written in scene.known_words}",
+        f"finding after:{scene.type_at(end + 3)}",
+    ]
+    key = written.replace(" ", "").replace("　", "")
+    return Candidate(start, end, key, sort, facts, features, is_telling(before) or is_telling(after))
+
+
+def _has_telling_cue(text: str, name: Name) -> bool:
+    return is_telling(cue_before(text, name.start)) or is_telling(cue_after(text, name.end))
+
+
+@cache
+def _labels() -> frozenset[str]:
+    tables = ("labels", "weak-labels")
+    labels = (phrase for table in tables for kind in keys_of(table) for phrase in phrases(table, kind))
+    return frozenset(filter(HAN_RUN.fullmatch, labels))
+
+
+def _may_be_name(scene: Scene, name: Name) -> bool:
+    is_label = name.end - name.start > 1 and scene.text[name.start : name.end] in _labels()
+    return not is_label and not scene.is_taken(name.start, name.end)
+
+
+def candidates(scene: Scene, language: str) -> list[Candidate]:
+    found = list(japanese_names(scene) if language == "ja" else chinese_names(scene))
+    first_readings = {(name.start, name.end): name for name in reversed(found)}.values()
+    names = sorted(name for name in first_readings if _may_be_name(scene, name))
+    words = Words(scene) if names and language == "zh" else None
+    if words:  # without a clear surname, a word of the dictionary is just that word
+        names = [name for name in names if name.sort not in _UNLIKELY_SORTS or not words.is_ordinary(name)]
+        names = [name for name in names if not words.is_cut_by(name) or _has_telling_cue(scene.text, name)]
+    described = [_described(scene, name, language) for name in names]
+    if words:
+        for name, candidate in zip(names, described, strict=True):
+            candidate.features += words.features(scene.text, name)
+    return described
+
+
+def best_apart(accepted: Sequence[Candidate]) -> Iterator[Range]:
+    """Of candidates that overlap, the likeliest. A longer one is favoured, since half a name still leaks."""
+    taken: set[int] = set()
+    for name in sorted(accepted, key=lambda name: -name.score - 0.8 * (name.end - name.start)):
+        if taken.isdisjoint(range(name.start, name.end)):
+            taken.update(range(name.start, name.end))
+            yield name.start, name.end
