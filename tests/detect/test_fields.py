@@ -157,3 +157,25 @@ def test_a_row_reads_the_same_far_down_a_table_as_at_its_top(delimiter):
 def test_a_table_goes_on_after_a_note_with_a_bare_line_break():
     text = "id,dob,note,plan\n1,1984-03-14,called twice\nno answer\nwill retry,Gold\n2,1979-11-02,,Gold\n"
     assert "1979" not in Masker().mask(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("a=1&last_name=De+Vries&address=118+Rue+Beauregard&b=2", "a=1&last_name=<PERSON_1>&address=<ADDRESS_1>&b=2"),
+        ('uid=4 StaticText "Date of birth"\nuid=5 StaticText "June 2, 1994"', "<BIRTH_DATE_1>"),
+        ("getByRole('textbox', { name: 'Security code' }).fill('614')", "fill('<SECRET_1>')"),
+        ('psk="three ducks in a row"', 'psk="<SECRET_1>"'),
+        ("Date of birth: O7/19/2O11", "Date of birth: <BIRTH_DATE_1>"),
+    ],
+)
+def test_forms_snapshots_and_scans(text, masked):
+    masker = Masker()
+    result = masker.mask(text)
+    assert masked in result and masker.restore(result) == text
+
+
+def test_a_package_named_like_a_password_has_none():
+    assert not found(
+        "Get:3 bookworm/main amd64 passwd amd64 1:4.13+dfsg1-1 [972 kB]\nSetting up base-passwd (3.6.1) ..."
+    )

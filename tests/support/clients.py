@@ -1,6 +1,7 @@
 """Calling a proxy from a test."""
 
 import os
+import ssl
 
 import httpx
 import pytest
@@ -16,9 +17,14 @@ def require(available, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
+# Loading the CAs takes longer than most tests do.
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
 class Client(httpx.Client):
     def __init__(self, url):
-        super().__init__(base_url=url, headers={"authorization": "Bearer caller-one"}, timeout=20, trust_env=False)
+        headers = {"authorization": "Bearer caller-one"}
+        super().__init__(base_url=url, headers=headers, timeout=20, trust_env=False, verify=NO_TLS)
         self.url = url
 
     def say(self, *turns, dialect="chat", name=None, headers=(), **fields):

@@ -27,6 +27,11 @@ ESCAPE = re.compile(
     rf"|{_QUOTED_PRINTABLE}"
     r"|[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u00ad]"
 )
+# In a submitted form a plus is a space. Each field is read as a line of its own.
+_IN_A_FORM = re.compile(rf"{ESCAPE.pattern}|[+&]")
+_FORM_WITH_SPACE = r"[?&][\w%.-]+=[\w%.-]+\+\w|\w=[\w%.-]+\+[\w%.+-]+&\w"
+_IS_A_FORM = re.compile(_FORM_WITH_SPACE)
+_FORM_MARKS = {"+": " ", "&": "\n"}
 _ODD_SEPARATOR = r"(?:\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x89\x90-\x95\xaf]|\xe2\x88\x92)"
 # Between two emoji, as it mostly is, this hides nothing.
 _INVISIBLE = r"(?:\\u200[0-9a-fA-F]|\xe2\x80[\x8b-\x8f])"
@@ -38,6 +43,7 @@ _OTHER_DIGIT = (
 # As `grep --color` leaves it, once the scanner has blanked it.
 _COLOUR_IN_WORD = r"[A-Za-z0-9@.]\x0c{3,}[A-Za-z0-9@.]"
 _ESCAPE_TRIGGER = (
+    rf"{_FORM_WITH_SPACE}|"
     rf"{_OTHER_DIGIT}|{_COLOUR_IN_WORD}|\w\[\.\]\w|=[CD][0-9A-F]=[89AB]|[a-z@.]=\r?\n[a-z@.]|"
     rf"[!#-~]{_INVISIBLE}|{_INVISIBLE}[!#-\[\]-~]|"
     r"\\u(?:00[2-7c-fC-F]|201|0[4-69][0-9a-fA-F]|30[4-9a-fA-F]|[4-9][0-9a-fA-F]{2}|[fF]{2}[0-5])[0-9a-fA-F]|\\x(?:40|2[bBeE]|3[dD])|:\\+/|[A-Za-z0-9+]{5}\\/[A-Za-z0-9+]{5}|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"
@@ -52,6 +58,8 @@ _REST_OF_WORD = re.compile(rf"[^\n]{{0,{CONTEXT}}}[!-~]*")
 def _decode(escape: str) -> str:
     if escape[0] == "\x1b":
         return ""
+    if escape in _FORM_MARKS:
+        return _FORM_MARKS[escape]
     if escape == "[.]":  # as analysts write an address that must not become a link
         return "."
     if escape[0] == "=":
@@ -84,12 +92,12 @@ class View:
 
     __slots__ = ("_decoded", "_original", "text")
 
-    def __init__(self, text: str, start: int, end: int) -> None:
+    def __init__(self, text: str, start: int, end: int, escapes: re.Pattern[str] = ESCAPE) -> None:
         parts: list[str] = []
         # Offsets at which the two texts are in step, in pairs: the start and the end of each escape.
         self._decoded, self._original = [0], [start]
         length = 0
-        for escape in ESCAPE.finditer(text, start, end):
+        for escape in escapes.finditer(text, start, end):
             character = _decode(escape[0])
             parts += text[start : escape.start()], character
             length += escape.start() - start
@@ -106,6 +114,12 @@ class View:
     def escape_near(self, start: int, end: int) -> bool:
         """Whether decoding changed this range or the label that may stand before it."""
         return bisect_right(self._decoded, start - 48, 1) < bisect_right(self._decoded, end + 1, 1)
+
+
+def views_of(text: str, start: int, end: int) -> list[View]:
+    """A plus in a query may also be a part of a token, so a form is read both ways."""
+    is_form = _IS_A_FORM.search(text, start, end)
+    return [View(text, start, end), *([View(text, start, end, _IN_A_FORM)] if is_form else ())]
 
 
 def _escaped_stretch(text: str, at: int) -> Iterable[Range]:

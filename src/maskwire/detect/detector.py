@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from maskwire.detect.allowed import Allowed
-from maskwire.detect.decoding import ENCODED, ESCAPED, View, base64_text
+from maskwire.detect.decoding import ENCODED, ESCAPED, View, base64_text, views_of
 from maskwire.detect.fields import Fields, Heading
 from maskwire.detect.files import ENCODED_FILE
 from maskwire.detect.literals import Keywords
@@ -125,9 +125,10 @@ class Detector:
         return [*spans, *self._hidden(text)] if self._hidden else spans
 
     def _in_escapes(self, text: str, stretch: Span, depth: int, views: list[View]) -> list[Span]:
-        views.append(view := View(text, stretch.start, stretch.end))
+        views += (new := views_of(text, stretch.start, stretch.end))
         return [
             Span(*view.locate(inner.start, inner.end), inner.type, inner.rule)
+            for view in new
             for inner in self._find(view.text, depth - 1, [])
             if view.escape_near(inner.start, inner.end)
         ]

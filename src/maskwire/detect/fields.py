@@ -17,7 +17,7 @@ from maskwire.detect.labels.meanings import Meanings
 from maskwire.detect.labels.signals import label_signals
 from maskwire.detect.layouts import LAYOUTS, TABLES, dialogue
 from maskwire.detect.layouts.slots import Column, Mention, Page, Setting, Slot, cell
-from maskwire.detect.rule import Range, Signal
+from maskwire.detect.rule import ARCHITECTURE, Range, Signal
 from maskwire.detect.spans import NearMiss, Span, spans_at
 
 _LONGEST_LEAD = 120
@@ -36,9 +36,8 @@ _IS_A_VARIABLE = re.compile(
 )
 # The sentence goes on, with nothing in it that could be a value or ask for one.
 _UNSPACED_PROSE = re.compile(r"(?![是为為叫はが])[\u3041-\u9fff]{4}[\u3001-\u9fff，]{16}")
-_HASH_OR_PACKAGE = re.compile(
-    r"[0-9a-f-]{12,}\b|[\w.+-]+:(?:amd64|arm64|armhf|armel|i[36]86|x86_64|aarch64|ppc64el|s390x|riscv64|all\b)"
-)
+_MAVEN_COORDINATES = r"[\w.-]+:[\w.-]+:(?:jar|pom):"
+_HASH_OR_PACKAGE = re.compile(rf"[0-9a-f-]{{12,}}\b|[\w.+-]+:(?:{ARCHITECTURE}|all\b)|{_MAVEN_COORDINATES}")
 _HOST_AND_PORT = re.compile(r"[a-z\d-]+(?:\.[a-z\d-]+)+:\d{2,5}\b(?<!\d{5})")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{56}")
 _WORDS_BEFORE_HINT = 11

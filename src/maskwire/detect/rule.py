@@ -15,6 +15,7 @@ NO_DIGIT_AFTER = r"(?:[^0-9]|$)"
 MARGIN = r"(?: {0,8}\d{1,6}(?:[\t\x0c→]{1,2}|[:|] ?)|[\w./-]{1,120}[:-]\d{1,6}[:-]|[\w.-]{1,40} +\| |[+-](?![\d-]))"
 # Six digits in groups, an IPv4 address, or the start of an IPv6 address.
 LONG_NUMBER = r"\d(?:[ ()./+-]{0,3}\d){5}|\d\.\d{1,3}\.\d{1,3}\.\d|[0-9A-Fa-f]{3}:[0-9A-Fa-f]{1,4}:"
+ARCHITECTURE = r"(?:amd64|arm64|armhf|armel|i[36]86|x86_64|aarch64|ppc64el|s390x|riscv64)"
 DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
 # Generated text soon has one of these, and words and identifiers seldom do.
 ALL_THREE = r"[a-z][0-9][A-Z]|[A-Z][0-9][a-z]|[0-9][a-z][A-Z]|[0-9][A-Z][a-z]|[A-Z][a-z][0-9]|[a-z][A-Z][0-9]"

@@ -1,9 +1,10 @@
 """The providers that the settings name, and the client that calls them."""
 
 import base64
+import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from ipaddress import ip_address, ip_network
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -46,14 +47,15 @@ def _network_transport(base: str) -> httpx.AsyncBaseTransport:
     if proxy and proxy.lower().startswith("socks"):
         raise ProviderError("the outgoing proxy is SOCKS, which is not supported: set HTTPS_PROXY to an HTTP proxy")
     # The transport is used without httpx's client, which would keep cookies between callers.
-    return AiohttpTransport(
-        proxy=httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None, client=_new_session
-    )
+    outgoing = httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None
+    # Loading the CAs takes 50 ms, so plain HTTP does without. A context with none trusts nobody.
+    trust = httpx.create_ssl_context() if outgoing or url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return AiohttpTransport(verify=trust, proxy=outgoing, client=partial(_new_session, trust))
 
 
-def _new_session() -> aiohttp.ClientSession:
+def _new_session(trust: ssl.SSLContext) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4, ssl=httpx.create_ssl_context()),
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4, ssl=trust),
         cookie_jar=aiohttp.DummyCookieJar(),
         max_line_size=LONGEST_HEADER,
         max_field_size=LONGEST_HEADER,

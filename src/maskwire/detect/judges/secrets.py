@@ -87,15 +87,17 @@ def _why_no_written_secret(case: Case) -> str:
         return spoken_secrets.why_ordinary(value)
     if slot.setting is Setting.CELL and value.endswith((")", ",")):
         return "it is an argument in source code"
-    is_variable = case.mention.name.isupper() and slot.setting is Setting.QUOTED and not case.mention.lead.endswith('"')
-    if (
-        is_variable
-        and _WORDS_OF_A_PHRASE.fullmatch(value)
-        and "PASSPHRASE" in case.mention.name
-        and not is_stand_in(value)
-    ):
+    if slot.setting is Setting.QUOTED and _is_stated_phrase(case):
         return ""
     return why_no_secret(value, Kind.TOKEN if slot.is_loose and kind is Kind.SECRET else kind)
+
+
+def _is_stated_phrase(case: Case) -> bool:
+    """A passphrase may be a sentence. So may its label's translation or help, but those begin with a capital."""
+    name, value = case.mention.name, case.value
+    is_variable = name.isupper() and not case.mention.lead.endswith('"')
+    is_phrase = _WORDS_OF_A_PHRASE.fullmatch(value) and (is_variable or value.islower()) and "pass" not in value.lower()
+    return bool(is_phrase and re.search("passphrase|psk", name.lower()) and not is_stand_in(value))
 
 
 def _why_no_bare_secret(case: Case) -> str:

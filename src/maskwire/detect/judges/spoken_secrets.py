@@ -14,7 +14,7 @@ from maskwire.detect.labels.vocabulary import word_set, words_of
 from maskwire.detect.layouts.literals import JUDGED, Literal, read_literal, whole_literal
 from maskwire.detect.layouts.slots import Setting
 from maskwire.detect.names.lexicon import commonness, language_of, not_people
-from maskwire.detect.rule import Range
+from maskwire.detect.rule import ARCHITECTURE, Range
 
 _MOST_WORDS = 9
 _NEXT_WORD = re.compile(r"[\s,:：，]*+(?:(?P<foreign>(?![А-я]{4,}\d)[^\x00-\u024f“‘「«]+)|\S)")
@@ -37,7 +37,11 @@ _STANDARD = r"(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|ed|x|v|oauth|iso|i
 _MEASURE = r"\d{1,3}-?(?-i:[a-z]{1,10})|\d{1,2}(?:[-.,/:~]\d{1,4})+|(?:19|20)\d\d(?:-\d\d){0,2}(?:T.*)?|#\d+"
 _ADDRESS = r"(?-i:[a-z.]+)@|[\w.]+@[\w.-]+\.[a-z]+|\d{1,3}(?:\.\d{1,3}){3}.*"
 _CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|.*@[A-Z+]+[:/].*|\w+(?-i:[/.'-][a-z]+)+|[bs]crypt|.*\(\d\)|.*&quot.*"
-_TECHNICAL = re.compile(rf"(?i){_STANDARD}[-#/v]?\d[\d.]*(?:-\w+|id?)?|{_MEASURE}|{_ADDRESS}|{_CODE}")
+_OF_A_PACKAGE = rf"{ARCHITECTURE}|\(?(?:\d:)?\d+\.\d+(?:\.\d+)?(?:[+~-][\w.+~-]+|\)\Z)\)?"
+_MARKUP = r".*</\w+>.*"
+_TECHNICAL = re.compile(
+    rf"(?i){_STANDARD}[-#/v]?\d[\d.]*(?:-\w+|id?)?|{_MEASURE}|{_ADDRESS}|{_CODE}|{_OF_A_PACKAGE}|{_MARKUP}"
+)
 _JOINED_PHRASE = re.compile(r"\w*\d\w*(?:-[a-z]+){2,}")
 _WORDS_ONLY = re.compile(r"[^\W\d]+(?:[-.][^\W\d]+)*!?")
 _ACCOUNT_FIRST = re.compile(r"[\w.@-]{2,40} ?[/:] ?(?=[!-~]{5})")

@@ -18,6 +18,7 @@ LAYOUTS: dict[str, Layout] = {
     "directive": pairs.directive,
     "element": forms.element,
     "form-field": forms.value_beside,
+    "snapshot": forms.next_node,
     "object": forms.main_member,
     "next-cell": forms.next_cell,
     "line-below": forms.lines_below,

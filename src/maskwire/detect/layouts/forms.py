@@ -46,7 +46,7 @@ _FIELDS_BETWEEN = r"(?:(?!\b(?:name|key|label)\\*\"?:)[^{}<>\n;]){0,160}?"
 _NEXT_LINES = rf"(?:{LINE_BREAK}{MARGIN}?[ \t]*+(?!- |\\*\"?(?:name|key)\b)[^{{}}<>\n\x0b]{{0,80}}?){{0,3}}?"
 _LABEL_FOR_INPUT = r"[ :*]{0,3}(?:</\w+>\s{0,40}){0,2}<input\b"
 _VALUE_AFTER = re.compile(
-    rf"(?:{_LABEL_FOR_INPUT}|\" \{{| \}}\))?{_FIELDS_BETWEEN}{_NEXT_LINES}(?:{_VALUE_FIELD}|{_TYPES_INTO})"
+    rf"(?:{_LABEL_FOR_INPUT}|\" \{{|[\"']? \}}\))?{_FIELDS_BETWEEN}{_NEXT_LINES}(?:{_VALUE_FIELD}|{_TYPES_INTO})"
 )
 _SECOND_ARGUMENT = re.compile(rf"[^,\n]{{0,40}}{QUOTE}, ?(?={QUOTE})")
 _FILLS = re.compile(r"(?:fill|type|fill_in|setValue|input_text)\([^()\n]*\Z")
@@ -71,6 +71,22 @@ def value_beside(page: Page, mention: Mention) -> Iterator[Slot]:
         yield from value_at(text, after.end(), " ", ":")
     elif before := _VALUE_BEFORE.search(text, max(mention.start - _NEAR, 0), mention.start):
         yield from value_at(text, before.end(), "")
+
+
+# A line of an accessibility tree: perhaps an id, then a role that only shows text.
+_TEXT_NODE = r"(?:- |uid=\S+ |\[\d+\] )(?:StaticText|text|term|definition|generic|paragraph|cell|rowheader)"
+_NODE_SAYS = r"(?: \[[^\]\n]{1,40}\])*(?: \\*\"|: \\*\"?)"
+_IS_A_NODE = re.compile(rf"{_TEXT_NODE}{_NODE_SAYS}[^\"\n]{{0,40}}\Z")
+_NEXT_NODE = re.compile(rf"[^\r\n\x0b]{{0,30}}{LINE_BREAK} *{_TEXT_NODE}{_NODE_SAYS}(?P<text>[^\"\\\r\n\x0b]{{1,160}})")
+
+
+def next_node(page: Page, mention: Mention) -> Iterator[Slot]:
+    """In a browser's snapshot, a label and its value are two nodes in a row."""
+    found = _IS_A_NODE.search(mention.lead) and _NEXT_NODE.match(page.text, mention.end)
+    if found and not page.meanings.is_label(found["text"]):
+        slot = cell(page.text, *found.span("text"))
+        slot.is_loose = True
+        yield slot
 
 
 _OPENS_OBJECT = re.compile(rf"(?:{QUOTE})? ?[:=]>? ?\{{")

@@ -12,12 +12,13 @@ _STEM = 6
 BANDS = (-3, -1.5, -0.3, 1, 2.5)
 
 
-def topic_features(text: str) -> set[str]:
+def topic_features(text: str) -> list[str]:
     pieces = _PIECE.findall(text[:_SAMPLE].lower())
-    features = {"long ago" if piece.isdigit() else piece[:_STEM] for piece in pieces}
+    features = ["long ago" if piece.isdigit() else piece[:_STEM] for piece in pieces]
     if not text.isascii():  # a Chinese or Japanese word is most often two characters
-        features.update(first + second for first, second in pairwise(pieces) if first >= "\u3041")
-    return features | {"any text"}
+        features += (first + second for first, second in pairwise(pieces) if first >= "\u3041")
+    # Not a set, whose order would round the sum differently from one process to the next.
+    return list(dict.fromkeys([*features, "any text"]))
 
 
 def privateness(text: str) -> int:

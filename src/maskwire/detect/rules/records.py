@@ -33,6 +33,10 @@ def _patient_fields(kind: str) -> Finder:
     return find
 
 
+def _is_a_persons_account(line: re.Match[str]) -> bool:
+    return not any(map(is_ordinary_word, line["value"].split()[1:]))
+
+
 def _patient_rule(kind: str, numbers: tuple[int, ...]) -> Rule:
     return Rule(
         f"hl7-{kind.lower().replace('_', '-')}",
@@ -65,6 +69,15 @@ def _is_more_than_words(match: re.Match[str]) -> bool:
 
 
 RULES = [
+    Rule(
+        "account-holder",
+        "PERSON",
+        r":x:\d{4,}:\d+:[A-Z\xc3]",
+        Around(r":x:\d{4,}:\d+:(?P<value>[^\s:,]+(?: [^\s:,]+){1,3})[,:]", _is_a_persons_account, ahead=80),
+        summary="The full name in a line of `/etc/passwd`",
+        matches=("iroth:x:1001:1001:«Ilse Roth»,,,:/home/iroth:/bin/bash",),
+        rejects=("ci:x:1002:1002:Build User:/home/ci:/bin/sh",),
+    ),
     *(_patient_rule(kind, numbers) for kind, numbers in _PATIENT_FIELDS.items()),
     Rule(
         "machine-readable-zone",

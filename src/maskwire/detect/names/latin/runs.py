@@ -13,7 +13,7 @@ from maskwire.detect.names.scene import Scene
 
 _REST_OF_WORD = rf"{LETTER}*+(?:(?:-|['’](?!s\b|ll\b|re\b|ve\b)){LETTER}{{2,}}+)*+(?:(?<=c)['’]h)?"
 # A part of an identifier, a path or a call is no name.
-_STANDS_FREE = r"(?![0-9_(\[@=/\\]|\+\w|[.:-]\w\w|::)"
+_STANDS_FREE = r"(?![0-9_(\[@=/\\]|\+\w|[.:-]\w\w|:[:/])"
 _CAPITALISED = re.compile(
     rf"[{CAPITAL}](?<![{CAPITAL}{SMALL}0-9_$\\/].)(?<!\w[.:].){_REST_OF_WORD}(?:{_STANDS_FREE}|(?=/[A-Z]))"
 )

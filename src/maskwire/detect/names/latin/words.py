@@ -15,7 +15,7 @@ JOINS = re.compile(
     rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'}))})[ -]){{0,2}}(?:d['’])?"
 )
 _IDENTIFIER = re.compile(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|\A[JCLDSN]['’][a-z]")
-_FIELDS = "name nom nome nombre prenom forename iban email dob mrn ssn sir sirs madam mailto i'm i've i'd"
+_FIELDS = "name nom nome nombre prenom forename iban email dob mrn ssn sir sirs madam mailto delete patch i'm i've i'd"
 _ALSO_NAMES = """
     april may june august julio abril maio maggio avril domingo jan mar ago gen dez will ben dan mia al e o y i a
     nascimento filho neto primo sobrinho nieto
