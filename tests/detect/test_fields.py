@@ -179,3 +179,16 @@ def test_a_package_named_like_a_password_has_none():
     assert not found(
         "Get:3 bookworm/main amd64 passwd amd64 1:4.13+dfsg1-1 [972 kB]\nSetting up base-passwd (3.6.1) ..."
     )
+
+
+def test_a_table_does_not_run_on_into_the_next():
+    for gap in ("\n", "\n\n"):
+        text = f"id,name,password\n1,Anna Berg,hunter22!{gap}$ cat items.csv\nsku,product,price\n1,Widget,19.99\n"
+        assert Masker().mask(text).endswith("sku,product,price\n1,Widget,19.99\n")
+
+
+def test_the_letter_o_still_counts_as_itself():
+    masker, key = Masker(), "7O41-9O35-2O68-5O17"
+    assert masker.mask("to IT24O0542811101000000123456 today") == "to <IBAN_1> today"
+    masker.mask(f"password: {key}")
+    assert "9O35" not in masker.mask(f"it begins {key[:14]}...")

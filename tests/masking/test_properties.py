@@ -37,6 +37,7 @@ def test_values_that_stand_apart_never_survive(words):
 
 
 @given(documents, st.booleans(), st.sampled_from([None, 1]))
+@example({"password": [1234, 5678]}, False, None)
 @example({"密码是": 4111111111111111}, False, 1)
 @example([[-4111111111111111], "lea@heronworks.com\u200b"], False, None)
 def test_json_stays_json(document, ascii_only, indent):

@@ -118,3 +118,23 @@ def test_idle_logs_expire_and_switches_do_not(new_store):
     assert store.write("c1", C) == (True, 0, [C])
     store.run(store.backend.sweep())
     assert (store.run(store.backend.reply("c2")), store.read("w")) == (None, (0, [A]))
+
+
+def test_sqlite_keeps_a_write_whose_request_is_cancelled_or_whose_store_closes(tmp_path):
+    def open_store():
+        return SqliteBackend(Limits(100, 60), stamps_for("a"), tmp_path / "s.db")
+
+    async def write_and_reopen():
+        store, logs = open_store(), [Position(f"c{number}") for number in range(20)]
+        await store.read(logs)
+        await store.read(logs)
+        writes = [asyncio.create_task(store.write([Write(log, [A])])) for log in logs]
+        await asyncio.sleep(0)
+        writes[0].cancel()
+        await store.close()
+        store = open_store()
+        pages = (await store.read(logs)).pages
+        await store.close()
+        return [list(page.records) for page in pages]
+
+    assert asyncio.run(write_and_reopen()) == [[A]] * 20

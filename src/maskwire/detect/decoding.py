@@ -28,10 +28,16 @@ ESCAPE = re.compile(
     r"|[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u00ad]"
 )
 # In a submitted form a plus is a space. Each field is read as a line of its own.
-_IN_A_FORM = re.compile(rf"{ESCAPE.pattern}|[+&]")
 _FORM_WITH_SPACE = r"[?&][\w%.-]+=[\w%.-]+\+\w|\w=[\w%.-]+\+[\w%.+-]+&\w"
-_IS_A_FORM = re.compile(_FORM_WITH_SPACE)
-_FORM_MARKS = {"+": " ", "&": "\n"}
+# Text recognition often reads a zero as a letter, as in `O7/19/2O2O`.
+_NUMBER_WITH_O = r"(?:^|[\s/.(:,-])(?:\d{1,8}O|OO?\d)[\dO]{0,10}(?:[\s/.),-]|$)"
+_O_IN_NUMBER = r"(?<![A-NP-Za-z])O(?![A-NP-Za-z])(?:(?<=[\dO]O)|(?=O?\d))"
+_PLAIN_MARKS = {"+": " ", "&": "\n", "O": "0"}
+# These marks may also mean themselves, so each gives a further reading: what shows it, and what is then decoded.
+_OTHER_READINGS = {
+    re.compile(_FORM_WITH_SPACE): re.compile(rf"{ESCAPE.pattern}|[+&]"),
+    re.compile(_NUMBER_WITH_O): re.compile(rf"{ESCAPE.pattern}|{_O_IN_NUMBER}"),
+}
 _ODD_SEPARATOR = r"(?:\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x89\x90-\x95\xaf]|\xe2\x88\x92)"
 # Between two emoji, as it mostly is, this hides nothing.
 _INVISIBLE = r"(?:\\u200[0-9a-fA-F]|\xe2\x80[\x8b-\x8f])"
@@ -43,7 +49,7 @@ _OTHER_DIGIT = (
 # As `grep --color` leaves it, once the scanner has blanked it.
 _COLOUR_IN_WORD = r"[A-Za-z0-9@.]\x0c{3,}[A-Za-z0-9@.]"
 _ESCAPE_TRIGGER = (
-    rf"{_FORM_WITH_SPACE}|"
+    rf"{_FORM_WITH_SPACE}|{_NUMBER_WITH_O}|"
     rf"{_OTHER_DIGIT}|{_COLOUR_IN_WORD}|\w\[\.\]\w|=[CD][0-9A-F]=[89AB]|[a-z@.]=\r?\n[a-z@.]|"
     rf"[!#-~]{_INVISIBLE}|{_INVISIBLE}[!#-\[\]-~]|"
     r"\\u(?:00[2-7c-fC-F]|201|0[4-69][0-9a-fA-F]|30[4-9a-fA-F]|[4-9][0-9a-fA-F]{2}|[fF]{2}[0-5])[0-9a-fA-F]|\\x(?:40|2[bBeE]|3[dD])|:\\+/|[A-Za-z0-9+]{5}\\/[A-Za-z0-9+]{5}|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"
@@ -58,8 +64,8 @@ _REST_OF_WORD = re.compile(rf"[^\n]{{0,{CONTEXT}}}[!-~]*")
 def _decode(escape: str) -> str:
     if escape[0] == "\x1b":
         return ""
-    if escape in _FORM_MARKS:
-        return _FORM_MARKS[escape]
+    if escape in _PLAIN_MARKS:
+        return _PLAIN_MARKS[escape]
     if escape == "[.]":  # as analysts write an address that must not become a link
         return "."
     if escape[0] == "=":
@@ -117,9 +123,9 @@ class View:
 
 
 def views_of(text: str, start: int, end: int) -> list[View]:
-    """A plus in a query may also be a part of a token, so a form is read both ways."""
-    is_form = _IS_A_FORM.search(text, start, end)
-    return [View(text, start, end), *([View(text, start, end, _IN_A_FORM)] if is_form else ())]
+    others = [escapes for sign, escapes in _OTHER_READINGS.items() if sign.search(text, start, end)]
+    usual = [ESCAPE] if not others or ESCAPE.search(text, start, end) else []
+    return [View(text, start, end, escapes) for escapes in (*usual, *others)]
 
 
 def _escaped_stretch(text: str, at: int) -> Iterable[Range]:

@@ -22,15 +22,15 @@ def installed_file(package: str, path: str) -> bytes:
     return _FILES.get_data(spec.origin.removesuffix("__init__.py") + path)
 
 
-def precomputed(inputs: bytes, build: Callable[[], bytes]) -> bytes:
+def precomputed(name: str, inputs: bytes, build: Callable[[], bytes]) -> bytes:
     """What `build` returns. It runs again only if `inputs` or its own module have changed, or the table is damaged."""
-    name = sha256(inputs + _FILES.get_data(build.__code__.co_filename)).hexdigest()[:32]
     path = f"{cache_from_source(__file__).removesuffix('.pyc')}.{name}"
+    origin = sha256(inputs + _FILES.get_data(build.__code__.co_filename)).digest()
     with suppress(OSError):
         kept = _FILES.get_data(path)
         digest, table = kept[:_DIGEST_BYTES], kept[_DIGEST_BYTES:]
-        if digest == sha256(table).digest():
+        if digest == sha256(origin + table).digest():
             return table
     table = build()
-    _FILES.set_data(path, sha256(table).digest() + table)
+    _FILES.set_data(path, sha256(origin + table).digest() + table)
     return table

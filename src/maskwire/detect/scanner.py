@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import hyperscan
 
@@ -26,8 +27,6 @@ SOFT_TAB = "\x0c"
 _COLOUR = r"\[[0-9;]{0,20}[mK]"
 _ESCAPE = re.compile(rf"\\(?<!\\\\)\\*+(?:[nrt]|(?:u001[bB]|x1[bB]|033|e){_COLOUR})")
 _RAW_COLOUR = re.compile(f"\x1b{_COLOUR}")
-# Text recognition often reads a zero as a letter, as in `O7/19/2O2O`.
-_MISREAD_ZERO = re.compile(r"O(?<![A-NP-Za-z_-]O)(?<![A-NP-Za-z_].O)(?:(?<=\dO)|(?=O*\d))(?=[\dO]*+(?![A-Za-z_]))")
 # ASCII letters stay, and so does the first byte of an accented Latin letter.
 _TO_WORDS = bytes(byte if bytes([byte]).isalpha() or 0xC3 <= byte <= 0xC9 else 0x20 for byte in range(256))
 
@@ -39,7 +38,6 @@ def _blank(escape: re.Match[str]) -> str:
 
 def soften(text: str) -> str:
     text = without_blobs(text)
-    text = _MISREAD_ZERO.sub("0", text)
     if "\\" in text:
         text = _ESCAPE.sub(_blank, text)
     return _RAW_COLOUR.sub(lambda colour: SOFT_TAB * len(colour[0]), text) if "\x1b" in text else text
@@ -71,7 +69,8 @@ def _compile(triggers: Sequence[_Trigger]) -> hyperscan.Database:
 
 def _compile_once(triggers: Sequence[_Trigger]) -> hyperscan.Database:
     engine = _compile([_Trigger("a", 0)]).info()  # its version, and what it needs of the processor
-    compiled = precomputed(ascii((engine, triggers)).encode(), lambda: hyperscan.dumpb(_compile(triggers)))
+    name = f"triggers-{len(triggers)}-{crc32(triggers[0].pattern.encode()):x}"
+    compiled = precomputed(name, ascii((engine, triggers)).encode(), lambda: hyperscan.dumpb(_compile(triggers)))
     return hyperscan.loadb(compiled, hyperscan.HS_MODE_BLOCK)
 
 
@@ -102,6 +101,10 @@ def _passes(sources: Sequence[Rule | Signal], is_users: bool) -> list[_Pass]:
     return [each.result() for each in compiling]
 
 
+def _note_clue(_index: int, _start: int, end: int, _flags: int, clues: Any) -> None:
+    clues.append(end)
+
+
 class _Hits:
     """Runs the passes for one thread, since Hyperscan's working memory cannot be shared."""
 
@@ -121,10 +124,10 @@ class _Hits:
         hits = self._hits = []
         for each, scratch, clues_scratch in self._passes:
             if each.clue:
-                known = len(hits)
-                each.clue.scan(data, note, 0, -OVERLAP, clues_scratch)
-                if len(hits) > known:
-                    skipped = max(hits.pop()[0], 0)
+                clues: list[int] = []
+                each.clue.scan(data, _note_clue, 0, clues, clues_scratch)
+                if clues:
+                    skipped = max(clues[0] - OVERLAP, 0)
                     each.triggers.scan(data[skipped:], note, 0, skipped, scratch)
             elif each.is_on_words:
                 each.triggers.scan(b" %s " % as_words(data), note, 0, -1, scratch)

@@ -46,8 +46,9 @@ _STRUCTURE = " ,:[]{}+"
 
 _JSON_START = re.compile(r"[\s\ufeff]{0,200}(?:\{\s*\"|\[\s*[\[{\"0-9-])")
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?(?=(?:\s|\\+[nrt]){0,200}[,\]}])")
-# What may be a JSON number, although the finding took in some of the punctuation around it.
-_DIGITS = re.compile(r"[ ,:\[-]*+([0-9][0-9.eE+-]*+)[ ,\]}]*+")
+# A finding may have taken in the punctuation around JSON's numbers, or several of them.
+_NUMBERS_AND_PUNCTUATION = re.compile(r"(?:[\s,:\[\]{}-]|[0-9][0-9.eE+-]*+)++")
+_DIGITS = re.compile(r"[0-9][0-9.eE+-]*+")
 _AFTER_KEY = re.compile(r'(\\*")\s*:\s*\Z')
 _AFTER_PUNCTUATION = re.compile(r"[:,\[]\s*\Z")
 _ESCAPED = re.compile(r"\\.", re.DOTALL)
@@ -91,7 +92,19 @@ class _Numbers:
             self._in_string ^= _ESCAPED.sub("", self._text[self._position : start]).count('"') % 2 == 1
         self._position = start
 
-    def cut(self, start: int, kind: str, rule: str, earliest: int) -> Cut | None:
+    def cuts(self, whole: Cut, earliest: int) -> list[Cut]:
+        """One for each number of a finding, or none unless it holds nothing else."""
+        text, cuts = self._text, list[Cut]()
+        if not _NUMBERS_AND_PUNCTUATION.fullmatch(text, whole.start, whole.end):
+            return []
+        for digits in _DIGITS.finditer(text, whole.start, whole.end):
+            number = self._cut(digits.start(), whole.value.type, whole.rule, cuts[-1].end if cuts else earliest)
+            if not number or number.end < digits.end():
+                return []
+            cuts.append(number)
+        return cuts
+
+    def _cut(self, start: int, kind: str, rule: str, earliest: int) -> Cut | None:
         text = self._text
         window = max(start - 200, earliest)
         start = window + len(text[window:start].rstrip("0123456789.-"))
@@ -122,14 +135,10 @@ def cut(text: str, spans: Sequence[Span]) -> list[Cut]:
         start = max(start, done)
         is_split = _NEEDS_SPLIT.search(text, start, end) or (has_escapes and "\\" in text[max(start - 5, 0) : start])
         for first, last in _fragments(text, start, end) if is_split else [(start, end)]:
-            digits = numbers and _DIGITS.fullmatch(text, first, last)
-            number = numbers.cut(digits.start(1), kind, rule, done) if numbers and digits else None
-            if number and digits and number.end >= digits.end(1):
-                cuts.append(number)
-                done = number.end
-            else:
-                whole = Cut(first, last, Value(kind, text[first:last]), rule)
-                cuts += _around_escapes(whole) if is_split else [whole]
+            whole = Cut(first, last, Value(kind, text[first:last]), rule)
+            as_numbers = numbers.cuts(whole, done) if numbers else []
+            cuts += as_numbers or (_around_escapes(whole) if is_split else [whole])
+            done = cuts[-1].end
     return cuts
 
 

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -46,10 +47,12 @@ class SqliteFile:
             self._writes = 0
             self._thread.submit(self._checkpoint)
         if is_small and self._patient:
+            if writes:
+                return await self._with_others(transaction)
             # The thread tries again, and reports whatever is more than a lock.
             with suppress(sqlite3.Error, OSError):
-                return await self._with_others(transaction) if writes else self._run_quickly(transaction, False)
-        return await asyncio.get_running_loop().run_in_executor(self._thread, self._run_patiently, transaction, writes)
+                return self._run_quickly(transaction, writes=False)
+        return await asyncio.wrap_future(self._thread.submit(self._run_patiently, transaction, writes))
 
     def _run_quickly(self, transaction: Transaction[T], writes: bool) -> T:
         self._quick = self._quick or self._connect(0, "wal_autocheckpoint = 0")
@@ -64,15 +67,20 @@ class SqliteFile:
         return outcome
 
     def _commit_waiting(self) -> None:
-        waiting, self._waiting = {one: run for one, run in self._waiting.items() if not one.cancelled()}, {}
+        """A write is made even if its request was cancelled meanwhile, as a reply's is when the client leaves."""
+        waiting, self._waiting = self._waiting, {}
+        if not waiting:
+            return
         try:
             results = self._run_quickly(lambda database: [run(database) for run in waiting.values()], writes=True)
-        except Exception:
-            for outcome in waiting:
-                outcome.set_exception(sqlite3.OperationalError("each is to be tried on its own"))
+        except Exception:  # each is tried on its own on the thread, which reports the cause
+            for outcome, transaction in waiting.items():
+                retry = asyncio.wrap_future(self._thread.submit(self._run_patiently, transaction, True))
+                retry.add_done_callback(partial(_pass_on, outcome))
             return
         for outcome, result in zip(waiting, results, strict=True):
-            outcome.set_result(result)
+            if not outcome.cancelled():
+                outcome.set_result(result)
 
     def _run_patiently(self, transaction: Transaction[T], writes: bool) -> T:
         try:
@@ -116,9 +124,22 @@ class SqliteFile:
         await asyncio.get_running_loop().run_in_executor(self._thread, self._checkpoint, "TRUNCATE")
 
     async def close(self) -> None:
-        for database in filter(None, (self._quick, self._patient)):
-            await asyncio.get_running_loop().run_in_executor(self._thread, database.close)
+        self._commit_waiting()
+        if self._quick:  # the event loop's own, so that no request can be using it
+            self._quick.close()
+        if self._patient:
+            await asyncio.wrap_future(self._thread.submit(self._patient.close))
         self._thread.shutdown()
+
+
+def _pass_on(outcome: asyncio.Future[T], retry: asyncio.Future[T]) -> None:
+    error = retry.exception()
+    if outcome.cancelled():
+        return
+    if error:
+        outcome.set_exception(error)
+    else:
+        outcome.set_result(retry.result())
 
 
 def _transact(database: sqlite3.Connection, transaction: Transaction[T], writes: bool) -> T:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, count, islice, pairwise
 from typing import NamedTuple
 
 from maskwire.detect.labels.kinds import Kind, Label, label_of
@@ -19,6 +19,7 @@ _DELIMITERS = (",", ";", "\t", "|", "│", "┃", "，", "｜", "\x0c\x0c")
 _LINE = re.compile(r"[^\r\n\x0b]*")
 _QUOTED_CELL = r'(?<![^,;|\t\r\n])"(?:[^"]|""){0,4000}+"(?![^,;|\t\r\n])'
 _ROW_OF_SEVERAL_LINES = re.compile(rf'(?:{_QUOTED_CELL}|[^"\r\n\x0b])++(?!")')
+_BLANK_LINE = re.compile(r"\n\r?\n")
 _LINE_BREAK = re.compile(r"[\r\n\x0b]+")
 _MARGIN = re.compile(rf"(?![\w.-]{{1,40}} +\| [^\r\n\x0b]{{0,1000}}\|){MARGIN}")
 _BREAK_AND_MARGIN = re.compile(f"{_LINE_BREAK.pattern}{MARGIN}?")
@@ -209,17 +210,12 @@ def _matches_in_a_row(pattern: re.Pattern[str], text: str, position: int) -> Ite
 
 def _cells(page: Page, header: _Header, position: int, has_margin: bool) -> Iterator[Slot | Column]:
     text, columns = page.text, labelled_columns(page, header.headings)
-    # The pattern for regular rows is slow to compile, so a short table does without.
-    pays = len(header.delimiter) == 1 and not has_margin and len(header.headings) <= _WIDEST_REGULAR_ROW
-    regular, rows = None, 0
-    while columns:
-        if regular and (batch := list(islice(_matches_in_a_row(regular, text, position), _ROWS_AT_ONCE))):
-            position = page.tables_read_until = batch[-1].end()
-            for group, labels in enumerate(columns.values(), 1):
-                yield Column([row.span(group) for row in batch], labels)
-            continue
-        if (rows := rows + 1) == _LONG_TABLE and pays:
-            regular = _regular_row(header.delimiter, len(header.headings), tuple(columns))
+    has_regular_rows = len(header.delimiter) == 1 and not has_margin and len(header.headings) <= _WIDEST_REGULAR_ROW
+    for rows_read in count() if columns else ():
+        # The pattern for regular rows is slow to compile, so a short table does without.
+        if has_regular_rows and rows_read >= _LONG_TABLE:
+            yield from _regular_columns(page, header, columns, position)
+            position = max(position, page.tables_read_until)
         start, position = _next_row(text, position, has_margin) or (position, position)
         row = text[start:position]
         cells = header.split(row) if row else ()
@@ -229,23 +225,34 @@ def _cells(page: Page, header: _Header, position: int, has_margin: bool) -> Iter
             return
         page.tables_read_until = position
         for index, labels in columns.items():
-            if index < len(cells):
-                first, last = cells[index]
-                if first < last and start + first < position:
-                    yield cell(text, start + first, min(start + last, position), labels)
+            first, last = cells[index] if index < len(cells) else (0, 0)
+            if first < last and start + first < position:
+                yield cell(text, start + first, min(start + last, position), labels)
 
 
-def _goes_on(text: str, header: _Header, position: int, has_margin: bool) -> bool:
-    """Whether a full row soon follows the misfit at `position`, as after a note with a line break in it."""
-    if len(header.headings) < _TELLING_WIDTH or not header.delimiter:
-        return False
-    position = _LINE.match(text, position).end()  # type: ignore[union-attr]
-    for _ in range(_MOST_MISFITS):
-        if not (row := _next_row(text, position, has_margin)):
+def _regular_columns(
+    page: Page, header: _Header, columns: dict[int, tuple[Label, ...]], position: int
+) -> Iterator[Column]:
+    """Those of the regular rows that follow `position`."""
+    pattern = _regular_row(header.delimiter, len(header.headings), tuple(columns))
+    rows = _matches_in_a_row(pattern, page.text, position)
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        page.tables_read_until = batch[-1].end()
+        for group, labels in enumerate(columns.values(), 1):
+            yield Column([row.span(group) for row in batch], labels)
+
+
+def _goes_on(text: str, header: _Header, misfit: int, has_margin: bool) -> bool:
+    """Whether a full row soon follows one that does not fit, as after a note with a line break in it."""
+    width, position = len(header.headings), _LINE.match(text, misfit).end()  # type: ignore[union-attr]
+    for _ in range(_MOST_MISFITS) if width >= _TELLING_WIDTH and header.delimiter else ():
+        row = _next_row(text, position, has_margin)
+        if not row or _BLANK_LINE.search(text, max(misfit - 3, 0), row[0]):
             break
         line, position = text[slice(*row)], row[1]
-        if len(header.split(line)) == len(header.headings):
-            return ", " not in line or line.count(", ") < len(header.headings) - 1  # else it is a sentence
+        if len(header.split(line)) == width:
+            is_sentence = line.count(", ") >= width - 1
+            return not is_sentence and bool(_DIGIT.search(line))  # without a digit it may head the next table
     return False
 
 

@@ -93,7 +93,7 @@ def latin_names() -> Names:
 
     files = [installed_file("faker", f"providers/person/{locale}/__init__.py") for locale in _FAKER_LOCALES]
     files += [installed_file("mimesis", "__init__.py"), *(_mimesis_file(locale, "person") for locale in _LATIN_LOCALES)]
-    return Names(*map(Counter, msgspec.msgpack.decode(precomputed(b"".join(files), build))))
+    return Names(*map(Counter, msgspec.msgpack.decode(precomputed("names", b"".join(files), build))))
 
 
 def _dictionary_file(language: str) -> bytes:
@@ -118,7 +118,7 @@ def _dictionary(language: str) -> "array[int]":
         entries = (_key(word) | 1 + bisect_right(_BANDS, count) for word, count in dictionary_counts(language).items())
         return array("q", sorted(entries)).tobytes()
 
-    return array("q", precomputed(_dictionary_file(language), build))
+    return array("q", precomputed(f"words-{language}", _dictionary_file(language), build))
 
 
 def load_dictionaries() -> None:

@@ -8,6 +8,7 @@ from maskwire.detect.linear import Facts
 from maskwire.detect.names.classifier import Candidate
 from maskwire.detect.names.cues import is_telling, unspaced_cues
 from maskwire.detect.names.scene import Scene
+from maskwire.detect.names.unspaced.characters import GIVEN
 from maskwire.detect.names.unspaced.chinese import Words, chinese_names
 from maskwire.detect.names.unspaced.japanese import japanese_names
 from maskwire.detect.names.unspaced.writing import (
@@ -101,8 +102,10 @@ def _labels() -> frozenset[str]:
 
 
 def _may_be_name(scene: Scene, name: Name) -> bool:
-    is_label = name.end - name.start > 1 and scene.text[name.start : name.end] in _labels()
-    return not is_label and not scene.is_taken(name.start, name.end)
+    written = scene.text[name.start : name.end]
+    is_doubled_word = written == 2 * written[0] and written[0] not in GIVEN  # 谢谢, unlike 婷婷
+    is_label = len(written) > 1 and written in _labels()
+    return not is_label and not is_doubled_word and not scene.is_taken(name.start, name.end)
 
 
 def candidates(scene: Scene, language: str) -> list[Candidate]:
