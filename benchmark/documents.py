@@ -3,13 +3,15 @@
     python -m benchmark.documents [--entities default,person] [--show] FILE ...
 
 A text begins with a line `=== LANGUAGE kind`. `{alnum:20}` and the like are filled in at run time. A value counts as
-hidden only if all its letters and digits are masked. `OTHER` may be masked or not.
+hidden only if all its letters and digits are masked. `OTHER` may be masked or not. `PUBLIC` marks a famous or
+fictional person in a harmless text, and is no private value.
 """
 
 import argparse
 import random
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +33,7 @@ class Document(NamedTuple):
     kind: str
     text: str
     values: list[Marked]
+    public: Sequence[Marked] = ()
 
 
 def read(path):
@@ -42,11 +45,16 @@ def read(path):
             if place % 3 == 2:
                 values.append(Marked(len(text), len(text) + len(part), pieces[place - 1]))
             text += part if place % 3 != 1 else ""
-        yield Document(language, kind, text, values)
+        public = [value for value in values if value.type == "PUBLIC"]
+        yield Document(language, kind, text, [value for value in values if value not in public], public)
 
 
 def percent(part, whole):
     return f"{100 * part / whole:.1f}" if whole else "-"
+
+
+def _overlaps(span, values):
+    return any(span.start < end and start < span.end for start, end, _ in values)
 
 
 def score(masker, documents, show=False):
@@ -57,6 +65,7 @@ def score(masker, documents, show=False):
         if document.kind.startswith("harmless"):
             tally["harmless"] += 1
             tally["touched"] += bool(found)
+            tally["damaged"] += any(not _overlaps(span, document.public) for span in found)
         family = document.kind.partition("-")[0]
         for start, end, kind in document.values:
             if kind != "OTHER":
@@ -71,7 +80,7 @@ def score(masker, documents, show=False):
                         repr(f"{text[max(start - 45, 0) : start]}⟦{text[start:end]}⟧{text[end : end + 14]}"),
                     )
         for span in found:
-            is_right = any(span.start < end and start < span.end for start, end, _ in document.values)
+            is_right = _overlaps(span, document.values)
             tally["findings"] += bool(document.values)
             tally["right"] += is_right
             if show and not is_right:
@@ -80,7 +89,8 @@ def score(masker, documents, show=False):
                 print("alarm" if document.values else "touched", span.rule, repr(around))
     print("hidden:", ", ".join(f"{group} {percent(hidden[group], count)}" for group, count in sorted(labelled.items())))
     print(f"precision: {percent(tally['right'], tally['findings'])}; values: {labelled['all']}")
-    print(f"harmless texts touched: {percent(tally['touched'], tally['harmless'])} of {tally['harmless']}")
+    print(f"harmless texts touched: {percent(tally['touched'], tally['harmless'])} of {tally['harmless']}", end="; ")
+    print(f"other than in a public figure's name: {percent(tally['damaged'], tally['harmless'])}")
 
 
 if __name__ == "__main__":

@@ -5,19 +5,19 @@ import re
 import sysconfig
 from functools import cache
 from pathlib import Path
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from mimesis import Person
 
 from benchmark import documents
 from benchmark.train.fitting import FOLDS
-from maskwire.detect.names.lexicon import facts_of, is_ordinary_word, names_of
+from maskwire.detect.names.lexicon import names_of
 from maskwire.detect.names.unspaced.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES, GIVEN, RARE_SURNAMES
 
 CREDIT = re.compile(r"(?i)author|copyright|maintainer|contribut|\bby\b|thanks|\w@\w|\bdue to\b")
 VARIANTS = 3
 SURNAMES = 3 * CLEAR_SURNAMES + 2 * EVERYDAY_SURNAMES + RARE_SURNAMES
-FULL_NAME = re.compile(r"\b(?P<given>[A-Z][a-zà-ÿ]+) (?P<family>[A-Z][a-zà-ÿ]+)\b(?! [A-Z])")
 STRANGERS_LOCALES = "cs da de en en en es et fi fr hr hu is it nl no pl pt sk sv tr".split()
 SHAPES = {"zh": r"[\u4e00-\u9fff]{2,3}", "ja": r"[\u4e00-\u9fff]{2} ?[\u4e00-\u9fff]{0,3}"}
 
@@ -84,35 +84,28 @@ def variants():
     return [Text(_with_other_names(document, rng), fold) for document, fold in unspaced for _ in range(VARIANTS)]
 
 
-def _is_full_name(name):
-    return facts_of(name["given"]).given > 2 and not is_ordinary_word(name["family"])
-
-
 def _with_strangers(document, people, rng):
     """A harmless text about people whom nobody knows, in the place of the famous ones."""
-    famous = [name for name in FULL_NAME.finditer(document.text) if _is_full_name(name)]
-    swaps = {}
-    for name in famous:
-        given, family = (person := rng.choice(people)).first_name(), person.last_name()
-        whole = rng.choice([f"{given} {family}"] * 4 + [f"{given} {person.first_name()[0]}. {family}", family, given])
-        swaps |= {name[0]: whole, name["family"]: family}
-    parts = re.split(rf"\b({'|'.join(map(re.escape, swaps))})\b", document.text) if swaps else []
-    text, values = "", []
-    for place, part in enumerate(parts):
-        if place % 2:
-            values.append(documents.Marked(len(text), len(text) + len(part := swaps[part]), "PERSON"))
-        text += part
+    text, values, position, swaps = "", [], 0, {}
+    for start, end, _ in document.public:
+        name, person = document.text[start:end], rng.choice(people)
+        given, family = person.first_name(), person.last_name()
+        forms = [f"{given} {family}"] * 3 + [f"{given} {rng.choice(ascii_uppercase)}. {family}"]
+        other = swaps.setdefault(name, rng.choice(forms if " " in name else [given, family]))
+        text += document.text[position:start]
+        values.append(documents.Marked(len(text), len(text) + len(other), "PERSON"))
+        text, position = text + (other.lower() if name.islower() and other.isascii() else other), end
+    text += document.text[position:]
     is_careless = rng.random() < 0.1 and len(text.lower()) == len(text)
-    return document._replace(kind="public-swapped", text=text.lower() if is_careless else text, values=values)
+    return documents.Document(document.language, "public-swapped", text.lower() if is_careless else text, values)
 
 
 @cache
 def for_the_model():
     """With the model, anybody who is not famous is masked, whatever the text is about."""
     rng, people = random.Random(1), [Person(locale, seed=1) for locale in STRANGERS_LOCALES]
-    harmless = [text for text in originals() if not text.document.values and text.document.kind != "harmless-source"]
-    swapped = [Text(_with_strangers(document, people, rng), fold) for document, fold in harmless for _ in range(2)]
-    return [*_read(), *(text for text in swapped if text.document.values)]
+    famous = [text for text in originals() if text.document.public and text.document.language not in SHAPES]
+    return [*_read(), *(Text(_with_strangers(document, people, rng), fold) for document, fold in famous)]
 
 
 def type_at(document, start, end):

@@ -29,7 +29,8 @@ def read_all():
 
 
 def _truth(document, start, end):
-    kind = texts.type_at(document, start, end)
+    """With the model, a public figure may be masked or not. That frees it to learn what is no person at all."""
+    kind = texts.type_at(document._replace(values=document.values or document.public), start, end)
     return kind == "PERSON" or (None if kind else False)
 
 

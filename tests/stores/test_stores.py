@@ -231,6 +231,7 @@ def test_a_state_folder_that_cannot_be_written_names_the_way_out(start, home, se
 
 def test_a_locked_file_holds_up_no_request_that_needs_no_write(start, tmp_path):
     proxy = start(store=f"sqlite:///{tmp_path}/t.db")
+    proxy.get("/readyz").raise_for_status()  # opening the file takes a lock
     with sqlite3.connect(tmp_path / "t.db") as other, ThreadPoolExecutor() as pool:
         other.execute("BEGIN IMMEDIATE")
         waiting = pool.submit(proxy.ask, MAIL)

@@ -7,7 +7,7 @@ from maskwire.detect.judges.dates import date_pattern
 from maskwire.detect.rules.numbers import DATE, digits_of, has_machine_label
 from maskwire.detect.spans import Span
 
-_BEGINS = r"(?<![\w/#+-])(?<![\d.][.,])(?<!\d\d )(?<!\b\d )(?<!\w\.)"
+_BEGINS = r"(?<![\w/#+-])(?<![\d.][.,])(?<!\d:)(?<!\d\d )(?<!\b\d )(?<!\w\.)"
 _ENDS = r"(?![\w%]|[.:/ -]\d|,\d\d?\b| ?[€$£])"
 _TRUNK_FIRST = r"\(?0[1-9]\d{0,3}\)? ?(?:[ ./-]{0,3}\(?\d{2,8}+\)?){1,4}(?<!\))"
 _IN_GROUPS = (

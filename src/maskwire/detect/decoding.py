@@ -29,14 +29,14 @@ ESCAPE = re.compile(
 )
 # In a submitted form a plus is a space. Each field is read as a line of its own.
 _FORM_WITH_SPACE = r"[?&][\w%.-]+=[\w%.-]+\+\w|\w=[\w%.-]+\+[\w%.+-]+&\w"
-# Text recognition often reads a zero as a letter, as in `O7/19/2O2O`.
-_NUMBER_WITH_O = r"(?:^|[\s/.(:,-])(?:\d{1,8}O|OO?\d)[\dO]{0,10}(?:[\s/.),-]|$)"
-_O_IN_NUMBER = r"(?<![A-NP-Za-z])O(?![A-NP-Za-z])(?:(?<=[\dO]O)|(?=O?\d))"
-_PLAIN_MARKS = {"+": " ", "&": "\n", "O": "0"}
+# Text recognition often reads a zero or a one as a letter, as in `O7/l9/2O2O`.
+_MISREAD_NUMBER = r"(?:^|[\s/.(:,-])(?:\d{1,8}O|OO?\d|\d{1,8}l\d|l\d\d)[\dOl]{0,10}(?:[\s/.),-]|$)"
+_MISREAD_DIGIT = r"(?<![A-NP-Za-z])(?:O(?![A-NP-Za-z])(?:(?<=[\dO]O)|(?=O?\d))|l(?=\d))"
+_PLAIN_MARKS = {"+": " ", "&": "\n", "O": "0", "l": "1"}
 # These marks may also mean themselves, so each gives a further reading: what shows it, and what is then decoded.
 _OTHER_READINGS = {
     re.compile(_FORM_WITH_SPACE): re.compile(rf"{ESCAPE.pattern}|[+&]"),
-    re.compile(_NUMBER_WITH_O): re.compile(rf"{ESCAPE.pattern}|{_O_IN_NUMBER}"),
+    re.compile(_MISREAD_NUMBER): re.compile(rf"{ESCAPE.pattern}|{_MISREAD_DIGIT}"),
 }
 _ODD_SEPARATOR = r"(?:\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x89\x90-\x95\xaf]|\xe2\x88\x92)"
 # Between two emoji, as it mostly is, this hides nothing.
@@ -49,7 +49,7 @@ _OTHER_DIGIT = (
 # As `grep --color` leaves it, once the scanner has blanked it.
 _COLOUR_IN_WORD = r"[A-Za-z0-9@.]\x0c{3,}[A-Za-z0-9@.]"
 _ESCAPE_TRIGGER = (
-    rf"{_FORM_WITH_SPACE}|{_NUMBER_WITH_O}|"
+    rf"{_FORM_WITH_SPACE}|{_MISREAD_NUMBER}|"
     rf"{_OTHER_DIGIT}|{_COLOUR_IN_WORD}|\w\[\.\]\w|=[CD][0-9A-F]=[89AB]|[a-z@.]=\r?\n[a-z@.]|"
     rf"[!#-~]{_INVISIBLE}|{_INVISIBLE}[!#-\[\]-~]|"
     r"\\u(?:00[2-7c-fC-F]|201|0[4-69][0-9a-fA-F]|30[4-9a-fA-F]|[4-9][0-9a-fA-F]{2}|[fF]{2}[0-5])[0-9a-fA-F]|\\x(?:40|2[bBeE]|3[dD])|:\\+/|[A-Za-z0-9+]{5}\\/[A-Za-z0-9+]{5}|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"

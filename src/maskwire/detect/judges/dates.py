@@ -53,7 +53,7 @@ def date_pattern() -> re.Pattern[str]:
 
 
 def is_beyond_a_lifetime(date: str) -> bool:
-    return bool(re.search(r"(?<!\d)18\d\d(?!\d)|(?<!\d)190\d(?!\d)", date))
+    return bool(re.search(r"(?<!\d)18\d\d(?!\d)|(?<!\d)190\d(?!\d)|(?<!\d)1[0-7]\d\d ?年", date))
 
 
 def birth_date(case: Case) -> Verdict:

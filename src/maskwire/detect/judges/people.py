@@ -25,7 +25,7 @@ _UNSPACED_NAME = re.compile(
 _NO_NAME = frozenset(
     "n/a na none null nil unknown anonymous string str text varchar name test tbd same self true false required "
     "optional"
-    " nan 不明 未知 无 無 なし 同上 本人 匿名 未定 必填".split()
+    " total totale totaal summe gesamt subtotal 合计 合計 nan 不明 未知 无 無 なし 同上 本人 匿名 未定 必填".split()
 )
 _LEAD_IN = re.compile(
     r"(?i)(?:(?:yes|yeah|sure|ok|okay|of course|it'?s|it is|i'?m|i am|my name is|ja|sí|oui|sim)\b[ ,.!]*)*"

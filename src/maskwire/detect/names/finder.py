@@ -17,7 +17,7 @@ _LATIN_WORD = re.compile("[A-Za-zÀ-ÿ]{2}")
 _WRITTEN_AS_NAME = re.compile("[A-ZÀ-Þ](?:[a-zß-ÿ']|[A-Z]+[ ,/]+[A-Z]{2})")
 _SAMPLE = _LONG_TEXT = 4000
 # Log-odds. In Chinese and Japanese, candidates that overlap share the odds of one name.
-_THRESHOLD, _THRESHOLD_UNSPACED, _THRESHOLD_INTRODUCED = 0.0, -0.7, -0.7
+_THRESHOLD, _THRESHOLD_UNSPACED, _THRESHOLD_INTRODUCED = -0.3, -0.8, -0.8
 # A text with nothing else personal in it is more likely about a product, a book or somebody famous.
 _THRESHOLD_ALONE = 0.8
 

@@ -22,14 +22,16 @@ from maskwire.detect.scanner import SOFT_BREAK, SOFT_TAB, soften
 from maskwire.detect.spans import Span
 
 # The default rules pass most names that stand alone, so there the model is trusted sooner.
-THRESHOLD, _THRESHOLD_ALONE = 0.3, -0.9
+THRESHOLD, _THRESHOLD_ALONE = 0.0, -1.25
 # Below this score from the classifier, no answer of the model's would make a name.
-_WORTH_ASKING = -5.5
+_WORTH_ASKING = -7
 # The model reads this much on either side of a candidate, or all of a short text.
 _CONTEXT, _READ_WHOLE = 120, 1000
 _SUREST = 7.0
 _BANDS = (-5, -3, -1.5, 0, 1.5, 3, 5)
 _ENCODED = re.compile(r"[A-Za-z0-9+/_=-]{48,}")
+# The classifier had a candidate there too. Without that, one character alone is no name.
+_SUGGESTED = ", suggested"
 _KATAKANA_PAIR = re.compile("[ァ-ヺー]{2}")
 _PART_OF_WORD = re.compile(r"[A-Za-zÀ-ÿ]{0,30}")
 
@@ -163,7 +165,7 @@ def _characters(scene: Scene, batch: Batch, words: Sequence[Word]) -> list[Candi
         for at in range(candidate.start, candidate.end):
             best[at] = max(best.get(at, -_SUREST), candidate.score)
     return [
-        Candidate(start, end, key, f"{batch.script}, {start in best}", score=best.get(start, -_SUREST))
+        Candidate(start, end, key, batch.script + _SUGGESTED * (start in best), score=best.get(start, -_SUREST))
         for start, end, _ in words
         if HAN_OR_KANA.match(key := scene.text[start:end]) and not scene.is_taken(start, end)
     ]
@@ -177,10 +179,14 @@ def accepted_names(text: str, script: str, candidates: Sequence[Candidate], thre
     for character in accepted:
         goes_on = names and text[names[-1][1] : character.start] in ("", " ", "　", "・", "·")
         names.append((names.pop()[0] if goes_on else character.start, character.end))
-    return (name for name in names if not _is_part_of_a_word(text, *name))
+    suggested = {character.start for character in accepted if character.sort.endswith(_SUGGESTED)}
+    return (
+        (start, end)
+        for start, end in names
+        if not _cuts_katakana(text, start, end)
+        and (end - start > 1 or (start in suggested and text[start] >= "\u3400"))
+    )
 
 
-def _is_part_of_a_word(text: str, start: int, end: int) -> bool:
-    """A name in katakana is all of its run, and no name is one kana."""
-    cuts_katakana = any(_KATAKANA_PAIR.match(text, at - 1) for at in (start, end) if at)
-    return cuts_katakana or (end - start == 1 and text[start] < "\u3400")
+def _cuts_katakana(text: str, start: int, end: int) -> bool:
+    return any(_KATAKANA_PAIR.match(text, at - 1) for at in (start, end) if at)

@@ -69,6 +69,7 @@ def _iban_length(country: str) -> int:
 
 
 _IBAN_START = re.compile(r"(?:(?<![0-9A-Za-z])|(?<=IBAN))(?:[A-Za-z]{2}|[A-Z]{2} )\d\d", re.ASCII)
+_MOSTLY_DIGITS = re.compile(r"[A-Z]{2}\d\d ?(?:[A-Z]{4} ?|[A-Z])?(?: ?\d){10,}")
 _IBAN_LABEL = re.compile(r"(?i)iban\W{0,6}(?:(?:is|number|no|ist|est?|é|è|lautet)\W{1,4}){0,2}\Z")
 
 
@@ -82,7 +83,8 @@ def _find_iban(text: str, at: int) -> Iterable[Range]:
         is_labelled = _IBAN_LABEL.search(text, max(start - 24, 0), start)  # then it is private even if mistyped
         is_wrapped_in_digits = match and match[0].rpartition("\n")[2].replace(" ", "").isdigit()
         is_vouched_for = is_labelled and match and ("\n" not in match[0] or is_wrapped_in_digits)
-        if match and (is_vouched_for or iban.is_valid("".join(match[0].split()), check_country=False)):
+        is_mistyped = match and _MOSTLY_DIGITS.fullmatch(match[0])  # and as private as the right one
+        if match and (is_vouched_for or is_mistyped or iban.is_valid("".join(match[0].split()), check_country=False)):
             return (match.span(),)
         if is_labelled:
             match = re.compile(r"[0-9A-Za-z]{12,34}|\w{4}(?: [0-9A-Z]{4}){2,7}(?: \d{1,10}){0,2}").match(text, start)
@@ -115,8 +117,8 @@ RULES = [
         r"|[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}) ?\d{4})",
         _find_iban,
         clue=LONG_NUMBER,
-        summary="Country, length and mod 97; after the word IBAN, whatever the checksum",
-        matches=("to «DE89 3704 0044 0532 0130 00» NOW", "«gb82west12345698765432»", "IBAN: «DE89370400440532013001»"),
-        rejects=("DE89370400440532013001", "AB12 3456 7890 1234"),
+        summary="Country and length; with letters inside, also mod 97 or the word IBAN",
+        matches=("to «DE89 3704 0044 0532 0130 00» NOW", "«gb82west12345698765432»", "«DE89370400440532013001»"),
+        rejects=("DE8937040044053201300", "GB29NWBKA0B1C3D1E2F8G0", "AB12 3456 7890 1234"),
     ),
 ]

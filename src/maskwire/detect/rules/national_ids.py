@@ -54,11 +54,10 @@ _NUMBERS = [
     ),
     _Number("in", "Aadhaar", "2341 2341 2346", r"[2-9]\d{3} \d{4} \d{4}", "in_.aadhaar"),
     _Number("in", "PAN", "ACUPA7085R", r"[A-Z]{3}P[A-Z]\d{4}[A-Z]", "in_.pan"),
-    _Number(
-        "it", "codice fiscale", "RCCMNL83S18D969H", r"[A-Z]{6}\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]", "it.codicefiscale"
-    ),
+    # These two shapes are nothing else, even with a mistyped check character.
+    _Number("it", "codice fiscale", "RCCMNL83S18D969H", r"[A-Z]{6}\d\d[A-EHLMPRST]\d\d[A-Z]\d{3}[A-Z]"),
+    _Number("mx", "CURP", "BOXW310820HNERXN09", r"[A-Z]{4}\d{6}[HM][A-Z]{5}[0-9A-Z]\d"),
     _Number("kr", "RRN", "971013-9019902", r"\d\d[01]\d[0-3]\d-\d{7}", "kr.rrn"),
-    _Number("mx", "CURP", "BOXW310820HNERXN09", r"[A-Z]{4}\d{6}[HM][A-Z]{5}[0-9A-Z]\d", "mx.curp"),
     _Number("mx", "RFC", "GODE561231GR8", r"[A-Z]{4}\d\d[01]\d[0-3]\d[0-9A-Z]{3}", "mx.rfc"),
     _Number("my", "NRIC", "770305-02-1234", r"\d\d[01]\d[0-3]\d-\d\d-\d{4}", "my.nric"),
     _Number("se", "personnummer", "880320-0016", r"(?:19|20)?\d\d[01]\d[0-3]\d[-+]\d{4}", "se.personnummer"),

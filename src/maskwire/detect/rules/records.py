@@ -9,6 +9,8 @@ from maskwire.detect.rule import LONG_NUMBER, Around, Finder, Range, Rule
 
 _REST_OF_SEGMENT = re.compile(r"[^\r\n\x0b]{0,2000}")
 _FIELD_VALUE = re.compile(r"[^^~&\s][^~]*[^^~&\s]")
+_NAME_PART = re.compile(r'(?P<value>[^"\\\n]{1,60})\\*"(?P<more>,\s*\\*"(?=[^"\\\n]{1,60}\\*"\s*[,\]]))?')
+_NAME_REACH = 120
 _FIRST_COMPONENT = re.compile(r"(?:\A|(?<=~))[^^~&]+")
 # The fields of an HL7 patient segment, by their numbers.
 _PATIENT_FIELDS = {
@@ -31,6 +33,16 @@ def _patient_fields(kind: str) -> Finder:
             position += len(field) + 1
 
     return find
+
+
+def _fhir_name(text: str, at: int) -> Iterator[Range]:
+    near = text[max(at - _NAME_REACH, 0) : at + _NAME_REACH]
+    position = at - 1
+    while '"given' in near and '"family' in near and (part := _NAME_PART.match(text, position)):
+        yield part.span("value")
+        position = part.end()
+        if not part["more"]:
+            return
 
 
 def _is_a_persons_account(line: re.Match[str]) -> bool:
@@ -69,6 +81,15 @@ def _is_more_than_words(match: re.Match[str]) -> bool:
 
 
 RULES = [
+    Rule(
+        "fhir-name",
+        "PERSON",
+        r"\"(?:family\\*\": ?|given\\*\": ?\[\s*)\\*\"[A-Z\xc3]",
+        _fhir_name,
+        summary="`family` and `given` beside each other, as in FHIR",
+        matches=('{"family": "«Baptiste»", "given": ["«Guerline»", "«Marie»"]}',),
+        rejects=('{"family": "Helvetica", "size": 12}',),
+    ),
     Rule(
         "account-holder",
         "PERSON",

@@ -20,6 +20,7 @@ from maskwire.detect.names.unspaced.writing import (
 )
 
 _SURNAME = re.compile(rf"{DOUBLE_SURNAMES}|[{CLEAR_SURNAMES}{EVERYDAY_SURNAMES}{RARE_SURNAMES}]")
+_SHORT_TITLES = tuple("总總工姐哥叔姨董太生")
 _NICKNAME = re.compile(rf"[老小阿大][{HAN}]|([{HAN}])\1")
 _TRANSLITERATED = re.compile(rf"[{HAN}]{{2,4}}[·•・][{HAN}]{{2,5}}")
 
@@ -33,7 +34,7 @@ def chinese_names(scene: Scene) -> Iterator[Name]:
             sort = (
                 "everyday" if surname[0] in EVERYDAY_SURNAMES else "rare" if surname[0] in RARE_SURNAMES else "surname"
             )
-            has_title = cue_after(text, middle) == "title" or text[middle : middle + 1] in "总總工姐哥叔姨董太生"
+            has_title = cue_after(text, middle) == "title" or text.startswith(_SHORT_TITLES, middle)
             if has_title or text[start - 1 : start] == "姓":
                 yield Name(start, middle, middle, f"{sort} alone")
             for end in range(middle + 1, min(middle + 2, last) + 1):
