@@ -22,6 +22,8 @@ EXAMPLES = [
     "host,user,pass\nsw2,admin,«cablemonkey»",
     "IBAN «DE89 3704 0044\n0532 0130 00» please",
     "join cp.internal:6443 now",
+    ': "${DB_PASSWORD:?must be set}"\npg_dump --format=custom --dbname="$DATABASE_URL" > backup.dump',
+    '{"codigo_puerta": "«381946»"}',
     "from version 31.0.15.46 to 31.0.15.52",
     "INSERT INTO passports (id, passport_no) VALUES (7, '«NX4827KP3»');",
     '{"ssn": {"S": "«294816305»"}, "mobile": {"country": "44", "number": "«7813402968»"}}',

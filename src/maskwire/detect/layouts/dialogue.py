@@ -14,7 +14,9 @@ LONGEST_ANSWER = 400
 _LONGEST_QUESTION = 400
 _MOST_OUTPUT_LINES = 8
 
-_REST_OF_QUESTION = re.compile(r"(?P<rest>[^\r\n\x0b?？]{0,160}+)(?P<mark>[?？][*\"]{0,2})?")
+# With a letter right after it, a question mark is part of a URL or of a script, as in ${PASSWORD:?unset}.
+_QUESTION_MARK = r"(?:\?(?![A-Za-z])|？)[*\"]{0,2}"
+_REST_OF_QUESTION = re.compile(rf"(?P<rest>[^\r\n\x0b?？]{{0,160}}+)(?P<mark>{_QUESTION_MARK})?")
 _TIME = r"(?:[\[(]?\d[\d:/. -]{3,20}(?:[AP]M)?[\])]? ?)?"
 _SPEAKER = (
     rf"[>*\s-]{{0,4}}{_TIME}(?:[^\W\d][\w .'-]{{0,24}}{_TIME}\*{{0,2}}[:：]\*{{0,2}}|[<\[][\w .-]{{1,24}}[>\]]:?)?"
