@@ -1,5 +1,5 @@
 FROM python:3.13-slim AS build
-# --build-arg EXTRAS=ner adds names and addresses, with the model.
+# --build-arg EXTRAS=ner adds the model that finds more names.
 ARG EXTRAS=""
 ENV HF_HOME=/opt/models
 WORKDIR /build

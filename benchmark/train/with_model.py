@@ -21,6 +21,7 @@ from maskwire.settings import MaskingSettings
 WIDTH, EPOCHS, SHRINK = 96, 10, 0.05
 # Most words are plainly no names, so only this share of them is learned from.
 SHARE_OF_SMALL_WORDS, SHARE_OF_CHARACTERS = 0.15, 0.5
+SHARE_OF_PRIVATE_NAMES = 0.25
 
 
 def read_all():
@@ -38,37 +39,51 @@ def _share(letter):
     return 1 if letter.isupper() else SHARE_OF_SMALL_WORDS if letter.islower() else SHARE_OF_CHARACTERS
 
 
-def _examples(readings):
+def _person_or_not(document, start, end, rng):
+    truth = _truth(document, start, end)
+    return None if truth is False and rng.random() > _share(document.text[start]) else truth
+
+
+def _famous_or_not(document, start, end, rng):
+    """The strangers that were swapped in for famous people teach most, since only the name differs."""
+    if any(first < end and start < last for first, last, _ in document.public):
+        return True
+    is_telling = document.kind.startswith(("public-", "bare")) or document.language in texts.SHAPES
+    is_chosen = _truth(document, start, end) and (is_telling or rng.random() < SHARE_OF_PRIVATE_NAMES)
+    return False if is_chosen else None
+
+
+def _examples(readings, truth_of):
     rng, inputs, truths, folds = random.Random(1), [], [], []
     for document, fold in texts.for_the_model():
         words, states = readings[document.text]
         for (start, end), row in zip(words, head.inputs(states) if words else (), strict=True):
-            truth = _truth(document, start, end)
-            if truth or (truth is False and rng.random() < _share(document.text[start])):
+            if (truth := truth_of(document, start, end, rng)) is not None:
                 inputs.append(row.astype(np.float16))
                 truths.append(truth)
                 folds.append(fold)
     return np.array(inputs, np.float32), np.array(truths), np.array(folds)
 
 
-def _fit_head(inputs, truths):
+def _fit(inputs, truths):
     network = MLPClassifier((WIDTH,), alpha=SHRINK, max_iter=EPOCHS, batch_size=256, random_state=1)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit(inputs, truths)
         network.set_params(warm_start=True, max_iter=2, batch_size=4096).fit(inputs, truths)  # to settle
-    return head.Head(network.coefs_[0], network.intercepts_[0], network.coefs_[1], network.intercepts_[1])
+    return head.Network(network.coefs_[0], network.intercepts_[0], network.coefs_[1], network.intercepts_[1])
 
 
 def train_head(readings):
-    """Returns each text's words, judged by a head that has not seen it."""
-    inputs, truths, folds = _examples(readings)
-    weights = _fit_head(inputs, truths)._asdict()
-    save_file({name: matrix.astype(np.float16) for name, matrix in weights.items()}, head.FILE)
-    heads, judged = [_fit_head(inputs[folds != fold], truths[folds != fold]) for fold in range(FOLDS)], {}
+    """Returns each text's words, judged by a network that has not seen it."""
+    inputs, truths, folds = _examples(readings, _person_or_not)
+    networks = {"person": _fit(inputs, truths), "famous": _fit(*_examples(readings, _famous_or_not)[:2])}
+    parts = {f"{name}.{part}": matrix for name in networks for part, matrix in networks[name]._asdict().items()}
+    save_file({name: matrix.astype(np.float16) for name, matrix in parts.items()}, head.FILE)
+    by_fold, judged = [_fit(inputs[folds != fold], truths[folds != fold]) for fold in range(FOLDS)], {}
     for document, fold in texts.for_the_model():
         words, states = readings[document.text]
-        chances = heads[fold].chances(states).tolist() if words else []
-        judged[document.text] = [model.Word(*word, chance) for word, chance in zip(words, chances, strict=True)]
+        odds = by_fold[fold].log_odds(states) if words else []
+        judged[document.text] = [model.Word(*word, person) for word, person in zip(words, odds, strict=True)]
     return judged
 
 

@@ -25,6 +25,7 @@ pytestmark = pytest.mark.usefixtures("model")
         ("收件人王小燕，寄到浙江省杭州市西湖区文三路90号3栋502室，谢谢", "收件人<PERSON_1>，寄到<ADDRESS_1>，谢谢"),
         ('{"customer": "Maria Gonzalez", "plan": "Pro"}', '{"customer": "<PERSON_1>", "plan": "Pro"}'),
         ("黄金周的高峰期请注意安全", "黄金周的高峰期请注意安全"),
+        ("收件人王小燕，电话13812345678，明天", "收件人<PERSON_1>，电话<PHONE_1>，明天"),
         (
             "We moved 12 tables from Postgres to the Berlin cluster.",
             "We moved 12 tables from Postgres to the Berlin cluster.",

@@ -1,7 +1,6 @@
-"""A small network on top of multilingual BERT that says which words are a private person's name.
+"""Two small networks on top of multilingual BERT: which words are a person's name, and whose name is a famous one.
 
-`python -m benchmark.train` trains it. It sees each word's state beside the mean state of its text, by which it tells
-a colleague from a composer.
+`python -m benchmark.train` trains them. They see each word's state beside the mean state of its text.
 """
 
 from collections.abc import Mapping
@@ -30,18 +29,18 @@ def inputs(states: Matrix) -> Matrix:
     return np.hstack([states, np.broadcast_to(states.mean(axis=0), states.shape)])
 
 
-class Head(NamedTuple):
+class Network(NamedTuple):
     inner: Matrix
     inner_bias: Matrix
     outer: Matrix
     outer_bias: Matrix
 
-    def chances(self, states: Matrix) -> Matrix:
+    def log_odds(self, states: Matrix) -> list[float]:
         odds = np.maximum(inputs(states) @ self.inner + self.inner_bias, 0) @ self.outer + self.outer_bias
-        chances: Matrix = 1 / (1 + np.exp(-odds[:, 0].clip(-30, 30)))
-        return chances
+        return list(map(float, odds[:, 0]))
 
 
 @cache
-def trained() -> Head:
-    return Head(**{name: weights.astype(np.float32) for name, weights in load_file(FILE).items()})
+def trained(name: str) -> Network:
+    stored = load_file(FILE)
+    return Network(*(stored[f"{name}.{part}"].astype(np.float32) for part in Network._fields))

@@ -62,9 +62,13 @@ class OnnxTagger:
     def _judged(self, reading: Reading) -> list[Word]:
         if not reading.words:
             return []
-        outputs = reading.outputs
-        chances = outputs[:, self._person].sum(axis=1) if self._person else head.trained().chances(outputs)
-        return [Word(start, end, chance) for (start, end), chance in zip(reading.words, chances.tolist(), strict=True)]
+        words, outputs = reading
+        if self._person:  # a token classifier knows nothing of fame
+            chances = outputs[:, self._person].sum(axis=1).clip(1e-6, 1 - 1e-6)
+            person, famous = np.log(chances / (1 - chances)).tolist(), [0.0] * len(words)
+        else:
+            person, famous = head.trained("person").log_odds(outputs), head.trained("famous").log_odds(outputs)
+        return [Word(*word, *odds) for word, *odds in zip(words, person, famous, strict=True)]
 
     def read(self, text: str) -> Reading:
         words = list(_WORD.finditer(text))

@@ -7,7 +7,7 @@ different things for people, so a last set of weights combines their answers.
 import re
 from bisect import bisect, bisect_left
 from collections.abc import Iterator, Sequence
-from math import log
+from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from maskwire.detect.automata import SURROGATE
@@ -16,6 +16,7 @@ from maskwire.detect.names.classifier import Candidate
 from maskwire.detect.names.finder import Batch, scored_batches
 from maskwire.detect.names.latin.joining import are_joined, joined
 from maskwire.detect.names.scene import PERSONAL, Scene, pieces_of
+from maskwire.detect.names.unspaced.features import is_doubled_word
 from maskwire.detect.names.unspaced.writing import HAN_OR_KANA
 from maskwire.detect.rule import Range
 from maskwire.detect.scanner import SOFT_BREAK, SOFT_TAB, soften
@@ -27,7 +28,7 @@ THRESHOLD, _THRESHOLD_ALONE = 0.0, -1.25
 _WORTH_ASKING = -7
 # The model reads this much on either side of a candidate, or all of a short text.
 _CONTEXT, _READ_WHOLE = 120, 1000
-_SUREST = 7.0
+_SUREST, _FAMOUS = 7.0, 2.5
 _BANDS = (-5, -3, -1.5, 0, 1.5, 3, 5)
 _ENCODED = re.compile(r"[A-Za-z0-9+/_=-]{48,}")
 # The classifier had a candidate there too. Without that, one character alone is no name.
@@ -37,11 +38,12 @@ _PART_OF_WORD = re.compile(r"[A-Za-zÀ-ÿ]{0,30}")
 
 
 class Word(NamedTuple):
-    """A word, or one character of Chinese or Japanese, and how likely it is part of a name."""
+    """A word or a Chinese or Japanese character, with the log-odds that it is part of a name, and of a famous one."""
 
     start: int
     end: int
     person: float
+    famous: float = 0.0
 
 
 class Tagger(Protocol):
@@ -94,12 +96,14 @@ class ModelNames:
                 for each in judged:
                     each.candidate.score = weights.of_features(each.features()) + weights.of_amounts(each.amounts())
                 names = accepted_names(scene.text, batch.script, [each.candidate for each in judged], threshold)
-                yield from (Span(start, end, "PERSON", "name-model") for start, end in names)
+                # Beside personal data, a famous name is more likely a namesake's.
+                wanted = (name for name in names if scene.mood == PERSONAL or not _is_famous(words, name))
+                yield from (Span(start, end, "PERSON", "name-model") for start, end in wanted)
 
     def _tagged(self, text: str, stretches: Sequence[Range]) -> list[Word]:
         tagged = self._tagger.tag([text[start:end] for start, end in stretches]) if stretches else []
         return [
-            Word(start + word.start, start + word.end, word.person)
+            word._replace(start=start + word.start, end=start + word.end)
             for (start, _), words in zip(stretches, tagged, strict=True)
             for word in words
         ]
@@ -136,8 +140,9 @@ def _bounded(score: float) -> float:
     return max(min(score, _SUREST), -_SUREST)
 
 
-def _log_odds(chance: float) -> float:
-    return _bounded(log((chance + 1e-9) / (1 - chance + 1e-6)))
+def _is_famous(words: Sequence[Word], name: Range) -> bool:
+    parts = words[bisect_left(words, (name[0],)) : bisect_left(words, (name[1],))]
+    return bool(parts) and fmean(word.famous for word in parts) > _FAMOUS
 
 
 def opinions(scene: Scene, batch: Batch, words: Sequence[Word]) -> list[Opinions]:
@@ -145,7 +150,7 @@ def opinions(scene: Scene, batch: Batch, words: Sequence[Word]) -> list[Opinions
     candidates = batch.candidates if batch.script == "latin" else _characters(scene, batch, words)
     starts = [word.start for word in words]
     within = (words[bisect_left(starts, one.start) : bisect_left(starts, one.end)] for one in candidates)
-    odds = [_log_odds(max((word.person for word in parts), default=0)) for parts in within]
+    odds = [_bounded(max((word.person for word in parts), default=-_SUREST)) for parts in within]
     beside: list[list[float]] = [[] for _ in candidates]
     for place in range(1, len(candidates)):
         first, second = candidates[place - 1 : place + 1]
@@ -166,7 +171,7 @@ def _characters(scene: Scene, batch: Batch, words: Sequence[Word]) -> list[Candi
             best[at] = max(best.get(at, -_SUREST), candidate.score)
     return [
         Candidate(start, end, key, batch.script + _SUGGESTED * (start in best), score=best.get(start, -_SUREST))
-        for start, end, _ in words
+        for start, end, *_ in words
         if HAN_OR_KANA.match(key := scene.text[start:end]) and not scene.is_taken(start, end)
     ]
 
@@ -184,6 +189,7 @@ def accepted_names(text: str, script: str, candidates: Sequence[Candidate], thre
         (start, end)
         for start, end in names
         if not _cuts_katakana(text, start, end)
+        and not is_doubled_word(text[start:end])
         and (end - start > 1 or (start in suggested and text[start] >= "\u3400"))
     )
 

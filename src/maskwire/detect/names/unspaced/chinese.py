@@ -21,6 +21,8 @@ from maskwire.detect.names.unspaced.writing import (
 
 _SURNAME = re.compile(rf"{DOUBLE_SURNAMES}|[{CLEAR_SURNAMES}{EVERYDAY_SURNAMES}{RARE_SURNAMES}]")
 _SHORT_TITLES = tuple("总總工姐哥叔姨董太生")
+# jieba's tags for times, adverbs, conjunctions and pronouns. People are named after adjectives and verbs too.
+_NEVER_NAMES = ("t", "d", "c", "r")
 _NICKNAME = re.compile(rf"[老小阿大][{HAN}]|([{HAN}])\1")
 _TRANSLITERATED = re.compile(rf"[{HAN}]{{2,4}}[·•・][{HAN}]{{2,5}}")
 
@@ -73,8 +75,11 @@ class Words:
     def is_ordinary(self, name: Name) -> bool:
         return self.ends.get(name.start) == name.end and not self.parts[name.start].startswith("nr")
 
-    def is_cut_by(self, name: Name) -> bool:
-        return name.start not in self.ends or name.end not in self.starts
+    def speak_against(self, name: Name) -> bool:
+        """Whether the name would cut a word in two, or is itself a word of a kind that people are not called."""
+        if name.start not in self.ends or name.end not in self.starts:
+            return True
+        return self.is_ordinary(name) and name.end - name.start > 1 and self.parts[name.start].startswith(_NEVER_NAMES)
 
     def features(self, text: str, name: Name) -> list[str]:
         start, _, end, sort = name

@@ -101,11 +101,15 @@ def _labels() -> frozenset[str]:
     return frozenset(filter(HAN_RUN.fullmatch, labels))
 
 
+def is_doubled_word(written: str) -> bool:
+    """Such as 谢谢, "thanks", and unlike the pet name 婷婷."""
+    return written == 2 * written[0] and written[0] not in GIVEN
+
+
 def _may_be_name(scene: Scene, name: Name) -> bool:
     written = scene.text[name.start : name.end]
-    is_doubled_word = written == 2 * written[0] and written[0] not in GIVEN  # 谢谢, unlike 婷婷
     is_label = len(written) > 1 and written in _labels()
-    return not is_label and not is_doubled_word and not scene.is_taken(name.start, name.end)
+    return not is_label and not is_doubled_word(written) and not scene.is_taken(name.start, name.end)
 
 
 def candidates(scene: Scene, language: str) -> list[Candidate]:
@@ -115,7 +119,7 @@ def candidates(scene: Scene, language: str) -> list[Candidate]:
     words = Words(scene) if names and language == "zh" else None
     if words:  # without a clear surname, a word of the dictionary is just that word
         names = [name for name in names if name.sort not in _UNLIKELY_SORTS or not words.is_ordinary(name)]
-        names = [name for name in names if not words.is_cut_by(name) or _has_telling_cue(scene.text, name)]
+        names = [name for name in names if not words.speak_against(name) or _has_telling_cue(scene.text, name)]
     described = [_described(scene, name, language) for name in names]
     if words:
         for name, candidate in zip(names, described, strict=True):
