@@ -4,6 +4,7 @@ import pytest
 
 from maskwire import Masker
 from tests.support.invented import marked
+from tests.support.samples import log
 
 MASKER = Masker()
 PEOPLE = [
@@ -51,3 +52,9 @@ def test_a_name_is_found_deep_in_a_long_text():
 def test_the_old_types_can_be_had_alone():
     text = "Dear Ms Okonkwo, born 3 May 1988, of 48 Alder Lane"
     assert Masker(entities="email,phone,id-card,ssn,bank-card,iban,secret,ip").mask(text) == text
+
+
+def test_a_logs_own_numbers_are_not_taken_for_a_persons():
+    found = MASKER.detect(log(400_000))
+    assert "EMAIL" in {span.type for span in found}
+    assert "personal-detail" not in {span.rule for span in found}

@@ -15,8 +15,8 @@ from maskwire.detect.judges.dates import date_pattern, is_beyond_a_lifetime
 from maskwire.detect.judges.password_shapes import made_up_words
 from maskwire.detect.labels.vocabulary import is_unspaced, phrases, without_accents, word_set, words_of
 from maskwire.detect.linear import weights_in
-from maskwire.detect.names.scene import Scene
-from maskwire.detect.rule import Range
+from maskwire.detect.names.scene import PIECE, Scene
+from maskwire.detect.rule import DIGITS_ALIKE, Range
 from maskwire.detect.rules.numbers import digits_of, has_machine_label
 from maskwire.detect.spans import Span
 
@@ -24,6 +24,8 @@ TYPES = ("PHONE", "ID_CARD", "BANK_ACCOUNT", "BIRTH_DATE", "SECRET")
 THRESHOLD = 0.4
 # More than these make a table or a log, where the headings decide.
 _MOST_CANDIDATES = 30
+# So does this share of digits in a long text.
+_MOST_OF_THE_TEXT = 0.2
 _PRIVATE_TOPIC = 4
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 20
 _BEFORE, _AFTER = 60, 30
@@ -85,8 +87,17 @@ def _unspaced_business() -> re.Pattern[str]:
     return re.compile("|".join(filter(is_unspaced, phrases("words", "business"))))
 
 
+def _is_mostly_figures(scene: Scene) -> bool:
+    rest = scene.rest.encode(errors="replace")
+    return len(scene.text) > PIECE and rest.translate(DIGITS_ALIKE).count(b"0") > _MOST_OF_THE_TEXT * len(rest)
+
+
 def candidates(scene: Scene) -> list[Candidate]:
-    if not scene.has_numbers or not (scene.has_personal_data or scene.topic >= _PRIVATE_TOPIC):
+    if (
+        not scene.has_numbers
+        or _is_mostly_figures(scene)
+        or not (scene.has_personal_data or scene.topic >= _PRIVATE_TOPIC)
+    ):
         return []
     text = scene.text
     free = (code for code in _CODE.finditer(text, scene.start, scene.end) if not scene.is_taken(*code.span()))
