@@ -16,6 +16,11 @@ PEOPLE = [
     "Cordiali saluti\n«Serena Di Tullio»",
     "担当の«柏木»と申します。",
     "«鵜飼 正治»様（«昭和22年8月4日»生）",
+    "氏名=«鷲尾拓海» 免許証番号=«301847265930»",
+    "I'm «Lea Brandt» («lea@heronworks.com»). We follow RFC 7231, and have patched the servers for CVE-2024-3094.",
+    "Born: «1979 Dec 08»",
+    "Mail «lea@heronworks.com» that we moved to Windows11 and call getUserById2 on the iPhone15",
+    '{"addressLine1": "«12874 Foo Bar»"}',
     "我叫«王小明»，请回电«13912345678»",
 ]
 ADDRESSES = [
@@ -25,6 +30,9 @@ ADDRESSES = [
     "Il habite «8 bis, rue des Trente à Rennes».",
     "Moro na «Rua das Acácias, 318, casa 2, Teresina/PI».",
     "Stasera da me, «via dei volsci 84» se puoi",
+    "«4250 S JONES BLVD APT 118 LAS VEGAS NV 89103»",
+    "vive en «Camino de la Ermita s/n, 30170 Mula»",
+    '{"address_1": "«12874 68 Ave»"}',
     "新居は«〒950-2102 新潟市西区寺尾東1-2-3»です",
     "寄到«浙江省杭州市西湖区文三路90号3栋502室»，谢谢",
 ]

@@ -40,6 +40,9 @@ _CODE = re.compile(
 _AMOUNT, _HOST, _TIME = r"\d+\.\d\d?", r"\d{1,3}(?:\.\d{1,3}){3}", r"20[23]\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:\d\d)?"
 _SOMETHING_ELSE = re.compile(f"{_AMOUNT}|{_HOST}|{_TIME}")
 _MAY_BE_IN_A_DATE = re.compile(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
+# A product or a field, such as Windows11 or addressLine1.
+_NUMBERED_NAME = re.compile(r"[A-Za-z]+\d{1,2}")
+_ENDS_A_KEY = re.compile(r"\\*[\"'] ?:")
 _TOKEN = re.compile(r"[A-Za-zÀ-ÿ]+|\d+|\S|\n")
 _RUN = re.compile(r"\d+|[A-Z]+|[a-z]+")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -76,15 +79,19 @@ def _overlaps(place: Range, others: Sequence[Candidate]) -> bool:
 
 def _is_for_business(text: str, code: re.Match[str]) -> bool:
     lead = text[max(code.start() - _BEFORE, 0) : code.start()].rpartition("\n")[2]
-    is_named = not word_set("words", "business").isdisjoint(words_of(lead)[-3:]) or _unspaced_business().search(
-        lead[-10:]
-    )
+    names = [*words_of(lead)[-3:], *words_of(code[0])[:1]]  # it may begin with its own, as CVE-2024-3094 does
+    is_named = not word_set("words", "business").isdisjoint(names) or _unspaced_business().search(lead[-10:])
     return bool(is_named or has_machine_label(text, code.start()) or _SOMETHING_ELSE.fullmatch(code[0]))
 
 
 @cache
 def _unspaced_business() -> re.Pattern[str]:
     return re.compile("|".join(filter(is_unspaced, phrases("words", "business"))))
+
+
+def _may_be_a_password(text: str, start: int, end: int) -> bool:
+    is_in_path, is_base64 = text[start - 1] == "/", "+" in text[start:end]
+    return not (is_in_path or is_base64 or _NUMBERED_NAME.fullmatch(text, start, end))
 
 
 def _is_mostly_figures(scene: Scene) -> bool:
@@ -106,12 +113,13 @@ def candidates(scene: Scene) -> list[Candidate]:
     if len(long_enough) > _MOST_CANDIDATES or len(codes) == 2 * _MOST_CANDIDATES:
         return []
     found = list(_dates(scene, [code for code in codes if _MAY_BE_IN_A_DATE.fullmatch(code[0])]))
-    words = (word for word in made_up_words(text, scene.start, scene.end) if text[word[0] - 1] != "/")
-    found += (Candidate(*word, Form.MADE_UP_WORD) for word in words if "+" not in text[slice(*word)])  # not base64
+    words = made_up_words(text, scene.start, scene.end)
+    found += (Candidate(*word, Form.MADE_UP_WORD) for word in words if _may_be_a_password(text, *word))
     for code in long_enough:
         if not _overlaps(code.span(), found) and not _is_for_business(text, code):
             found.append(Candidate(*code.span(), Form.CODE))
     found = [each for each in found if scene.has_personal_data or each.form is not Form.DATE]  # it needs an owner
+    found = [each for each in found if not _ENDS_A_KEY.match(text, each.end)]
     return [each for each in found if not scene.is_taken(*each[:2]) and not has_code_nearby(text, *each[:2])]
 
 

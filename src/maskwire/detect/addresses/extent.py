@@ -13,6 +13,7 @@ _SEPARATOR = re.compile(
 )
 UNIT_PART = re.compile(rf"{UNIT}|{BOX}")
 _POSTCODE_PART = re.compile(POSTCODE)
+_STATE = re.compile(r" [A-Z]{2,3}\Z")
 _PLACE_ENDS = r"(?![\w@:(]|['’.]\w)"
 _PLACE = re.compile(
     rf"(?:{listed('area')} |(?:St|Mt|Ft)\.? )?{CAPITALISED}(?: (?:{LINK} ){{0,2}}{CAPITALISED}){{0,3}}"
@@ -39,6 +40,7 @@ _BUILDING_BEFORE = rf"(?:{_BUILDING})(?:, ?\n?|\r?\n){MARGIN}"
 _TOWN_BEFORE = rf"(?:(?<= in )|(?<= à )){CAPITALISED}(?: \(\d{{5}}\))?, "
 _BEFORE = re.compile(rf"(?:\b(?:{_UNIT_BEFORE}|{_BUILDING_BEFORE})|{_NUMBER_BEFORE}){{1,3}}\Z|{_TOWN_BEFORE}\Z")
 _LOOKED_BACK = 80
+_ARTICLES_OF_TOWNS = ("la", "le", "las", "los", "el", "o", "den")
 
 
 class Extent(NamedTuple):
@@ -60,9 +62,7 @@ def is_no_place(word: str) -> bool:
     ]
     is_listed = any(key in word_set(*where) for where in lists) or key in ("but", "so", "if", "call", "which", "where")
     return (
-        is_listed
-        and not (len(word) == 2 and word.isupper())
-        and word not in ("La", "Le", "Las", "Los", "El", "O", "Den")
+        is_listed and not (len(word) == 2 and word.isupper()) and not (word[0].isupper() and key in _ARTICLES_OF_TOWNS)
     )
 
 
@@ -94,7 +94,8 @@ class _Growth:
         if not postcode:
             return False
         town = (_LOWER_CASE_PLACE if self._is_caseless else _PLACE).match(self._text, postcode.end() + 1)
-        if not (self._places or gap[0] != " " or town or not postcode[0].isdigit()):
+        follows_state = _STATE.search(self._text, max(gap.start() - 4, 0), gap.start())
+        if not (self._places or gap[0] != " " or town or follows_state or not postcode[0].isdigit()):
             return False
         self.end = self._position = postcode.end()
         self.has_postcode, self._town_follows = True, not self._places

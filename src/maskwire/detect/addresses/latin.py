@@ -249,7 +249,7 @@ def _scanner() -> Scanner:
     triggers = [
         rf"{number} (?:(?:{letter}|\d)+ ){{1,4}}{listed('after', 'weak-after')}\b",
         rf"(?:^|[^A-Za-z]){listed('before')} |{number} {listed('before', 'weak-before')}\b",
-        rf"(?:^|[^A-Za-z]){listed('weak-before')}(?: {letter}+)*,? (?:n\S* ?)?\d",
+        rf"(?:^|[^A-Za-z]){listed('weak-before')}(?: {letter}+)*,? (?:(?:n\S* ?)?\d|s/n|snc\b)",
         rf"\b{listed('preposition')} {capital}{letter}+(?: {letter}+)? \d",
         rf"{listed('ending', 'weak-ending')} ?(?:(?i:no):? ?)?(?:\d|{listed('numbers')}\b)",
         rf"{listed('box')} \d|(?i:[afd]po a[aep] \d|the corner of)|, [A-Z]{{2}} \d{{5}}|[a-z] (?:Road|Street),\s",

@@ -47,7 +47,7 @@ def date_pattern() -> re.Pattern[str]:
     year = rf"(?:{_OF},?[ /-]?{_YEAR}|{_SPELLED_YEAR}|{_SHORT_YEAR})"
     named = (
         rf"(?:{_DAY}{_ORDINAL}|{_SPELLED_DAY}){_OF}[ /-]?{month}{year}?"
-        rf"|{_YEAR}-{month}-{_DAY}|\b{month} (?:the )?(?:{_DAY}(?!\d){_ORDINAL}|{_SPELLED_DAY}){year}?"
+        rf"|{_YEAR}[-/ ]{month}[-/ ]{_DAY}|\b{month} (?:the )?(?:{_DAY}(?!\d){_ORDINAL}|{_SPELLED_DAY}){year}?"
     )
     return re.compile(rf"(?<![\d.])(?:{_NUMERIC}|(?i:{named})|{UNSPACED_DATE}|{_MONTH_AND_DAY})(?!\d)")
 

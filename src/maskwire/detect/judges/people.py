@@ -20,7 +20,7 @@ _IS_CODE = re.compile(r"[(\[_=@/\\\d]|\.\w|::| ?[:=|?]|[;<]\w")
 _HONORIFIC = r"様|さん|さま|殿|先生|女士|小姐|同学|です|と申|[，。、（(]"
 _UNSPACED_NAME = re.compile(
     rf"(?:(?!{_HONORIFIC})[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7afｦ-ﾟ々·]){{1,12}}+"
-    rf"(?:[ 　](?![^\s：:]{{1,6}}[：:])(?:(?!{_HONORIFIC})[\u3041-\u30ff\u3400-\u9fffｦ-ﾟ々]){{1,8}}+)?"
+    rf"(?:[ 　](?![^\s：:=＝]{{1,10}}[：:=＝])(?:(?!{_HONORIFIC})[\u3041-\u30ff\u3400-\u9fffｦ-ﾟ々]){{1,8}}+)?"
 )
 _NO_NAME = frozenset(
     "n/a na none null nil unknown anonymous string str text varchar name test tbd same self true false required "

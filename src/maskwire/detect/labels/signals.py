@@ -26,7 +26,7 @@ _LIKE_A_NAME = (
     r"|[A-Z]{2,}[\xc3-\xc5]|[\xc3-\xc5\xe3-\xe9])"
 )
 _LIKE_A_CODE = r"(?:\d{4}|\d{3}-\d{4}|[A-Z]\d[A-Z] \d[A-Z]|\d \d \d)"
-_LIKE_AN_ADDRESS = r"(?:\d+[A-Za-z]?,? \d*[A-Za-z]|[A-Z][a-zA-Z\xc3/.])"
+_LIKE_AN_ADDRESS = r"(?:\d+[A-Za-z]?,? (?:\d+ ?)?[A-Za-z]|[A-Z][a-zA-Z\xc3/.])"
 _LIKE_A_NUMBER = r"\d(?:[ ()./-]{0,3}\d){5}"
 # After a quoted key the number must begin the value. In a sentence, words may come first.
 _LEADS_TO_NUMBER = r"(?:\\*\"[^a-z0-9\n/]*|[^a-z0-9\"][^\n0-9\"]*\"?)(?:\d[A-Z])?"
@@ -58,7 +58,7 @@ def label_signals(known: Sequence[Phrase], types: Collection[str]) -> list[Signa
         names and f"{names}{_ASSIGNS}{_OPENS}{_LIKE_A_NAME}",
         names and rf"(?:^|[\n \"]){any_of(short_names)}\"?: {_OPENS}{_LIKE_A_NAME}",
         names and r"(?:Name|Nom|Nome|Nombre) (?:- [A-Z][a-z]|[A-Z]{4})",
-        addresses and rf"{addresses}\d?{_ASSIGNS}\s*{_OPENS}{_LIKE_AN_ADDRESS}",
+        addresses and rf"{addresses}(?:[_ -]?\d)?{_ASSIGNS}\s*{_OPENS}{_LIKE_AN_ADDRESS}",
         codes and rf"{codes}(?:[^a-zA-Z0-9\n]+|(?: [a-z\x80-\xff]+)+:? ){_LIKE_A_CODE}",
         codes and rf" {codes}\b[a-z ]*\?",
         (others := everyday(Kind.USERNAME, Kind.PLATE, Kind.LOCATION)) and f"{others}{_ASSIGNS}",
