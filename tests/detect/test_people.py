@@ -18,6 +18,8 @@ PEOPLE = [
     "«鵜飼 正治»様（«昭和22年8月4日»生）",
     "氏名=«鷲尾拓海» 免許証番号=«301847265930»",
     "I'm «Lea Brandt» («lea@heronworks.com»). We follow RFC 7231, and have patched the servers for CVE-2024-3094.",
+    "Nom: «Kerouanton»\nTéléphone: «0612345678»\nOffre: Silver\n\nNom: «Afolabi»\nOffre: Green",
+    "姓: «鵜飼»\n電話番号: «09012345678»\nパスワード: «tern4Gale»\nステータス: 有効",
     "Born: «1979 Dec 08»",
     "Mail «lea@heronworks.com» that we moved to Windows11 and call getUserById2 on the iPhone15",
     '{"addressLine1": "«12874 Foo Bar»"}',

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from maskwire.detect.names.classifier import Candidate, classify, trained
 from maskwire.detect.names.latin import features as latin
 from maskwire.detect.names.latin.joining import joined
+from maskwire.detect.names.lexicon import facts_of, is_ordinary_word
 from maskwire.detect.names.scene import PERSONAL, Scene
 from maskwire.detect.names.unspaced import features as unspaced
 from maskwire.detect.names.unspaced.writing import HAN_OR_KANA, language_of
@@ -20,6 +21,10 @@ _SAMPLE = _LONG_TEXT = 4000
 _THRESHOLD, _THRESHOLD_UNSPACED, _THRESHOLD_INTRODUCED = -0.3, -0.8, -0.8
 # A text with nothing else personal in it is more likely about a product, a book or somebody famous.
 _THRESHOLD_ALONE = 0.8
+# An ordinary word that fills a cell or a field is more likely a status, a colour or a plan.
+_THRESHOLD_CATEGORY = 1.5
+_OPENS_CELL = re.compile(r"(?:[,;|\t>]\"?|[|:] \"?|  )\Z")
+_CLOSES_CELL = re.compile(r"\"?(?:[,;]\S| ?[|\t\r\n<}]|  |\Z)")
 
 
 class Batch(NamedTuple):
@@ -46,11 +51,21 @@ def scored_batches(scene: Scene) -> Iterator[Batch]:
             yield batch
 
 
+def _may_be_category(text: str, word: Candidate) -> bool:
+    if word.is_introduced or word.score > _THRESHOLD_CATEGORY:
+        return False
+    written = text[word.start : word.end]
+    fills_cell = _CLOSES_CELL.match(text, word.end) and _OPENS_CELL.search(text, max(word.start - 3, 0), word.start)
+    return bool(fills_cell) and is_ordinary_word(written) and facts_of(written).given < 3
+
+
 def accepted_names(scene: Scene, script: str, candidates: Sequence[Candidate]) -> Iterator[Range]:
     usual = _THRESHOLD if script == "latin" else _THRESHOLD_UNSPACED
     alone = usual if scene.mood == PERSONAL else _THRESHOLD_ALONE
     accepted = [one for one in candidates if one.score > (_THRESHOLD_INTRODUCED if one.is_introduced else alone)]
-    return joined(scene.text, candidates, accepted) if script == "latin" else unspaced.best_apart(accepted)
+    if script != "latin":
+        return unspaced.best_apart(accepted)
+    return joined(scene.text, candidates, [one for one in accepted if not _may_be_category(scene.text, one)])
 
 
 def find_names(scene: Scene) -> Iterator[Span]:

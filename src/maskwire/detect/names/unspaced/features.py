@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from maskwire.detect.labels.vocabulary import keys_of, phrases
+from maskwire.detect.labels.vocabulary import is_unspaced, keys_of, phrases
 from maskwire.detect.linear import Facts
 from maskwire.detect.names.classifier import Candidate
 from maskwire.detect.names.cues import is_telling, unspaced_cues
@@ -12,7 +12,6 @@ from maskwire.detect.names.unspaced.characters import GIVEN
 from maskwire.detect.names.unspaced.chinese import Words, chinese_names
 from maskwire.detect.names.unspaced.japanese import japanese_names
 from maskwire.detect.names.unspaced.writing import (
-    HAN_RUN,
     Name,
     cue_after,
     cue_at_end,
@@ -98,7 +97,7 @@ def _has_telling_cue(text: str, name: Name) -> bool:
 def _labels() -> frozenset[str]:
     tables = ("labels", "weak-labels")
     labels = (phrase for table in tables for kind in keys_of(table) for phrase in phrases(table, kind))
-    return frozenset(filter(HAN_RUN.fullmatch, labels))
+    return frozenset(filter(is_unspaced, labels))
 
 
 def is_doubled_word(written: str) -> bool:
@@ -108,7 +107,8 @@ def is_doubled_word(written: str) -> bool:
 
 def _may_be_name(scene: Scene, name: Name) -> bool:
     written = scene.text[name.start : name.end]
-    is_label = len(written) > 1 and written in _labels()
+    is_short = len(written) <= (1 if written >= "\u3400" else 2)  # カナ and メイ are labels, and people too
+    is_label = written in _labels() and (not is_short or scene.text.startswith((":", "："), name.end))
     return not is_label and not is_doubled_word(written) and not scene.is_taken(name.start, name.end)
 
 
