@@ -87,7 +87,7 @@ class Workloads:
         return {
             "1 KB chat": lambda: (self._body([]), [self._body([], note) for _ in range(40)]),
             "400 KB history, next turn": lambda: self._growing(self._history(100)),
-            "400 KB history, first sight": lambda: (None, [self._body(self._history(100)) for _ in range(2)]),
+            "400 KB history, all new": lambda: (None, [self._body(self._history(100)) for _ in range(2)]),
             "1,500 new values": lambda: (None, [self._body([], self._rows(750)) for _ in range(2)]),
             "streamed text": lambda: (None, [self._body([], times=40, stream=True) for _ in range(10)]),
             "streamed tool call": lambda: (
