@@ -15,6 +15,7 @@ from maskwire.detect.judges.dates import date_pattern, is_beyond_a_lifetime
 from maskwire.detect.judges.password_shapes import made_up_words
 from maskwire.detect.labels.vocabulary import is_unspaced, phrases, without_accents, word_set, words_of
 from maskwire.detect.linear import weights_in
+from maskwire.detect.names.lexicon import not_people
 from maskwire.detect.names.scene import PIECE, Scene
 from maskwire.detect.rule import DIGITS_ALIKE, Range
 from maskwire.detect.rules.numbers import digits_of, has_machine_label
@@ -40,8 +41,9 @@ _CODE = re.compile(
 _AMOUNT, _HOST, _TIME = r"\d+\.\d\d?", r"\d{1,3}(?:\.\d{1,3}){3}", r"20[23]\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:\d\d)?"
 _SOMETHING_ELSE = re.compile(f"{_AMOUNT}|{_HOST}|{_TIME}")
 _MAY_BE_IN_A_DATE = re.compile(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
-# A product or a field, such as Windows11 or addressLine1.
-_NUMBERED_NAME = re.compile(r"[A-Za-z]+\d{1,2}")
+_NUMBERED_WORD = re.compile(r"([A-Za-z]+)\d{1,2}")
+# As in BSD-3-Clause or Llama3-70B.
+_VERSION_INSIDE = re.compile(r"\d-\d|-\d-")
 _ENDS_A_KEY = re.compile(r"\\*[\"'] ?:")
 _TOKEN = re.compile(r"[A-Za-zÀ-ÿ]+|\d+|\S|\n")
 _RUN = re.compile(r"\d+|[A-Z]+|[a-z]+")
@@ -90,8 +92,12 @@ def _unspaced_business() -> re.Pattern[str]:
 
 
 def _may_be_a_password(text: str, start: int, end: int) -> bool:
+    if numbered := _NUMBERED_WORD.fullmatch(text, start, end):
+        is_identifier, is_product = not numbered[1].istitle(), numbered[1].lower() in not_people()
+        if is_identifier or is_product:  # addressLine1 or Windows11, unlike Fluffy12
+            return False
     is_in_path, is_base64 = text[start - 1] == "/", "+" in text[start:end]
-    return not (is_in_path or is_base64 or _NUMBERED_NAME.fullmatch(text, start, end))
+    return not (is_in_path or is_base64 or _VERSION_INSIDE.search(text, start, end))
 
 
 def _is_mostly_figures(scene: Scene) -> bool:

@@ -18,8 +18,10 @@ _PHONE = re.compile(rf"\d{{7,15}}(?=\.0\b)|(?:\+ ?)?{PHONE_GROUPS}{PHONE_EXTENSI
 _WITH_DIGIT = r"[A-Z]{0,10}\d[0-9A-Z]{0,24}"
 _JOIN = r"(?:[ ./+~ー-]| [-/] )"
 _LETTERS_FIRST = r"(?:(?!(?:NO|NR|ID|IS)\b)[A-Z]{1,6}[ /-]){0,2}"
+_NEXT_LABEL = r" [A-Z]{2,3}[- ]?\d{1,2}: "  # such as `ICD-10:`
 _CODE_NUMBER = re.compile(
-    rf"(?<![0-9A-Za-z]){_LETTERS_FIRST}{_WITH_DIGIT}(?:{_JOIN}(?:[A-Z]{{1,3}}{_JOIN})?{_WITH_DIGIT}){{0,7}}"
+    rf"(?<![0-9A-Za-z]){_LETTERS_FIRST}{_WITH_DIGIT}"
+    rf"(?:(?!{_NEXT_LABEL}){_JOIN}(?:[A-Z]{{1,3}}{_JOIN})?{_WITH_DIGIT}){{0,7}}"
     rf"(?:[ -][A-Z](?![\w.:])|-[A-Z]{{2}}\b|-?x|-k|\([0-9A]\))?{_ENDS}"
     rf"|(?<![0-9A-Za-z])[a-z]{{1,6}}\d{{5,12}}[a-z0-9]{{0,6}}\b"
     rf"|\d{{6,12}}[a-z]\b"

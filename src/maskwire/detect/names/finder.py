@@ -23,6 +23,7 @@ _THRESHOLD, _THRESHOLD_UNSPACED, _THRESHOLD_INTRODUCED = -0.3, -0.8, -0.8
 _THRESHOLD_ALONE = 0.8
 # An ordinary word that fills a cell or a field is more likely a status, a colour or a plan.
 _THRESHOLD_CATEGORY = 1.5
+_WIDEST_DELIMITER = 3
 _OPENS_CELL = re.compile(r"(?:[,;|\t>]\"?|[|:] \"?|  )\Z")
 _CLOSES_CELL = re.compile(r"\"?(?:[,;]\S| ?[|\t\r\n<}]|  |\Z)")
 
@@ -55,7 +56,9 @@ def _may_be_category(text: str, word: Candidate) -> bool:
     if word.is_introduced or word.score > _THRESHOLD_CATEGORY:
         return False
     written = text[word.start : word.end]
-    fills_cell = _CLOSES_CELL.match(text, word.end) and _OPENS_CELL.search(text, max(word.start - 3, 0), word.start)
+    fills_cell = _CLOSES_CELL.match(text, word.end) and _OPENS_CELL.search(
+        text, max(word.start - _WIDEST_DELIMITER, 0), word.start
+    )
     return bool(fills_cell) and is_ordinary_word(written) and facts_of(written).given < 3
 
 
@@ -65,7 +68,10 @@ def accepted_names(scene: Scene, script: str, candidates: Sequence[Candidate]) -
     accepted = [one for one in candidates if one.score > (_THRESHOLD_INTRODUCED if one.is_introduced else alone)]
     if script != "latin":
         return unspaced.best_apart(accepted)
-    return joined(scene.text, candidates, [one for one in accepted if not _may_be_category(scene.text, one)])
+    # The cell after a name is likely to hold the surname.
+    next_cells = {one.end + gap for one in accepted for gap in range(1, _WIDEST_DELIMITER + 1)}
+    names = [one for one in accepted if one.start in next_cells or not _may_be_category(scene.text, one)]
+    return joined(scene.text, candidates, names)
 
 
 def find_names(scene: Scene) -> Iterator[Span]:
