@@ -73,3 +73,11 @@ def test_a_logs_own_numbers_are_not_taken_for_a_persons():
     found = MASKER.detect(log(400_000))
     assert "EMAIL" in {span.type for span in found}
     assert "personal-detail" not in {span.rule for span in found}
+
+
+def test_a_known_number_keeps_its_placeholder_where_its_type_would_be_guessed():
+    masker, number = Masker(), "4152792964"
+    later = f"k28432 is lea@heronworks.com ; k92964 is {number} ;"
+    assert "<ID_CARD_1>" in Masker().mask(later)
+    assert masker.mask(f"phone: {number}") == "phone: <PHONE_1>"
+    assert masker.mask(later) == "k28432 is <EMAIL_1> ; k92964 is <PHONE_1> ;"

@@ -19,7 +19,7 @@ from maskwire.detect.names.lexicon import not_people
 from maskwire.detect.names.scene import PIECE, Scene
 from maskwire.detect.rule import DIGITS_ALIKE, Range
 from maskwire.detect.rules.numbers import digits_of, has_machine_label
-from maskwire.detect.spans import Span
+from maskwire.detect.spans import GUESS, Span
 
 TYPES = ("PHONE", "ID_CARD", "BANK_ACCOUNT", "BIRTH_DATE", "SECRET")
 THRESHOLD = 0.4
@@ -183,7 +183,7 @@ def find_details(scene: Scene) -> Iterator[Span]:
         described = features(scene, candidate)
         if weights_in("details").of_features(described) > THRESHOLD:
             kind = max(TYPES, key=lambda kind: weights_in("details-types").of_features(of_type(kind, described)))
-            yield Span(candidate.start, candidate.end, kind, "personal-detail")
+            yield Span(candidate.start, candidate.end, kind, GUESS)
 
 
 def of_type(kind: str, described: Sequence[str]) -> list[str]:

@@ -33,6 +33,8 @@ OPTIONAL_ENTITIES = ("PRIVATE_IP", "URL", "PERSON", "USERNAME", "PLATE", "LOCATI
 WITHHELD = "WITHHELD:"  # begins the type of a disclosure that the guardian found
 # Begins the name of a rule from a project's file. It must not be able to give a secret another type.
 FROM_PROJECT = "project's "
+# The rule of a finding whose type is only a classifier's guess.
+GUESS = "personal-detail"
 CHECKSUMMED = {"ID_CARD": 4, "IBAN": 3, "BANK_CARD": 2, "SSN": 1}
 
 

@@ -1,12 +1,12 @@
 """What to mask in texts that are new: the rules' findings, repeats of known values, and disclosures."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from maskwire.detect.guardian import find_disclosures
 from maskwire.detect.literals import is_distinctive
-from maskwire.detect.spans import WITHHELD, Span, merge
+from maskwire.detect.spans import GUESS, WITHHELD, Span, merge
 from maskwire.masking.cuts import Cut, cut
 from maskwire.masking.passages import Content, Handling, Passage
 from maskwire.masking.policy import Policy
@@ -71,15 +71,32 @@ class Finder:
         ]
         if self.harmless:
             readings = list(map(self._without_harmless, readings))
+        as_read, readings = readings, self._with_known_types(batch, readings)
         extras = [self._learn(findings, reading) for findings, reading in zip(batch, readings, strict=True)]
         searchers = [found for watchlist in self._watchlists for found in watchlist.searchers(self._policy.hashing)]
-        for findings, reading, extra in zip(batch, readings, extras, strict=True):
+        for findings, alone, reading, extra in zip(batch, as_read, readings, extras, strict=True):
             passage = findings.passage
             if searchers and passage.handling not in _UNTOUCHED:
                 extra = extra + self._repeats(passage, reading, searchers)
             if extra or reading.cuts or reading.literals:
-                findings.needs_context = bool(extra)
+                findings.needs_context = bool(extra) or reading is not alone
                 findings.cuts = self.cuts_of(passage, reading, extra)
+
+    def _with_known_types(self, batch: Sequence[Findings], readings: list[Reading]) -> list[Reading]:
+        """A guess gives way to the type that a value is known by, or the value would get a second placeholder."""
+        guessed = {each.text[span.start : span.end] for each in readings if each.has_guesses for span in _guesses(each)}
+        if not guessed:
+            return readings
+        types = {
+            value: span.type
+            for findings, reading in zip(batch, readings, strict=True)
+            for span in (*reading.spans, *findings.brought)
+            if span.rule != GUESS and (value := reading.text[span.start : span.end]) in guessed
+        }
+        for searcher in (one for watchlist in self._watchlists for one in watchlist.searchers(self._policy.hashing)):
+            for value in guessed:
+                types.update((value, span.type) for span in searcher.find(value) if span.end - span.start == len(value))
+        return [_retyped(reading, types) if reading.has_guesses else reading for reading in readings]
 
     def _without_harmless(self, reading: Reading) -> Reading:
         def is_harmless(value: str) -> bool:
@@ -141,6 +158,18 @@ class Finder:
                 form = Form.MENTION if are_real or kind in self._policy.one_way else Form.LITERAL
                 literals.append(Cut(start, end, Value(kind, text[start:end], form), "looks-like-a-placeholder"))
         return sorted([*cuts, *literals], key=lambda piece: piece.start)
+
+
+def _guesses(reading: Reading) -> list[Span]:
+    return [span for span in reading.spans if span.rule == GUESS]
+
+
+def _retyped(reading: Reading, types: Mapping[str, str]) -> Reading:
+    spans = [
+        span._replace(type=types.get(reading.text[span.start : span.end], span.type)) if span.rule == GUESS else span
+        for span in reading.spans
+    ]
+    return reading if spans == reading.spans else Reading(reading.text, spans, reading.views, reading.literals)
 
 
 def _as_an_id(reading: Reading) -> Reading:

@@ -14,7 +14,7 @@ from maskwire.detect.fields import Heading
 from maskwire.detect.literals import KnownValues
 from maskwire.detect.names.lexicon import telling_parts
 from maskwire.detect.names.model import ModelNames
-from maskwire.detect.spans import NearMiss, Span, merge
+from maskwire.detect.spans import GUESS, NearMiss, Span, merge
 from maskwire.masking.cuts import Cut, cut, redacted
 from maskwire.masking.passages import Content, Passage
 from maskwire.masking.placeholders import find_literals
@@ -57,11 +57,12 @@ def _search(text: str, unexplained: str, views: Sequence[View], known: Iterable[
 class Reading:
     """The findings of one text. It knows nothing of any conversation, so all of them can share it."""
 
-    __slots__ = ("cuts", "literals", "spans", "text", "views")
+    __slots__ = ("cuts", "has_guesses", "literals", "spans", "text", "views")
 
     def __init__(self, text: str, spans: list[Span], views: Sequence[View], literals: list[Span]) -> None:
         self.text, self.spans, self.views, self.literals = text, spans, views, literals
         self.cuts: list[Cut] = cut(text, spans) if spans else []
+        self.has_guesses = GUESS in map(attrgetter("rule"), spans)
 
     def other_spellings(self) -> list[Spelling]:
         """The findings whole and decoded, where that is not how they were cut, and the parts of names."""
