@@ -73,7 +73,7 @@ class Finder:
             readings = list(map(self._without_harmless, readings))
         as_read, readings = readings, self._with_known_types(batch, readings)
         extras = [self._learn(findings, reading) for findings, reading in zip(batch, readings, strict=True)]
-        searchers = [found for watchlist in self._watchlists for found in watchlist.searchers(self._policy.hashing)]
+        searchers = self._searchers()
         for findings, alone, reading, extra in zip(batch, as_read, readings, extras, strict=True):
             passage = findings.passage
             if searchers and passage.handling not in _UNTOUCHED:
@@ -81,6 +81,9 @@ class Finder:
             if extra or reading.cuts or reading.literals:
                 findings.needs_context = bool(extra) or reading is not alone
                 findings.cuts = self.cuts_of(passage, reading, extra)
+
+    def _searchers(self) -> list[Searcher]:
+        return [found for watchlist in self._watchlists for found in watchlist.searchers(self._policy.hashing)]
 
     def _with_known_types(self, batch: Sequence[Findings], readings: list[Reading]) -> list[Reading]:
         """A guess gives way to the type that a value is known by, or the value would get a second placeholder."""
@@ -93,7 +96,7 @@ class Finder:
             for span in (*reading.spans, *findings.brought)
             if span.rule != GUESS and (value := reading.text[span.start : span.end]) in guessed
         }
-        for searcher in (one for watchlist in self._watchlists for one in watchlist.searchers(self._policy.hashing)):
+        for searcher in self._searchers():
             for value in guessed:
                 types.update((value, span.type) for span in searcher.find(value) if span.end - span.start == len(value))
         return [_retyped(reading, types) if reading.has_guesses else reading for reading in readings]
