@@ -40,6 +40,17 @@ def test_each_link_keeps_to_what_it_carried_after_the_parent_is_gone(proxy):
     assert f"{MAIL} <EMAIL_2>" in proxy.say("a", signed("one"), "b", dialect="messages", text="<EMAIL_1> <EMAIL_2>").got
 
 
+@pytest.mark.parametrize("name", ["fork", ""])
+def test_the_earlier_responses_of_its_chain_and_no_later_one(proxy, name):
+    first = stored(proxy, MAIL)
+    second = stored(proxy, "go on", after=first)
+    later = stored(proxy, OTHER, after=second)
+    stored(proxy, "who?", name, second)
+    proxy.forget(first.conversation)
+    assert MAIL in stored(proxy, "again", name, first, call=CALL).got
+    assert OTHER not in stored(proxy, "again", name, later, text="<EMAIL_2>").got
+
+
 def test_the_clients_own_placeholders(proxy):
     fork = stored(proxy, MAIL, "fork", stored(proxy, "Dear <EMAIL_1>"), call=CALL)
     assert fork.texts == ["<EMAIL_2>"] and "<EMAIL_1>" in fork.got

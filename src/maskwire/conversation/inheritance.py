@@ -1,13 +1,15 @@
 """What a fork takes over from its parent."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from functools import reduce
+from itertools import groupby, takewhile
+from operator import or_
 
 from maskwire.conversation.draft import Draft
 from maskwire.conversation.identity import FoundBy, found_by
 from maskwire.conversation.lineage import Forked
 from maskwire.conversation.links import positions_in
-from maskwire.conversation.outline import Section
+from maskwire.conversation.outline import LinkKind, Section
 from maskwire.conversation.records import Sent, Wording
 from maskwire.conversation.wordings import Piece, pieces_of
 from maskwire.masking.numbering import is_far
@@ -61,13 +63,13 @@ class Inheritance:
         in_order = list(table.entries)
         # Each link carries nearly what the one before it did, so only the differences are translated.
         theirs = ours = 0
-        for origin, links in groupby(self._links, lambda link: self._parent.links.origins[link.key]):
+        own = [link.key for link in self._links]
+        for origin, group in groupby([*self._earlier_responses(), *own], self._parent.links.origins.__getitem__):
             switched = [in_order[position] for position in positions_in(theirs ^ origin.carried)]
             clashing = {placeholder for placeholder in switched if not self.adopt([placeholder])}
             self._numbering.doubt(sorted(clashing))
             theirs, ours = origin.carried, ours ^ draft.entry_set(set(switched) - clashing)
-            keys = [link.key for link in links]
-            draft.add_link(keys, origin._replace(carried=ours))
+            draft.add_link(keys := list(group), origin._replace(carried=ours))
             draft.keys.spare += keys
         # The links may hide whatever the provider has seen in the parent.
         for placeholder in list(table.reserved):
@@ -77,6 +79,21 @@ class Inheritance:
             self._numbering.note_lost_values(table.numbers_far)
         if table.numbers_far and not draft.conversation.table.numbers_far:
             self._numbering.doubt([name for name in list(draft.conversation.table.entries) if not is_far(name)])
+
+    def _earlier_responses(self) -> list[str]:
+        """A stored response stands for a chain of them, and the client may go back to any after the parent is gone.
+
+        These are the parent's earlier links that carry nothing more than the request's own do.
+        """
+        origins = self._parent.links.origins
+        stored = {link.key for link in self._links if link.kind is LinkKind.STORED}
+        carried = reduce(or_, (origins[key].carried for key in stored), 0)
+        earlier = takewhile(lambda key: key not in stored, list(origins)) if stored else ()
+        known = {*self._draft.conversation.links.origins, *(link.key for link in self._links)}
+        # Containers and lost links have no history.
+        return [
+            key for key in earlier if key not in known and origins[key].history and not origins[key].carried & ~carried
+        ]
 
     def _take_section(self, section: Section, sent: Sent) -> None:
         draft = self._draft
