@@ -22,7 +22,7 @@ _GENERATED = (
     r"|[a-z]{18})"
 )
 _LIKE_A_NAME = (
-    r"(?:[A-Z][a-z'.]+[^a-zA-Z(._]|[A-Z][a-z]*[\xc3-\xc5]|[A-Z]\. ?[A-Z]|Ma?c[A-Z]|[A-Z][a-z]+$|[A-Z]{2,}[ ,]+[A-Z]"
+    r"(?:[A-Z][a-z'.]+[^a-zA-Z(._[]|[A-Z][a-z]*[\xc3-\xc5]|[A-Z]\. ?[A-Z]|Ma?c[A-Z]|[A-Z][a-z]+$|[A-Z]{2,}[ ,]+[A-Z]"
     r"|[A-Z]{2,}[\xc3-\xc5]|[\xc3-\xc5\xe3-\xe9])"
 )
 _LIKE_A_CODE = r"(?:\d{4}|\d{3}-\d{4}|[A-Z]\d[A-Z] \d[A-Z]|\d \d \d)"
