@@ -17,6 +17,7 @@ from maskwire.detect.judges.wordiness import looks_generated
 from maskwire.detect.labels.kinds import SECRET_KINDS, Kind
 from maskwire.detect.literals import Keywords, KnownValues
 from maskwire.detect.names.lexicon import load_dictionaries
+from maskwire.detect.patterns import compile_all
 from maskwire.detect.spans import Recogniser, Span, merge
 from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError, SettingsError
@@ -102,9 +103,10 @@ def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = (), secr
 
 
 def warm_up(reader: Reader | None = None) -> None:
-    """Word lists and the rules for addresses load at first use, which would otherwise stall a request."""
+    """Word lists and patterns load at first use, which would otherwise stall a request."""
     (reader or make_reader(validated(MaskingSettings, {}))).detect(_SAMPLE)
     load_dictionaries()
+    compile_all()
 
 
 def make_policy(settings: MaskingSettings, digests: Digests, most_stable_values: int = 0) -> Policy:

@@ -1,13 +1,14 @@
 """Finding every occurrence of many strings at once."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
+from maskwire.detect.patterns import regex
+
 SLICE = 1 << 19
 _QUICK_TO_BUILD = 64
-SURROGATE = re.compile("[\ud800-\udfff]")
+SURROGATE = regex("[\ud800-\udfff]")
 
 
 class Automaton:

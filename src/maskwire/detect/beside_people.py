@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from maskwire.detect.judges.dates import date_pattern
+from maskwire.detect.patterns import regex
 from maskwire.detect.rules.numbers import DATE, digits_of, has_machine_label
 from maskwire.detect.spans import Span
 
@@ -18,24 +19,24 @@ _HONG_KONG = r"(?<=[^\x00-\x7f])[569]\d{3} \d{4}|(?<=[^\x00-\x7f] )[569]\d{3} \d
 _CHINESE_ID = r"[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]"
 _CARD = r"[3-6]\d{3}(?:[ -]\d{4}){3}(?:[ -]\d{3})?"
 _SORT_CODE_AND_ACCOUNT = r"\d\d-\d\d-\d\d,? {1,3}\d{8}"
-_RUN_OF_DIGITS = re.compile(r"[0-9(][0-9() ./-]{7}")
-_NUMBER = re.compile(
+_RUN_OF_DIGITS = regex(r"[0-9(][0-9() ./-]{7}")
+_NUMBER = regex(
     rf"(?={_RUN_OF_DIGITS.pattern}){_BEGINS}"
     rf"(?:(?P<ID_CARD>{_CHINESE_ID})|(?P<BANK_CARD>{_CARD})|(?P<BANK_ACCOUNT>{_SORT_CODE_AND_ACCOUNT})"
     rf"|(?P<PHONE>{_TRUNK_FIRST}|{_IN_GROUPS}|{_HONG_KONG})){_ENDS}",
     re.ASCII,
 )
-_THOUSANDS_OR_IP = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|\d{1,3}(?:\.\d{3})+|\d{1,2}(?: \d{3})+")
-_IN_PROSE = re.compile(r"[^\W\d_]{2}[:,]? \Z|[\u0e00-\u0e7f]\Z")
-_BARE_PHONE = re.compile(rf"(?: |: | \(| - )([2-9]\d{{8,9}}){_ENDS}", re.ASCII)
+_THOUSANDS_OR_IP = regex(r"\d{1,3}(?:\.\d{1,3}){3}|\d{1,3}(?:\.\d{3})+|\d{1,2}(?: \d{3})+")
+_IN_PROSE = regex(r"[^\W\d_]{2}[:,]? \Z|[\u0e00-\u0e7f]\Z")
+_BARE_PHONE = regex(rf"(?: |: | \(| - )([2-9]\d{{8,9}}){_ENDS}", re.ASCII)
 _MARKS = r"[ \t　,，、;|｜/（(]{0,3}"
-_LEADS_TO_BIRTH = re.compile(
+_LEADS_TO_BIRTH = regex(
     rf"(?: ?(?:様|殿|さん))?(?:\n(?=[男女]))?{_MARKS}"
     rf"(?:(?:[男女]性?|\d{{0,3}}[MFW]\b|\d{{1,3}}[歳岁歲]){_MARKS}){{0,2}}"
     r"(?P<born>\* ?|[bn]\. )?"
 )
 # A date beside a name is more often that of a letter or a visit, unless it is this long ago.
-_LONG_AGO = re.compile(r"19\d\d|200\d|201[0-5]|昭|平|S\d|H\d|民[國国]")
+_LONG_AGO = regex(r"19\d\d|200\d|201[0-5]|昭|平|S\d|H\d|民[國国]")
 
 
 def numbers(text: str, start: int, end: int) -> Iterator[Span]:

@@ -1,7 +1,8 @@
 """Long runs of base64 that hold binary data. Chance spells every label and every key's prefix in them."""
 
 import binascii
-import re
+
+from maskwire.detect.patterns import regex
 
 # A shorter run is read like any text. One sample in each half of this length finds every longer one.
 _SHORTEST = 4096
@@ -9,7 +10,7 @@ _KEPT_AT_ENDS = 64
 # What shows, anywhere inside such a run, that it has been blanked.
 BLANKED = "Z" * 64
 _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-_SAMPLE = re.compile("[A-Za-z0-9+/]{128}")
+_SAMPLE = regex("[A-Za-z0-9+/]{128}")
 _AS_ONE_LETTER = bytes(ord("Z") if byte in _ALPHABET else ord(" ") for byte in range(256))
 
 

@@ -10,13 +10,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from maskwire.detect.blobs import BLANKED
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import ALL_THREE, JUMBLE, ODD_CAPITALS, Range, Rule, run_start
 
 CONTEXT = 160
 _COLOUR = r"\x1b\[[0-9;]{0,20}[mK]"
 # Of raw mail: a letter beyond ASCII, or a break inside a word at the end of a full line.
 _QUOTED_PRINTABLE = r"=[CD][0-9A-F]=[89AB][0-9A-F]|(?<=[^\n]{50}[\w@.])=\r?\n(?=[\w@.])"
-ESCAPE = re.compile(
+ESCAPE = regex(
     r"(?<!\\)\\+(?:u[dD][89abAB][0-9a-fA-F]{2}\\+u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|x[2-7][0-9a-fA-F]|/)"
     r"|%(?:25){0,2}[0-7][0-9a-fA-F]|%[cdCD][0-9a-fA-F]%[89abAB][0-9a-fA-F]|%[eE][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){2}"
     r"|&(?:amp;){0,2}(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});"
@@ -35,8 +36,8 @@ _MISREAD_DIGIT = r"(?<![A-NP-Za-z])(?:O(?![A-NP-Za-z])(?:(?<=[\dO]O)|(?=O?\d))|l
 _PLAIN_MARKS = {"+": " ", "&": "\n", "O": "0", "l": "1"}
 # These marks may also mean themselves, so each gives a further reading: what shows it, and what is then decoded.
 _OTHER_READINGS = {
-    re.compile(_FORM_WITH_SPACE): re.compile(rf"{ESCAPE.pattern}|[+&]"),
-    re.compile(_MISREAD_NUMBER): re.compile(rf"{ESCAPE.pattern}|{_MISREAD_DIGIT}"),
+    regex(_FORM_WITH_SPACE): regex(rf"{ESCAPE.pattern}|[+&]"),
+    regex(_MISREAD_NUMBER): regex(rf"{ESCAPE.pattern}|{_MISREAD_DIGIT}"),
 }
 _ODD_SEPARATOR = r"(?:\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x89\x90-\x95\xaf]|\xe2\x88\x92)"
 # Between two emoji, as it mostly is, this hides nothing.
@@ -57,7 +58,7 @@ _ESCAPE_TRIGGER = (
     r"|\xef\xbc[\x8b\x8e\x90-\x99\x9d\xa0-\xba]|\xef\xbd[\x81-\x9a]|\xe2\x80[\xaa-\xae]|\xe2\x81[\xa0\xa6-\xa9]"
     rf"|\xef\xbb\xbf|\xc2\xad|[0-9):=]{_ODD_SEPARATOR}[!-~]|{_ODD_SEPARATOR}[0-9(+]"
 )
-_REST_OF_WORD = re.compile(rf"[^\n]{{0,{CONTEXT}}}[!-~]*")
+_REST_OF_WORD = regex(rf"[^\n]{{0,{CONTEXT}}}[!-~]*")
 
 
 @lru_cache(maxsize=8192)
@@ -142,11 +143,11 @@ def _escaped_stretch(text: str, at: int) -> Iterable[Range]:
 
 BASE64 = string.ascii_letters + string.digits + "+/_-"
 # Lines of MIME or PEM width belong to one run.
-_BASE64_RUN = re.compile(r"(?:[\w+/]{76}(?:\r?\n|\x0b{2,4})|[\w+/]{64}(?:\r?\n|\x0b{2,4}))*[\w+/-]*={0,2}", re.ASCII)
+_BASE64_RUN = regex(r"(?:[\w+/]{76}(?:\r?\n|\x0b{2,4})|[\w+/]{64}(?:\r?\n|\x0b{2,4}))*[\w+/-]*={0,2}", re.ASCII)
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _LONG_RUN = 4096
-_REST_OF_RUN = re.compile(r"[\w+/-]*={0,2}", re.ASCII)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_REST_OF_RUN = regex(r"[\w+/-]*={0,2}", re.ASCII)
+_CONTROL = regex(r"[\x00-\x08\x0e-\x1a]")
 
 
 def base64_text(run: str) -> str | None:

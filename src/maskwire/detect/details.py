@@ -17,6 +17,7 @@ from maskwire.detect.labels.vocabulary import is_unspaced, phrases, without_acce
 from maskwire.detect.linear import weights_in
 from maskwire.detect.names.lexicon import not_people
 from maskwire.detect.names.scene import PIECE, Scene
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import DIGITS_ALIKE, Range
 from maskwire.detect.rules.numbers import digits_of, has_machine_label
 from maskwire.detect.spans import GUESS, Span
@@ -33,21 +34,21 @@ _BEFORE, _AFTER = 60, 30
 
 _GROUP = r"[A-Z]{0,6}\d[\dA-Z]*+"
 _LETTERS_FIRST = r"(?:[A-Z]{1,3}-)?"
-_CODE = re.compile(
+_CODE = regex(
     rf"(?=[A-Z#\d])(?<![A-Za-z\d_$€£¥/=])(?<!\d[.,:-])#?{_LETTERS_FIRST}{_GROUP}(?:[./-]{_GROUP}| (?=\d\d){_GROUP})*+"
     r"(?![a-z_%]|[.,:]\d)[#*]?",
     re.ASCII,
 )
 _AMOUNT, _HOST, _TIME = r"\d+\.\d\d?", r"\d{1,3}(?:\.\d{1,3}){3}", r"20[23]\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:\d\d)?"
-_SOMETHING_ELSE = re.compile(f"{_AMOUNT}|{_HOST}|{_TIME}")
-_MAY_BE_IN_A_DATE = re.compile(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
-_NUMBERED_WORD = re.compile(r"([A-Za-z]+)\d{1,2}")
+_SOMETHING_ELSE = regex(f"{_AMOUNT}|{_HOST}|{_TIME}")
+_MAY_BE_IN_A_DATE = regex(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
+_NUMBERED_WORD = regex(r"([A-Za-z]+)\d{1,2}")
 # As in BSD-3-Clause or Llama3-70B.
-_VERSION_INSIDE = re.compile(r"\d-\d|-\d-")
-_ENDS_A_KEY = re.compile(r"\\*[\"'] ?:")
-_TOKEN = re.compile(r"[A-Za-zÀ-ÿ]+|\d+|\S|\n")
-_RUN = re.compile(r"\d+|[A-Z]+|[a-z]+")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_VERSION_INSIDE = regex(r"\d-\d|-\d-")
+_ENDS_A_KEY = regex(r"\\*[\"'] ?:")
+_TOKEN = regex(r"[A-Za-zÀ-ÿ]+|\d+|\S|\n")
+_RUN = regex(r"\d+|[A-Z]+|[a-z]+")
+_YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _STEM = 6
 
 

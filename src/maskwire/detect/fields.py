@@ -17,6 +17,7 @@ from maskwire.detect.labels.meanings import Meanings
 from maskwire.detect.labels.signals import label_signals
 from maskwire.detect.layouts import LAYOUTS, TABLES, dialogue
 from maskwire.detect.layouts.slots import Column, Mention, Page, Setting, Slot, cell
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import ARCHITECTURE, Range, Signal
 from maskwire.detect.spans import NearMiss, Span, spans_at
 
@@ -24,26 +25,26 @@ _LONGEST_LEAD = 120
 _LONGEST_NAME = 100
 _LETTER = r"[^\W\u2e80-\uffff]"
 _NAME_CHARACTER = rf"(?:{_LETTER}|[\u0300-\u036f\u0900-\u0dff]|(?<=\w)[.-]+(?={_LETTER}))"
-_REST_OF_NAME = re.compile(rf"{_NAME_CHARACTER}{{0,{_LONGEST_NAME}}}+#?")
-_NAME = re.compile(rf"{_NAME_CHARACTER}++")
+_REST_OF_NAME = regex(rf"{_NAME_CHARACTER}{{0,{_LONGEST_NAME}}}+#?")
+_NAME = regex(rf"{_NAME_CHARACTER}++")
 # Not the ideographic space, comma and full stop, which stand between fields.
-_UNSPACED_NAME = re.compile(r"[\u2e80-\u2fff\u3005-\u9fff\uac00-\ud7af]{0,9}\Z")
-_UNSPACED_ENDING = re.compile(r"(?:[号號][码碼]?|番号|[编編][号號]|[码碼卡证證字人]|日期|年月日|信息|資訊|号码)*+")
-_LEAD_WORDS = re.compile(r"[^\d:=,;|\t\n\"{}<>]*")  # read backwards
+_UNSPACED_NAME = regex(r"[\u2e80-\u2fff\u3005-\u9fff\uac00-\ud7af]{0,9}\Z")
+_UNSPACED_ENDING = regex(r"(?:[号號][码碼]?|番号|[编編][号號]|[码碼卡证證字人]|日期|年月日|信息|資訊|号码)*+")
+_LEAD_WORDS = regex(r"[^\d:=,;|\t\n\"{}<>]*")  # read backwards
 # In `pwd[0]` or `login(user, password)` at the end of a line, the word labels nothing.
-_IS_A_VARIABLE = re.compile(
+_IS_A_VARIABLE = regex(
     r"\[[^\]]|\)+:?\r?\n(?!\s*(?i:values))| is (?:not )?None|\((?:self|\)|[a-z_]+[,)])|, [a-z_]+=(?:None|'')"
 )
 # The sentence goes on, with nothing in it that could be a value or ask for one.
-_UNSPACED_PROSE = re.compile(r"(?![是为為叫はが])[\u3041-\u9fff]{4}[\u3001-\u9fff，]{16}")
+_UNSPACED_PROSE = regex(r"(?![是为為叫はが])[\u3041-\u9fff]{4}[\u3001-\u9fff，]{16}")
 _MAVEN_COORDINATES = r"[\w.-]+:[\w.-]+:(?:jar|pom):"
-_HASH_OR_PACKAGE = re.compile(rf"[0-9a-f-]{{12,}}\b|[\w.+-]+:(?:{ARCHITECTURE}|all\b)|{_MAVEN_COORDINATES}")
-_HOST_AND_PORT = re.compile(r"[a-z\d-]+(?:\.[a-z\d-]+)+:\d{2,5}\b(?<!\d{5})")
-_BASE64 = re.compile(r"[A-Za-z0-9+/]{56}")
+_HASH_OR_PACKAGE = regex(rf"[0-9a-f-]{{12,}}\b|[\w.+-]+:(?:{ARCHITECTURE}|all\b)|{_MAVEN_COORDINATES}")
+_HOST_AND_PORT = regex(r"[a-z\d-]+(?:\.[a-z\d-]+)+:\d{2,5}\b(?<!\d{5})")
+_BASE64 = regex(r"[A-Za-z0-9+/]{56}")
 _WORDS_BEFORE_HINT = 11
 # They are written as a name is.
 _NO_VALUES = ("None", "True", "False")
-_CONTINUES_LINE = re.compile(r"\n[\s\"'<]*(?:value|string|\Z)|(?<=[:：])\n|\n[^\n]{1,24} value:")
+_CONTINUES_LINE = regex(r"\n[\s\"'<]*(?:value|string|\Z)|(?<=[:：])\n|\n[^\n]{1,24} value:")
 
 
 class Heading(NamedTuple):

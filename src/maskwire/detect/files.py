@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from maskwire.detect.decoding import BASE64
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range, Rule, run_start
 
 FILE = "FILE"
@@ -37,7 +38,7 @@ BASE64_STARTS = tuple(
 )
 _LETTERS = r"(?:[\w+/-]++|\\+/)"
 _LINE_BREAK = r"(?:\r?\n|\x0b{2,8})"  # the scanner has turned an escaped one into vertical tabs
-_ENCODED_FILE = re.compile(rf"(?:[\w+/]{{60,76}}{_LINE_BREAK})*+{_LETTERS}*+={{0,2}}", re.ASCII)
+_ENCODED_FILE = regex(rf"(?:[\w+/]{{60,76}}{_LINE_BREAK})*+{_LETTERS}*+={{0,2}}", re.ASCII)
 
 
 def type_of_file(data: bytes) -> str:

@@ -6,18 +6,19 @@ from collections.abc import Iterable, Iterator
 
 from maskwire.detect.automata import Automaton, GrowingAutomaton
 from maskwire.detect.names.lexicon import commonness, not_people
+from maskwire.detect.patterns import regex
 from maskwire.detect.pieces import Pieces
 from maskwire.detect.rule import DIGITS_ALIKE
 from maskwire.detect.spans import Span
 
 SHORTEST_VALUE, _SHAPE_LENGTH = 4, 5
-_AFTER_ESCAPE = re.compile(r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\[\d\dm)|(?<=\[\dm)")
+_AFTER_ESCAPE = regex(r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\[\d\dm)|(?<=\[\dm)")
 _DEFAULT_PASSWORDS = frozenset(
     "mysql mongo mongodb postgresql rabbitmq minio keycloak elastic localhost changeit".split()
 )
-_SHORT_CODE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])\S{3}")
-_GROUPED_DIGITS = re.compile(r"[0-9]{1,4}[ ./-][0-9]")
-_PLAIN_WORDS = re.compile(r"[A-Za-z][a-z]{0,14}(?:[ _-][A-Za-z][a-z]{0,14})?|[0-9]{0,11}")
+_SHORT_CODE = regex(r"(?=.*[0-9])(?=.*[A-Za-z])\S{3}")
+_GROUPED_DIGITS = regex(r"[0-9]{1,4}[ ./-][0-9]")
+_PLAIN_WORDS = regex(r"[A-Za-z][a-z]{0,14}(?:[ _-][A-Za-z][a-z]{0,14})?|[0-9]{0,11}")
 
 
 def _joins(left: str, right: str) -> bool:
@@ -137,8 +138,8 @@ class KnownValues:
             yield from (Span(start, end, "SECRET", "piece-of-a-secret") for start, end in self._pieces.find(text))
 
 
-_IN_CODE_BEFORE = re.compile(r"(?<=[_/$])|(?<=\w\.)|(?<=::)")
-_IN_CODE_AFTER = re.compile(r"[_/(]|\.[A-Za-z_]|::", re.ASCII)
+_IN_CODE_BEFORE = regex(r"(?<=[_/$])|(?<=\w\.)|(?<=::)")
+_IN_CODE_AFTER = regex(r"[_/(]|\.[A-Za-z_]|::", re.ASCII)
 
 
 def counts_as_repeat(text: str, start: int, end: int, kind: str, value: str) -> bool:

@@ -16,6 +16,7 @@ from maskwire.detect.automata import GrowingAutomaton
 from maskwire.detect.decoding import BASE64
 from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.names.lexicon import commonness, not_people
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range, Rule, run_start
 from maskwire.detect.scanner import Scanner, soften
 
@@ -24,8 +25,8 @@ _ANCHOR, _STRIDE = 5, 4
 _LONGEST_INDEXED = 1 << 13
 # Secrets that share a stem share its anchors. Each is still found by the anchors that are its own.
 _MOST_PER_ANCHOR = 8
-_ISSUERS_PREFIX = re.compile(r"(?:eyJ[\w-]+\.|(?:[a-z]{2,12}\d{0,2}[_.-]){1,4}|A[KS]IA|AIza)(?=.{16})")
-_WORDS = re.compile(r"[\W_]*[^\W\d_]+(?:[\W_]+[^\W\d_]+)?[\W_]*")
+_ISSUERS_PREFIX = regex(r"(?:eyJ[\w-]+\.|(?:[a-z]{2,12}\d{0,2}[_.-]){1,4}|A[KS]IA|AIza)(?=.{16})")
+_WORDS = regex(r"[\W_]*[^\W\d_]+(?:[\W_]+[^\W\d_]+)?[\W_]*")
 
 
 class _View(NamedTuple):
@@ -106,16 +107,16 @@ def _is_ordinary(letters: str, secret: str) -> bool:
     return bool(is_known) or reads_as_words(secret, 0.9) or reads_as_words(secret[::-1], 0.9)
 
 
-_WORD = re.compile(r"\S+")
-_NUMBERED_LINE, _FIRST_LINES = re.compile(r"[\n\x0b] *\d{1,6}[\t\x0c→]"), 400
-_AFTER_NUMBER = re.compile(r"(?: *\d{1,6}[\t\x0c→])?([^\n\x0b]+)")
-_BYTE_IN_CODE = re.compile(r"\b0x([0-9a-fA-F]{2})\b")
+_WORD = regex(r"\S+")
+_NUMBERED_LINE, _FIRST_LINES = regex(r"[\n\x0b] *\d{1,6}[\t\x0c→]"), 400
+_AFTER_NUMBER = regex(r"(?: *\d{1,6}[\t\x0c→])?([^\n\x0b]+)")
+_BYTE_IN_CODE = regex(r"\b0x([0-9a-fA-F]{2})\b")
 # A line of xxd, od or hexdump: an offset, the bytes, and perhaps the same bytes as characters.
-_DUMP_LINE = re.compile(
+_DUMP_LINE = regex(
     r"(?<![^\s\"])[0-9a-f]{7,8}:? (?P<bytes>(?:(?: ?[0-9a-f]{2}){2,16}+| +(?:[0-9a-f]{2}|\S)(?!\S))++)"
     r"(?: {2,}[|>]?(?P<characters>[^\n\x0b]{1,16}))?"
 )
-_DUMP_OFFSET = re.compile(r"0000[0-9a-f]{1,4}:? ")
+_DUMP_OFFSET = regex(r"0000[0-9a-f]{1,4}:? ")
 _ASCII_SPACES = bytes(byte for byte in range(128) if chr(byte).isspace())
 _BLOCK = 2048
 
@@ -218,8 +219,8 @@ def _from_base64(letters: _View) -> list[_View]:
 
 
 _LONGEST_CUT_RUN = 4096
-_HEX_RUN = re.compile(r"(?:\s{0,3}[0-9a-fA-F]{2})++")
-_BASE64_RUN = re.compile(r"(?:[A-Za-z0-9+/_-]{16,76}+[\r\n\x0b]{1,4})*+[A-Za-z0-9+/_-]*+")
+_HEX_RUN = regex(r"(?:\s{0,3}[0-9a-fA-F]{2})++")
+_BASE64_RUN = regex(r"(?:[A-Za-z0-9+/_-]{16,76}+[\r\n\x0b]{1,4})*+[A-Za-z0-9+/_-]*+")
 
 
 def _hex_run(text: str, at: int) -> Iterable[Range]:

@@ -10,6 +10,7 @@ from zlib import crc32
 import hyperscan
 
 from maskwire.detect.blobs import BLANKED, without_blobs
+from maskwire.detect.patterns import regex
 from maskwire.detect.precomputed import precomputed
 from maskwire.detect.rule import Rule, Signal
 from maskwire.detect.spans import Span
@@ -25,8 +26,8 @@ CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 SOFT_BREAK = "\x0b"
 SOFT_TAB = "\x0c"
 _COLOUR = r"\[[0-9;]{0,20}[mK]"
-_ESCAPE = re.compile(rf"\\(?<!\\\\)\\*+(?:[nrt]|(?:u001[bB]|x1[bB]|033|e){_COLOUR})")
-_RAW_COLOUR = re.compile(f"\x1b{_COLOUR}")
+_ESCAPE = regex(rf"\\(?<!\\\\)\\*+(?:[nrt]|(?:u001[bB]|x1[bB]|033|e){_COLOUR})")
+_RAW_COLOUR = regex(f"\x1b{_COLOUR}")
 # ASCII letters stay, and so does the first byte of an accented Latin letter.
 _TO_WORDS = bytes(byte if bytes([byte]).isalpha() or 0xC3 <= byte <= 0xC9 else 0x20 for byte in range(256))
 

@@ -3,7 +3,6 @@
 Looking for these takes long, so it is done only in short texts and around personal data and cues such as `Dear`.
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
@@ -15,6 +14,7 @@ from maskwire.detect.labels.vocabulary import phrases
 from maskwire.detect.names.cues import cue_signal
 from maskwire.detect.names.finder import find_names
 from maskwire.detect.names.scene import PERSONAL_TYPES, PIECE, SPACE, Scene, piece_end
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range, Signal
 from maskwire.detect.spans import Span
 
@@ -24,11 +24,11 @@ SHORT_TEXT = 2000
 REACH, _REACH_IN_CODE = 400, 80
 _SAMPLE = 1000
 _DIGIT_WORDS = frozenset(phrases("words", "digits"))
-_SOMETHING_FOLLOWS = re.compile(
+_SOMETHING_FOLLOWS = regex(
     r"(?<![(=_])[\s.,:;!)\"'*-]{0,6}"
     r"(?:\(?[A-ZÀ-Þ][^\W\d_A-Z]++(?![A-Z_(]|\.\w)|[A-Z]\. |[A-Z]{3,} [A-Z]|[^\x00-\u2e7f])"
 )
-_MAY_HOLD_A_NAME = re.compile(r"[A-Za-z][ ,]+[^\W_]|[^\x00-\x7f]")
+_MAY_HOLD_A_NAME = regex(r"[A-Za-z][ ,]+[^\W_]|[^\x00-\x7f]")
 
 
 class Surroundings:

@@ -5,27 +5,28 @@ from typing import NamedTuple
 
 from maskwire.detect.addresses.pieces import BOX, CAPITALISED, HOUSE, LINK, MARGIN, POSTCODE, UNIT, WORD, listed
 from maskwire.detect.labels.vocabulary import word_set, words_of
+from maskwire.detect.patterns import regex
 
 _MOST_PARTS, _MOST_PLACES = 10, 4
 _NEW_LINE = rf"[,;]? ?(?:\r?\n{MARGIN}){{1,2}}(?:, )?"
-_SEPARATOR = re.compile(
+_SEPARATOR = regex(
     rf"\.?(?:{_NEW_LINE}|,? (?P<leads_to_town>{listed('in')}) (?=[A-ZÀ-Þ])| ?\\?[,;];? {{0,2}}| [-–·•] | {{1,2}})"
 )
-UNIT_PART = re.compile(rf"{UNIT}|{BOX}")
-_POSTCODE_PART = re.compile(POSTCODE)
-_STATE = re.compile(r" [A-Z]{2,3}\Z")
+UNIT_PART = regex(rf"{UNIT}|{BOX}")
+_POSTCODE_PART = regex(POSTCODE)
+_STATE = regex(r" [A-Z]{2,3}\Z")
 _PLACE_ENDS = r"(?![\w@:(]|['’.]\w)"
-_PLACE = re.compile(
+_PLACE = regex(
     rf"(?:{listed('area')} |(?:St|Mt|Ft)\.? )?{CAPITALISED}(?: (?:{LINK} ){{0,2}}{CAPITALISED}){{0,3}}"
     rf"(?: \((?:{WORD}|\d{{4,5}})\)|/[A-Z]{{2}}\b| \d\d?(?:er|e|ème)\b)?{_PLACE_ENDS}"
 )
-_LOWER_CASE_PLACE = re.compile(rf"{WORD}(?: {WORD}){{0,2}}{_PLACE_ENDS}|\d{{1,2}}(?=\r?\n)")
-_CLOSES_PART = re.compile(rf"[,.?!;)\"，。]|\r?\n|\Z| {{1,2}}(?:\d|[-–|(]|{POSTCODE})")
-_DISTRICT = re.compile(r" (?:\d{1,2}|[A-Z])(?=[.,;)]|\r?\n|\Z)")
+_LOWER_CASE_PLACE = regex(rf"{WORD}(?: {WORD}){{0,2}}{_PLACE_ENDS}|\d{{1,2}}(?=\r?\n)")
+_CLOSES_PART = regex(rf"[,.?!;)\"，。]|\r?\n|\Z| {{1,2}}(?:\d|[-–|(]|{POSTCODE})")
+_DISTRICT = regex(r" (?:\d{1,2}|[A-Z])(?=[.,;)]|\r?\n|\Z)")
 _SHORT_WORD = rf"\(?(?:\d[\w./º°-]*|{CAPITALISED}\.?|{LINK}|[a-z]{{1,4}}\.(?= \d))\)?"
 SHORT_PART = rf"{_SHORT_WORD}(?: {_SHORT_WORD}){{0,3}}?"
 _ANY_GAP = r"(?:, ?|,?\r?\n| )"
-_UP_TO_POSTCODE = re.compile(
+_UP_TO_POSTCODE = regex(
     rf"(?:-[A-Z]\b|(?: [A-Z]\b| \d{{1,3}}\b){{1,2}})?(?:{_ANY_GAP}{SHORT_PART}){{0,5}}?{_ANY_GAP}(?={POSTCODE})"
 )
 _UNIT_BEFORE = rf"{UNIT}(?:[, /]{{1,2}}(?:\n{MARGIN})?(?:(?:{CAPITALISED} ){{0,3}}{CAPITALISED},?[ \n])?|\r?\n{MARGIN})"
@@ -38,7 +39,7 @@ _NUMBER_BEFORE = (
 _BUILDING_BEFORE = rf"(?:{_BUILDING})(?:, ?\n?|\r?\n){MARGIN}"
 # Deeds and official letters name the town first: `residente in Prato, via Roma 9`.
 _TOWN_BEFORE = rf"(?:(?<= in )|(?<= à )){CAPITALISED}(?: \(\d{{5}}\))?, "
-_BEFORE = re.compile(rf"(?:\b(?:{_UNIT_BEFORE}|{_BUILDING_BEFORE})|{_NUMBER_BEFORE}){{1,3}}\Z|{_TOWN_BEFORE}\Z")
+_BEFORE = regex(rf"(?:\b(?:{_UNIT_BEFORE}|{_BUILDING_BEFORE})|{_NUMBER_BEFORE}){{1,3}}\Z|{_TOWN_BEFORE}\Z")
 _LOOKED_BACK = 80
 _ARTICLES_OF_TOWNS = ("la", "le", "las", "los", "el", "o", "den")
 

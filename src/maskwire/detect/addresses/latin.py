@@ -23,6 +23,7 @@ from maskwire.detect.addresses.pieces import (
 )
 from maskwire.detect.labels.vocabulary import by_language, phrases, word_set, words_of
 from maskwire.detect.names.lexicon import not_people
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range, Rule
 from maskwire.detect.scanner import Scanner
 
@@ -109,30 +110,30 @@ def _forms() -> list[_Form]:
     return [_Form(re.compile(f"{BEGINS}(?:{pattern})"), needs) for needs, pattern in patterns.items()]
 
 
-_INTRODUCED = re.compile(
+_INTRODUCED = regex(
     r"(?i)(?:(?P<home>address(?:es)?(?: is| to|:)?|\b(?:liv|resid|locat)\w+ (?:at|on|in))|\b(?:is|are) (?:at|on)"
     r"|\b(?:sen[dt]|ship|deliver|mail|return|mov)\w*(?: \w+){0,3} to"
     r"|\b(?:meet|arriv|drop|pick)\w*(?: \w+){0,2} at)[\s:?]{1,8}\Z"
 )
-_POSTAL_LINE = re.compile(
+_POSTAL_LINE = regex(
     rf"[,\n ] ?(?:\d{{4,5}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4,5}}-\d{{3}}|\d{{4}} [A-Z]{{2}}) {CAPITALISED}"
     r"|[A-Z]\d\w? \d[A-Z]\w|[A-Z]{2,3} \d{4}"
 )
 # An address with no street that we know, told by its postcode.
-_BY_POSTCODE = re.compile(
+_BY_POSTCODE = regex(
     rf"(?<![\w-])(?:(?=[A-Z0-9]){extent.SHORT_PART}, ){{0,5}}{CAPITALISED}(?: {CAPITALISED}){{0,2}}"
     r"(?:,? [A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|,? [A-Z]\d[A-Z] \d[A-Z]\d|, [A-Z]{2} \d{5}(?:-\d{4})?)\b"
     rf"|(?<![\w-])(?:{CAPITALISED} ){{1,3}}{HOUSE}(?:, |\r?\n)(?:\d{{4,5}}|\d{{3}} \d\d) {CAPITALISED}"
 )
 # In rural Ireland a house has a name, a townland and a county.
-_BY_COUNTY = re.compile(rf"(?<![\w-])(?:(?=[A-Z]){extent.SHORT_PART}, ){{2,5}}Co\.? {CAPITALISED}")
-_NOT_A_STREET = re.compile(
+_BY_COUNTY = regex(rf"(?<![\w-])(?:(?=[A-Z]){extent.SHORT_PART}, ){{2,5}}Co\.? {CAPITALISED}")
+_NOT_A_STREET = regex(
     r"\A[\d-]+ (?:the|[KMGT]B)\b|\AAbout |(?i:hard|disk|flash|google) [Dd]rive|\A[A-Z]?[a-z]{0,6}(?:ring|tie|gate) |_"
     r"|\A(?:Chapter|Section|Page|Line|Zeile|Table|Figure|Version) | Dr\Z(?<=Frau Dr|Herr Dr)"
 )
-_YEAR_FIRST, _YEAR_BEGINS_LINE = re.compile(r"(?:1\d|20)\d\d "), re.compile(r"\n(?:1\d|20)\d\d ")
-_PREPOSITION = re.compile(rf"\b(?:(?=[A-Z]){listed('preposition')}|via) \Z")
-_IS_CODE = re.compile(r"[={}_]|\w\(|opyright")
+_YEAR_FIRST, _YEAR_BEGINS_LINE = regex(r"(?:1\d|20)\d\d "), regex(r"\n(?:1\d|20)\d\d ")
+_PREPOSITION = regex(rf"\b(?:(?=[A-Z]){listed('preposition')}|via) \Z")
+_IS_CODE = regex(r"[={}_]|\w\(|opyright")
 
 
 def _is_english(text: str) -> bool:

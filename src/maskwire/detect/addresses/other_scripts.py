@@ -1,8 +1,8 @@
 """Addresses in Russian, Ukrainian, Korean and Turkish, whose words for street and house are always written out."""
 
-import re
 from collections.abc import Iterator
 
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 
 _RUSSIAN_NAME = r"[А-ЯЁІЇЄ0-9][\w-]*(?: [А-ЯЁІЇЄ][\w-]*)?"
@@ -18,8 +18,8 @@ _TURKISH = (
     rf"(?<!\w){_TURKISH_NAME} Mah(?:\.|allesi),?(?: {_TURKISH_NAME} (?:Sok|Sk|Cad|Cd|Bul)\w*\.?,?){{1,2}}"
     r"(?: (?:No|D|Daire|Kat|K)[:.]? ?\d+[/\w]*,?){1,3}(?: (?:\d{5} )?\w+ ?/ ?\w+)?"
 )
-_ADDRESS = re.compile(f"{_CYRILLIC}|{_KOREAN}|{_TURKISH}")
-_OWN_LETTER = re.compile(r"[а-я가-힣]| Mah[.a]")
+_ADDRESS = regex(f"{_CYRILLIC}|{_KOREAN}|{_TURKISH}")
+_OWN_LETTER = regex(r"[а-я가-힣]| Mah[.a]")
 
 
 def find(text: str) -> Iterator[Range]:

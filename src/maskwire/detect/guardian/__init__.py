@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator
 
 from maskwire.detect.guardian.classifier import CATEGORIES, classify, language_of, languages
+from maskwire.detect.patterns import regex
 from maskwire.detect.spans import WITHHELD, Span
 
 # Commas and full stops inside figures, and the stop of a title, end no clause.
-_SENTENCE = re.compile(r"(?:[^.!?\n。！？]|\.(?![\s\"')]|\Z)|(?<=\b[DM]r)\.|(?<=\bMrs)\.){1,1000}+[?？]?")
-_CLAUSE_END = re.compile(
+_SENTENCE = regex(r"(?:[^.!?\n。！？]|\.(?![\s\"')]|\Z)|(?<=\b[DM]r)\.|(?<=\bMrs)\.){1,1000}+[?？]?")
+_CLAUSE_END = regex(
     r"[;，；：]|[,:](?!\d)| [-–—] |—| (?=(?:so|but|because|and(?! i (?:are|were|have been|both)))(?<!wife and)"
     r"(?<!band and) (?:i|we|my|can|could|should|what|how|now|please)\b)",
     re.IGNORECASE,
 )
 # Lines of source code, and of tables and markup, are not somebody talking.
-_NOT_TALK = re.compile(r"\w\(|[{}|]|</|==| = |^\s*(?:#|//)|::|\w/\w+/")
-_TALK = re.compile(r"[A-Za-z'] [A-Za-z]+ |[\u4e00-\u9fff]{2}|^\W*[Ii]\W*m? \w")
-_FICTION = re.compile(
+_NOT_TALK = regex(r"\w\(|[{}|]|</|==| = |^\s*(?:#|//)|::|\w/\w+/")
+_TALK = regex(r"[A-Za-z'] [A-Za-z]+ |[\u4e00-\u9fff]{2}|^\W*[Ii]\W*m? \w")
+_FICTION = regex(
     r"(?i)\b(?:in|for) my (?:novel|screenplay|story)\b|\bmy (?:main character|protagonist)|我的?(?:小说|剧本)"
 )
 _CUES = {f"<{category}>" for category in CATEGORIES}

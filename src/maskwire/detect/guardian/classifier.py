@@ -2,13 +2,13 @@
 
 import json
 import math
-import re
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
 from maskwire.detect.guardian import chinese, english
 from maskwire.detect.guardian.language import Language
+from maskwire.detect.patterns import regex
 
 CATEGORIES = ("FINANCE", "HEALTH", "IDENTITY", "RELATIONSHIP", "WORK")
 STEM = 5
@@ -18,8 +18,8 @@ SCALE = 100
 HOPELESS = -5
 
 # A long number is a phone or an account, which says nothing here.
-_TOKEN = re.compile(r"[a-z']+|[\u4e00-\u9fff]|[$£€?？]|(\d[\d -]{8,})|(\d+)")
-_HAN = re.compile(r"[\u4e00-\u9fff]")
+_TOKEN = regex(r"[a-z']+|[\u4e00-\u9fff]|[$£€?？]|(\d[\d -]{8,})|(\d+)")
+_HAN = regex(r"[\u4e00-\u9fff]")
 
 
 @cache

@@ -7,19 +7,18 @@ from maskwire.detect.judges.verdicts import Case
 from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.layouts.slots import Joint
 from maskwire.detect.names.lexicon import commonness
+from maskwire.detect.patterns import regex
 
-_DECLARATION = re.compile(
-    r"\b(?:const|let|var|val|final|return|if|def|fn|func|self|this|[Ss]tring|auto|param)\b|->|\$\Z"
-)
+_DECLARATION = regex(r"\b(?:const|let|var|val|final|return|if|def|fn|func|self|this|[Ss]tring|auto|param)\b|->|\$\Z")
 _CALL_OR_BLOCK = r"[\w>\]]\(|[;{]\s*\n|^ +(?:if|for|else|elif)\b.*:$|^\t+\w+:.*,$"
-_CODE_NEARBY = re.compile(rf"{_CALL_OR_BLOCK}|\bimport |\bself\b|\"\"\"|\breturn\b", re.MULTILINE)
-_CAMEL_CASE = re.compile(r"[A-Z]?[a-z]+(?:[A-Z]+[a-z]*)+")
-_TYPE_NAME = re.compile(r"[A-Z][A-Za-z]+|bytes|bool(?:ean)?|int|number|any|object|char")
-_IDENTIFIER = re.compile(r"[A-Za-z_]\w*!?")
-_NUMBERED_VARIABLE = re.compile(r"[a-z_]+\d|\w+(?:8|16|32|64|256)|\w+\d[A-Za-z_]+")
-_LINE_END = re.compile(r"[\r\n\x0b\x0c\"」]|\Z| +#")
+_CODE_NEARBY = regex(rf"{_CALL_OR_BLOCK}|\bimport |\bself\b|\"\"\"|\breturn\b", re.MULTILINE)
+_CAMEL_CASE = regex(r"[A-Z]?[a-z]+(?:[A-Z]+[a-z]*)+")
+_TYPE_NAME = regex(r"[A-Z][A-Za-z]+|bytes|bool(?:ean)?|int|number|any|object|char")
+_IDENTIFIER = regex(r"[A-Za-z_]\w*!?")
+_NUMBERED_VARIABLE = regex(r"[a-z_]+\d|\w+(?:8|16|32|64|256)|\w+\d[A-Za-z_]+")
+_LINE_END = regex(r"[\r\n\x0b\x0c\"」]|\Z| +#")
 # Arguments in source code have commas between them.
-_AFTER_ANOTHER_SETTING = re.compile(r"\w=[^\s,()]+ \Z")
+_AFTER_ANOTHER_SETTING = regex(r"\w=[^\s,()]+ \Z")
 _FIELD_LEADS = ("--", "-D", ";", "; ", "&", "?")
 
 EXPRESSION = "it is an expression in source code"
@@ -36,11 +35,11 @@ _STATEMENT_OPENS = r"(?:return |raise |del )?(?:[a-z_][\w.]*(?:, [a-z_][\w.]*)* 
 _IMPORTS = r"(?:from [\w.]+ )?import [\w., ]+$"
 # Names, brackets and operators. No string but an empty one, no comment, and no digit that a value could hold.
 _WITHOUT_LITERALS = r"(?:[A-Za-z_ .,()\[\]=*+<>!-]++|:(?! \w)|''|\"\"|\b\d\b)*+$"
-_STATEMENT_WITHOUT_LITERAL = re.compile(
+_STATEMENT_WITHOUT_LITERAL = regex(
     rf"(?:[ \t]{{2,}}+|(?=def |import |from ))(?={_BLOCK_OPENS}|{_STATEMENT_OPENS}|{_IMPORTS}){_WITHOUT_LITERALS}",
     re.MULTILINE,
 )
-_LITERAL_BELOW = re.compile(r"(?:(?<=[(=])|[^\n]*(?:\n[^\n]*){0,2}?[A-Za-z](?:\d\d|\d[A-Za-z]|[!&@]\w))")
+_LITERAL_BELOW = regex(r"(?:(?<=[(=])|[^\n]*(?:\n[^\n]*){0,2}?[A-Za-z](?:\d\d|\d[A-Za-z]|[!&@]\w))")
 _LONGEST_STATEMENT = 160
 
 

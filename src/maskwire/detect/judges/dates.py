@@ -6,6 +6,7 @@ from functools import cache
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.vocabulary import phrases, without_accents, word_set, words_of
 from maskwire.detect.layouts.slots import Setting
+from maskwire.detect.patterns import regex
 
 _YEAR = r"(?:18|19|20)\d\d"
 _DAY = r"[0-3]?\d"
@@ -15,7 +16,7 @@ _NUMERIC = (
     rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|(?:1[01]|0[1-9])\d/[01]\d/[0-3]\d"
 )
 _LIVING = r"(?:19[1-9]|20[0-2])\d"
-PLAIN_DATE = re.compile(rf"{_LIVING}-[01]\d-[0-3]\d|[0-3]\d([./-])[0-3]\d\1{_LIVING}")
+PLAIN_DATE = regex(rf"{_LIVING}-[01]\d-[0-3]\d|[0-3]\d([./-])[0-3]\d\1{_LIVING}")
 _COUNT = r"[\d〇零一二三四五六七八九十元]"
 _ERA = r"(?:明治|大正|昭和|平成|令和|民[國国]|西[暦元])"
 _LUNAR = r"(?:[农農][历曆]|[阴陰][历曆])?"
@@ -35,7 +36,7 @@ _UNITS = "one|two|three|four|five|six|seven|eight|nine"
 _SPELLED_YEAR = rf",? nineteen [a-z]+ty(?:[ -](?:{_UNITS}))?"
 _SHORT_YEAR = r" del? \d\d\b|[/-]\d\d|,? '\d\d|(?<=[a-z]{3}) [4-9]\d(?![\d.,]\d)|(?<=\d\D{3})\d\d"
 _OF = r"(?: de| of| del| di)?"
-_EARLY_YEAR = re.compile(rf"{_OF},? 1[0-7]\d\d\b")
+_EARLY_YEAR = regex(rf"{_OF},? 1[0-7]\d\d\b")
 _MOST_WORDS_BETWEEN = 8
 
 

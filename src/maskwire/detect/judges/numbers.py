@@ -8,18 +8,19 @@ from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.triggers import any_of
 from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
 from maskwire.detect.layouts.slots import Setting
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 from maskwire.detect.rules.numbers import DATE, PHONE_EXTENSION, PHONE_GROUPS, digits_of, has_machine_label
 
 _ENDS = r"(?![0-9A-Za-z%]|[:,.][0-9]|_[0-9A-Z])"
 # A dataframe writes a column of numbers that has gaps as decimals.
-_PHONE = re.compile(rf"\d{{7,15}}(?=\.0\b)|(?:\+ ?)?{PHONE_GROUPS}{PHONE_EXTENSION}{_ENDS}")
+_PHONE = regex(rf"\d{{7,15}}(?=\.0\b)|(?:\+ ?)?{PHONE_GROUPS}{PHONE_EXTENSION}{_ENDS}")
 # Groups of capitals and digits. A group of letters alone may come first, last or between two others.
 _WITH_DIGIT = r"[A-Z]{0,10}\d[0-9A-Z]{0,24}"
 _JOIN = r"(?:[ ./+~ー-]| [-/] )"
 _LETTERS_FIRST = r"(?:(?!(?:NO|NR|ID|IS)\b)[A-Z]{1,6}[ /-]){0,2}"
 _NEXT_LABEL = r" [A-Z]{2,3}[- ]?\d{1,2}: "  # such as `ICD-10:`
-_CODE_NUMBER = re.compile(
+_CODE_NUMBER = regex(
     rf"(?<![0-9A-Za-z]){_LETTERS_FIRST}{_WITH_DIGIT}"
     rf"(?:(?!{_NEXT_LABEL}){_JOIN}(?:[A-Z]{{1,3}}{_JOIN})?{_WITH_DIGIT}){{0,7}}"
     rf"(?:[ -][A-Z](?![\w.:])|-[A-Z]{{2}}\b|-?x|-k|\([0-9A]\))?{_ENDS}"
@@ -27,26 +28,26 @@ _CODE_NUMBER = re.compile(
     rf"|\d{{6,12}}[a-z]\b"
     r"|(?<![0-9A-Za-z])[a-z]{6}\d\d[a-z]\d\d[a-z]\d{3}[a-z]\b"
 )
-PLAIN_PHONE = re.compile(r"(?!(\d)\1*\Z)\d{9,12}")
-_CARD = re.compile(rf"(?:\d{{12,19}}|\d{{4}}(?:[ .-]\d{{4,6}}){{2,3}}(?:[ -]\d{{3}}(?!/))?){_ENDS}")
-_SHORT_CODE = re.compile(
+PLAIN_PHONE = regex(r"(?!(\d)\1*\Z)\d{9,12}")
+_CARD = regex(rf"(?:\d{{12,19}}|\d{{4}}(?:[ .-]\d{{4,6}}){{2,3}}(?:[ -]\d{{3}}(?!/))?){_ENDS}")
+_SHORT_CODE = regex(
     rf"(?<![\w.])[#*]?[A-Z]{{0,2}}(?:\d\d?-)?\d[0-9A-Z]{{2,9}}(?:[ -]\d{{3,5}}(?!/)){{0,3}}#?{_ENDS}"
     rf"|(?<=[^\x00-\u2e7f])\d{{3,8}}#?{_ENDS}|(?<!\d )\b\d(?: \d){{3,7}}{_ENDS}"
 )
-_STARTS_VALUE = re.compile(r"第? ?[+(#*]?[A-Za-z]{0,9}(?:[ /-][A-Z]{1,6})?[ /-]?\(?\d")
-_NOT_A_PHONE = re.compile(
+_STARTS_VALUE = regex(r"第? ?[+(#*]?[A-Za-z]{0,9}(?:[ /-][A-Z]{1,6})?[ /-]?\(?\d")
+_NOT_A_PHONE = regex(
     r"\d+\.\d+|\d{1,3}(?:\.\d{1,3}){3}|\d{1,2}(?:\.\d{1,2}){2}|1[5-9]\d{11}|20\d\d[01]\d[0-3]\d-\d+|(?:19|20)\d\d.\d{4}"
 )
-_COUNTED = re.compile(
+_COUNTED = regex(
     r" ?(?:(?:times|users|people|bytes|ms|items|records|rows|calls|messages|units|digits|char\w*|bits?|EUR|USD|GBP"
     r"|euros?)\b"
     r"|[元円台部次件位€$£年秒分])"
 )
-_NEXT_NUMBER = re.compile(r" ?(?:\(\w+\) ?)?(?:[,;、/|]|,? (?:or|and|oder|und|ou|et|o|y|e)|或者?) ?(?=\+?\(?[0-9])")
-_HOLDS_A_VALUE = re.compile(
+_NEXT_NUMBER = regex(r" ?(?:\(\w+\) ?)?(?:[,;、/|]|,? (?:or|and|oder|und|ou|et|o|y|e)|或者?) ?(?=\+?\(?[0-9])")
+_HOLDS_A_VALUE = regex(
     r"(?:(?i:value|text|\]|\b[A-Z]\d)\"?(?:: ?|=)\"?|\w>|\d\) \"|\\tab |[&|] |\n\w{1,12}> |[a-z]_)\Z"
 )
-_CLASS_OF_LICENCE = re.compile(r"\b(?i:tipo|type?) [A-D]\b")
+_CLASS_OF_LICENCE = regex(r"\b(?i:tipo|type?) [A-D]\b")
 _CURRENCY = ("$", "€", "£", "¥", "￥", "$ ", "€ ")
 _MOST_WORDS_BETWEEN, _MOST_IF_DOUBTFUL = 8, 5
 _MAY_STAND_BETWEEN = frozenset(

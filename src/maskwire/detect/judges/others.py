@@ -6,15 +6,16 @@ from maskwire.detect.judges.secret_values import is_expression, is_stand_in
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.vocabulary import word_set, words_of
 from maskwire.detect.layouts.slots import Setting
+from maskwire.detect.patterns import regex
 
-_TOKEN = re.compile(r"[^\s,;\"'`()<>\u2e80-\uffff]*[^\s.,;:!?\"'`()<>\u2e80-\uffff]")
-_USERNAME = re.compile(r"(?<![\w@.-])@?[A-Za-z0-9][\w.-]{1,38}[A-Za-z0-9](?![\w@(])", re.ASCII)
-_PLATE = re.compile(
+_TOKEN = regex(r"[^\s,;\"'`()<>\u2e80-\uffff]*[^\s.,;:!?\"'`()<>\u2e80-\uffff]")
+_USERNAME = regex(r"(?<![\w@.-])@?[A-Za-z0-9][\w.-]{1,38}[A-Za-z0-9](?![\w@(])", re.ASCII)
+_PLATE = regex(
     r"(?<![A-Za-z0-9])(?:[\u4e00-\u9fff]{1,3} ?\d{3} ?[\u3041-\u3096] ?[\d・-]{1,5}"
     r"|[\u4e00-\u9fff]?(?=[A-ZÄÖÜ ·-]{0,8}\d)[A-ZÄÖÜ0-9]{1,17}(?:[ ·-][A-Z0-9]{1,5}){0,3})(?![A-Za-z0-9])"
 )
-_DEVICE = re.compile(r"(?<!\w)[0-9A-Fa-f][0-9A-Fa-f:. -]{10,44}[0-9A-Fa-f](?!\w)")
-_DEGREES = re.compile(r"-?\d{1,3}\.\d{3,}(?:°? ?[NSEW]?,? ?-?\d{1,3}\.\d{3,})?")
+_DEVICE = regex(r"(?<!\w)[0-9A-Fa-f][0-9A-Fa-f:. -]{10,44}[0-9A-Fa-f](?!\w)")
+_DEGREES = regex(r"-?\d{1,3}\.\d{3,}(?:°? ?[NSEW]?,? ?-?\d{1,3}\.\d{3,})?")
 _MOST_WORDS_BETWEEN = 3
 
 

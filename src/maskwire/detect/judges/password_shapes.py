@@ -5,16 +5,17 @@ from collections.abc import Iterator
 
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import looks_generated
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 
 _SYMBOL = "!#$%&*@+?^"
 _CHARACTER = rf"[A-Za-zÀ-ÿА-я0-9_.{_SYMBOL}-]"
 _OPENS = r"(?:(?<![^\s\"'`:=(,/|>«\u2e80-\uffff])|(?<=[\s\"']-[pP])|(?<=[a-z]%))(?<!//)"
 _CLOSES = r"(?=[\s\"'`,;){|»\\\u2e80-\uffff]|\Z)"
-_UNUSUAL_WORD = re.compile(
+_UNUSUAL_WORD = regex(
     rf"{_OPENS}(?=[A-Za-zА-я0-9]{_CHARACTER}{{0,32}}?(?:\d|[!#&*][A-Za-z]))(?P<value>{_CHARACTER}{{8,40}}+){_CLOSES}"
 )
-_HAS_WORD = re.compile(r"[A-Za-zà-ÿ][a-zà-ÿ]{3}|[а-я]{4}")
+_HAS_WORD = regex(r"[A-Za-zà-ÿ][a-zà-ÿ]{3}|[а-я]{4}")
 _STANDARD_NAME = (
     r"sha|md5|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|oauth|iso|ipv|win|python|tls|http|wpa|ssh|x509|ed25519|k8s|ec2"
     r"|log4|i18n"
@@ -30,11 +31,11 @@ _SOMETHING_ELSE = {
     "an object or a cell": r".*@[0-9a-f]{6,}|.*\$\d+|.*!\$?[A-Z]{1,2}\$?\d+|.*%[0-9A-F]{2}.*",
     "a number with its unit": r"\d+[-a-z]+|(?i:issue|order|ticket|bug|case|invoice|room|build|line|step|error)\W?\d+",
 }
-_IS_SOMETHING_ELSE = re.compile("|".join(f"(?:{pattern})" for pattern in _SOMETHING_ELSE.values()))
-_NAMES_AN_ACCOUNT = re.compile(
+_IS_SOMETHING_ELSE = regex("|".join(f"(?:{pattern})" for pattern in _SOMETHING_ELSE.values()))
+_NAMES_AN_ACCOUNT = regex(
     r"(?i)(?:user(?:name)?|login|host|server|for|as|-u|ssid|account|id|name)[\"']?[ :=(]{1,3}[\"']?\Z"
 )
-_STRONG = re.compile(r"(?=.*[A-Z][a-zà-ÿ]{3})(?=.*\d)\w.*[!&@].*")
+_STRONG = regex(r"(?=.*[A-Z][a-zà-ÿ]{3})(?=.*\d)\w.*[!&@].*")
 
 
 def made_up_words(text: str, start: int, end: int) -> Iterator[Range]:

@@ -10,15 +10,16 @@ from maskwire.detect.names.cues import spaced_cues, unspaced_cues
 from maskwire.detect.names.lexicon import PARTICLES, commonness, facts_of, is_ordinary_word, names_of
 from maskwire.detect.names.spelling import namelike
 from maskwire.detect.names.unspaced.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES
+from maskwire.detect.patterns import regex
 
 _LETTER = r"[^\W\d_\u2e80-\uffff]"
 _WORD = rf"{_LETTER}(?:{_LETTER}|[\u0300-\u036f]|['’-]{{1,2}}{_LETTER})*+"
 _TITLES = "|".join(re.escape(title) for title in phrases("cues", "title") if title < "\u2e80")
-_NAME_WORD = re.compile(rf"(?:(?i:{_TITLES})\b\.? ?){{0,3}}({_WORD})")
-_BETWEEN_WORDS = re.compile(r"(?<=\b[A-Za-z])\. ?|[ \u00a0]|(?P<comma>, ?)")
-_IS_CODE = re.compile(r"[(\[_=@/\\\d]|\.\w|::| ?[:=|?]|[;<]\w")
+_NAME_WORD = regex(rf"(?:(?i:{_TITLES})\b\.? ?){{0,3}}({_WORD})")
+_BETWEEN_WORDS = regex(r"(?<=\b[A-Za-z])\. ?|[ \u00a0]|(?P<comma>, ?)")
+_IS_CODE = regex(r"[(\[_=@/\\\d]|\.\w|::| ?[:=|?]|[;<]\w")
 _HONORIFIC = r"様|さん|さま|殿|先生|女士|小姐|同学|です|と申|[，。、（(]"
-_UNSPACED_NAME = re.compile(
+_UNSPACED_NAME = regex(
     rf"(?:(?!{_HONORIFIC})[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7afｦ-ﾟ々·]){{1,12}}+"
     rf"(?:[ 　](?![^\s：:=＝]{{1,10}}[：:=＝])(?:(?!{_HONORIFIC})[\u3041-\u30ff\u3400-\u9fffｦ-ﾟ々]){{1,8}}+)?"
 )
@@ -27,10 +28,10 @@ _NO_NAME = frozenset(
     "optional"
     " total totale totaal summe gesamt subtotal 合计 合計 nan 不明 未知 无 無 なし 同上 本人 匿名 未定 必填".split()
 )
-_LEAD_IN = re.compile(
+_LEAD_IN = regex(
     r"(?i)(?:(?:yes|yeah|sure|ok|okay|of course|it'?s|it is|i'?m|i am|my name is|ja|sí|oui|sim)\b[ ,.!]*)*"
 )
-_PRINTED_NAME = re.compile(rf" (?:[-–] )?({_WORD}(?:,? {_WORD}){{0,2}})(?=  |[;\t\r\n\x0b]|\Z)")
+_PRINTED_NAME = regex(rf" (?:[-–] )?({_WORD}(?:,? {_WORD}){{0,2}})(?=  |[;\t\r\n\x0b]|\Z)")
 _MOST_WORDS = 6
 NAMES_A_THING = "the other fields near it describe a thing"
 _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels", "email"), ("cues", "role"))
@@ -187,16 +188,14 @@ _NO_STREET = {
     "it is a network address or a path": r"[\w.+-]+@.*|.*://.*|[\w.-]*[\w\]]:\d+|[0-9a-fA-F:.\[\]/*-]+|0x\w+|[/~.].*|\S+\.[a-z]{2,}\S*",
     "it is source code": r".*(?:[{}=;]|\w\(|\w_\w|\w\.[a-z]+\b(?!\.)).*",
 }
-_NO_STREET_PATTERNS = {reason: re.compile(pattern) for reason, pattern in _NO_STREET.items()}
-_ADDRESS_ENDS = re.compile(
+_NO_STREET_PATTERNS = {reason: regex(pattern) for reason, pattern in _NO_STREET.items()}
+_ADDRESS_ENDS = regex(
     r"(?<=[\w)]{4})(?<!Apto)(?<!Avda)(?<!Dept)(?<!Blvd)(?<!Sest)\. (?=[A-Z])|\.?\s*\Z"
     r"|[,，]? ?[^\s,，\d]{1,16}(?: [^\s,，\d]{1,12})?[:：]"
     r"|[。，、（]| [-–—(]|,? (?i:tel|phone|email|mobile)\b|, [a-z]+ [a-z]+ "
 )
-_UNSPACED_PLACE = re.compile(
-    r"[^\s，。、,；;：:（(]{0,40}?[省市区區县縣町村路街][^\s，。、,；;（(]{0,40}[0-9号號室楼樓]"
-)
-_SPOKEN_LEAD = re.compile(r"[是为為はが在:： ]*+|改[到为為成]")
+_UNSPACED_PLACE = regex(r"[^\s，。、,；;：:（(]{0,40}?[省市区區县縣町村路街][^\s，。、,；;（(]{0,40}[0-9号號室楼樓]")
+_SPOKEN_LEAD = regex(r"[是为為はが在:： ]*+|改[到为為成]")
 
 
 def address(case: Case) -> Verdict:
@@ -230,7 +229,7 @@ def _why_no_address(case: Case, value: str) -> str:
     return "" if is_own_field and is_street and case.slot.labels is not None else "it has no house number"
 
 
-_POSTCODE = re.compile(r"(?:\d{3,6}(?:[ -]\d{2,4}| ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d?[A-Z\d]{2,4})(?![\w.]\w)")
+_POSTCODE = regex(r"(?:\d{3,6}(?:[ -]\d{2,4}| ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d?[A-Z\d]{2,4})(?![\w.]\w)")
 
 
 def postcode(case: Case) -> Verdict:

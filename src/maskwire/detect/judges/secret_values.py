@@ -6,6 +6,7 @@ from itertools import repeat
 from maskwire.detect.judges.wordiness import looks_generated, reads_as_words
 from maskwire.detect.labels.kinds import Kind
 from maskwire.detect.labels.vocabulary import words_of
+from maskwire.detect.patterns import regex
 
 _REFERENCE = r"\$[A-Z_][A-Z0-9_]*|\$\d|\$env:\w+|\$\w+/.*|:[a-z_]+|%\w+%|@\w+@|__\w+__"
 _BRACKETED = r"<(?![^<>]*\d[^<>]*[!#$%&*]|[^<>]*[!#$%&*][^<>]*\d)[^<>]*>|\[[\w :.-]*\]|\{[^{}]*\}"
@@ -30,14 +31,14 @@ _STAND_INS = {
     "it is starred out or cut short": rf"{_STARRED_OUT}|{_CUT_SHORT}",
     "it is a word that stands for no value": rf"(?i:{_NO_VALUE}|{_ITS_OWN_NAME})",
 }
-_STAND_IN_PATTERNS = {reason: re.compile(pattern, re.DOTALL) for reason, pattern in _STAND_INS.items()}
+_STAND_IN_PATTERNS = {reason: regex(pattern, re.DOTALL) for reason, pattern in _STAND_INS.items()}
 _STAND_IN_WORDS = frozenset(
     """
     your yours here example placeholder dummy fake sample changeme change replace insert enter paste put redacted
     removed goes todo xxx
     """.split()
 )
-_GLUED_STAND_IN = re.compile(r"(?i)your[a-z]*(?:pass|key|token|secret)")
+_GLUED_STAND_IN = regex(r"(?i)your[a-z]*(?:pass|key|token|secret)")
 
 
 def why_stand_in(value: str) -> str:
@@ -57,7 +58,7 @@ def is_stand_in(value: str) -> bool:
 
 _NAME = r"[A-Za-z_$][\w$]*"
 _STEP = rf"(?:[?!&]?\.|->|::)#?{_NAME}"
-_EXPRESSION = re.compile(
+_EXPRESSION = regex(
     rf"[!*&@$(\[{{+-]{{0,3}}(?P<head>{_NAME})(?P<steps>(?:{_STEP})*+)"
     r"(?:(?P<opens>\(|\[|<[A-Za-z]|\{|\|\||&&|=>|\?\?|[!=]==|[,;)]|\|[A-Za-z]+\Z)|[?!]?\Z)"
 )
@@ -65,10 +66,10 @@ _OPENS_COLLECTION = r"[(\[{]+(?:\Z|[\"'\\)\]}]|\d+[,\]])"
 _REGULAR_EXPRESSION = r"/[^/]*[\\^\[(]"
 _NUMBER_OR_TYPE = r"-?0x[0-9a-fA-F]{1,8}\Z|[*&]?(?:u?int|float|[iuf])(?:8|16|32|64)\b|\*+[,)]|-\d+\b|![01]\b"
 _SHELL = r"[|>][+-]?\Z|(?:Get|Read|New|ConvertTo)-[A-Z]|--?[a-z-]+\Z"
-_PUNCTUATION_FIRST = re.compile(f"{_OPENS_COLLECTION}|{_REGULAR_EXPRESSION}|{_NUMBER_OR_TYPE}|{_SHELL}")
-_UNLIKE_CODE = re.compile(r"[#%^~@]|\d[!$*]|[0-9][A-Za-z]{1,2}[0-9]")
-_CAPITALISED_WITH_DIGIT = re.compile(r"[A-ZÀ-Þ]\w+(?:\.[A-Z][a-z]+|\(\w+\))\d+")
-_YEAR_LIKE_ENDING = re.compile(r"[A-Za-z](?!32|64|256|1024|2048)[0-9]{2,}[!#*]*\Z")
+_PUNCTUATION_FIRST = regex(f"{_OPENS_COLLECTION}|{_REGULAR_EXPRESSION}|{_NUMBER_OR_TYPE}|{_SHELL}")
+_UNLIKE_CODE = regex(r"[#%^~@]|\d[!$*]|[0-9][A-Za-z]{1,2}[0-9]")
+_CAPITALISED_WITH_DIGIT = regex(r"[A-ZÀ-Þ]\w+(?:\.[A-Z][a-z]+|\(\w+\))\d+")
+_YEAR_LIKE_ENDING = regex(r"[A-Za-z](?!32|64|256|1024|2048)[0-9]{2,}[!#*]*\Z")
 
 
 def is_expression(value: str, in_code: bool = False) -> bool:
@@ -102,12 +103,12 @@ def is_expression(value: str, in_code: bool = False) -> bool:
     )
 
 
-_PATH = re.compile(
+_PATH = regex(
     r"(?:~|\.{1,2}|[A-Za-z]:)?[/\\][\w.-]+(?:[/\\]+[\w.-]*)*|[a-z][a-z0-9+]*://.*|[a-z-]+(?:/[a-z-]+){2,}"
     r"|[\w.-]+/[\w./-]+\.[a-z]{2,8}|[\w./-]+\.(?:pem|key|txt|json|p12|jks|crt|gpg|ya?ml|py|js|html)"
 )
-_IDENTIFIER = re.compile(r"[^\W\d]+(?:[.:-][^\W\d]*)*")
-_LABEL_WORDS = re.compile(
+_IDENTIFIER = regex(r"[^\W\d]+(?:[.:-][^\W\d]*)*")
+_LABEL_WORDS = regex(
     r"(?i)pass(?!ion|port|enger)|pwd|pw\b|secret|token|(?<!mon|don|tur|hoc|mic|his)key|(?<!sa|in)cred|auth|\bapi\b|kennwort|wachtwoord|contrase|senha|parol|has[lł]o|heslo"
     r"|l[öo]senord|salasana|jelsz|adgangskode|lozinka|[sş]ifre|geslo"
 )
@@ -117,16 +118,16 @@ _SENTENCE_WORDS = frozenset(
     la le der die das new current confirm forgot wrong please user string
     """.split()
 )
-_VERSION_OR_CONSTANT = re.compile(
+_VERSION_OR_CONSTANT = regex(
     r"(?i:pkcs|sha|aes|rsa|utf|tls|rfc)[-#]?[\d.]+|(?i:argon2i?d?|pbkdf2|1password)|"
     r"[\^~]?\d+\.\d+\.\d+.*|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+){2,}|\^.*\$"
 )
-_WITH_DIGITS = re.compile(r"(?![A-Z_0-9]*_[A-Z_0-9]*\Z)(?=.*[A-Za-z])(?=.*\d\d)[\w+/=.~:!@#-]{10,}", re.ASCII)
+_WITH_DIGITS = regex(r"(?![A-Z_0-9]*_[A-Z_0-9]*\Z)(?=.*[A-Za-z])(?=.*\d\d)[\w+/=.~:!@#-]{10,}", re.ASCII)
 
 
-_ALPHABET_OR_CLASS = re.compile(r"(?i:abcdefghijklmnop)|\A(?:[a-z_]+\.){2,}[A-Z]\w+\Z|\A[a-z]+(?:[A-Z][a-z]+){4,}\d?\Z")
-_COINED = re.compile(r"\d[a-z]{4,}|[a-z]{4,}\d{2,4}!?")
-_TYPE_WITH_WIDTH = re.compile(r"(?:Ui?nt|Int|Float|Base|Utf)(?:8|16|32|64)[A-Z][a-z]+")
+_ALPHABET_OR_CLASS = regex(r"(?i:abcdefghijklmnop)|\A(?:[a-z_]+\.){2,}[A-Z]\w+\Z|\A[a-z]+(?:[A-Z][a-z]+){4,}\d?\Z")
+_COINED = regex(r"\d[a-z]{4,}|[a-z]{4,}\d{2,4}!?")
+_TYPE_WITH_WIDTH = regex(r"(?:Ui?nt|Int|Float|Base|Utf)(?:8|16|32|64)[A-Z][a-z]+")
 _SORTS = ("[a-z]", "[A-Z]", "[0-9]")
 _NOT_GENERATED = "it does not look generated"
 

@@ -11,15 +11,16 @@ from maskwire.detect.labels.kinds import Kind
 from maskwire.detect.labels.vocabulary import word_set, words_of
 from maskwire.detect.layouts.literals import JUDGED
 from maskwire.detect.layouts.slots import Joint, Setting
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 
-_ACCOUNT_NEARBY = re.compile(r"(?i)user|login|mail|host|smtp|account|admin|usuario")
+_ACCOUNT_NEARBY = regex(r"(?i)user|login|mail|host|smtp|account|admin|usuario")
 # `pass` is also what a test does, and `clave` any key.
 _SAYS_LITTLE = ("pass", "clave")
-_PHRASE_TO_LINE_END = re.compile(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
-_WORDS_OF_A_PHRASE = re.compile(r"\w+(?: \w+){2,}")
-_ENDS_ITS_ROW = re.compile(r"[ \t*]*(?:\r?\n|\Z)")
-_SLUG = re.compile(r"[a-z][\w-]{9,}")
+_PHRASE_TO_LINE_END = regex(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
+_WORDS_OF_A_PHRASE = regex(r"\w+(?: \w+){2,}")
+_ENDS_ITS_ROW = regex(r"[ \t*]*(?:\r?\n|\Z)")
+_SLUG = regex(r"[a-z][\w-]{9,}")
 
 
 def secret(case: Case) -> Verdict:
@@ -115,8 +116,8 @@ def _why_no_bare_secret(case: Case) -> str:
 
 
 _SEED_WORD = r"(?:\d{1,2}[.):] ?)?[^\W\d_]{3,9}|[\u4e00-\u9fff]"
-_SEED_WORDS = re.compile(rf"(?<![\w'])(?:{_SEED_WORD})(?:[ ,\t\r\n\x0b\"'|]{{1,8}}(?:{_SEED_WORD})(?![\w'])){{11,40}}")
-_WORD = re.compile(r"[^\W\d_]+")
+_SEED_WORDS = regex(rf"(?<![\w'])(?:{_SEED_WORD})(?:[ ,\t\r\n\x0b\"'|]{{1,8}}(?:{_SEED_WORD})(?![\w'])){{11,40}}")
+_WORD = regex(r"[^\W\d_]+")
 _FEWEST_SEED_WORDS = 12
 _LONGEST_SEED = 500
 

@@ -14,15 +14,16 @@ from maskwire.detect.labels.vocabulary import word_set, words_of
 from maskwire.detect.layouts.literals import JUDGED, Literal, read_literal, whole_literal
 from maskwire.detect.layouts.slots import Setting
 from maskwire.detect.names.lexicon import commonness, language_of, not_people
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import ARCHITECTURE, Range
 
 _MOST_WORDS = 9
-_NEXT_WORD = re.compile(r"[\s,:：，]*+(?:(?P<foreign>(?![А-я]{4,}\d)[^\x00-\u024f“‘「«]+)|\S)")
-_PLAIN_WORD = re.compile(r"[A-Za-z]{1,30}(?=[ \n])")
+_NEXT_WORD = regex(r"[\s,:：，]*+(?:(?P<foreign>(?![А-я]{4,}\d)[^\x00-\u024f“‘「«]+)|\S)")
+_PLAIN_WORD = regex(r"[A-Za-z]{1,30}(?=[ \n])")
 _SHORTEST_TOKEN = 16
 # Among the words of other scripts, a shorter token stands out too.
-_LONG_WORD = re.compile(rf"[!-~]{{{_SHORTEST_TOKEN}}}|[^\x00-\x7f]|(?<=[^\x00-\x7f])|[\"'`]")
-_OWNED = re.compile(
+_LONG_WORD = regex(rf"[!-~]{{{_SHORTEST_TOKEN}}}|[^\x00-\x7f]|(?<=[^\x00-\x7f])|[\"'`]")
+_OWNED = regex(
     r"(?i)\b(?:my|our|his|her|wi-?fi|admin|root|sudo|db|database|temporary|temp|default|ssh|mein|mi|mon|minha|mia)"
     r"(?: \w+)? \Z"
 )
@@ -32,24 +33,24 @@ _ADJECTIVES = (
     "|simple|easy|hard|there|gone|lost|known|stolen|broken|forgotten|private|public|random|unique|below|above|that|this"
     "|what|null|case-.*|also|shown|given|old|none|used|falsch|incorrect[ae]|errata|ungültig|abgelaufen|gesperrt"
 )
-_DESCRIBES = re.compile(rf"(?i){_ADJECTIVE_ENDING}|{_ADJECTIVES}")
+_DESCRIBES = regex(rf"(?i){_ADJECTIVE_ENDING}|{_ADJECTIVES}")
 _STANDARD = r"(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|ed|x|v|oauth|iso|ipv|win|python|tls|http|wpa|ssh)"
 _MEASURE = r"\d{1,3}-?(?-i:[a-z]{1,10})|\d{1,2}(?:[-.,/:~]\d{1,4})+|(?:19|20)\d\d(?:-\d\d){0,2}(?:T.*)?|#\d+"
 _ADDRESS = r"(?-i:[a-z.]+)@|[\w.]+@[\w.-]+\.[a-z]+|\d{1,3}(?:\.\d{1,3}){3}.*"
 _CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|.*@[A-Z+]+[:/].*|\w+(?-i:[/.'-][a-z]+)+|[bs]crypt|.*\(\d\)|.*&quot.*"
 _OF_A_PACKAGE = rf"{ARCHITECTURE}|\(?(?:\d:)?\d+\.\d+(?:\.\d+)?(?:[+~-][\w.+~-]+|\)\Z)\)?"
 _MARKUP = r".*</\w+>.*"
-_TECHNICAL = re.compile(
+_TECHNICAL = regex(
     rf"(?i){_STANDARD}[-#/v]?\d[\d.]*(?:-\w+|id?)?|{_MEASURE}|{_ADDRESS}|{_CODE}|{_OF_A_PACKAGE}|{_MARKUP}"
 )
-_JOINED_PHRASE = re.compile(r"\w*\d\w*(?:-[a-z]+){2,}")
-_WORDS_ONLY = re.compile(r"[^\W\d]+(?:[-.][^\W\d]+)*!?")
-_ACCOUNT_FIRST = re.compile(r"[\w.@-]{2,40} ?[/:] ?(?=[!-~]{5})")
-_ENDS_CLAUSE = re.compile(r"[.,;`]?(?:\s*\Z|\r?\n)|[.,;`] | (?:and|but|so|if) ")
-_BEFORE_OLD_VALUE = re.compile(r"(?:\b(?:from|von|de|da) |[从從])\Z")
-_IN_ENGLISH = re.compile(r"\b(?:is|was|just|still|now) \Z")
+_JOINED_PHRASE = regex(r"\w*\d\w*(?:-[a-z]+){2,}")
+_WORDS_ONLY = regex(r"[^\W\d]+(?:[-.][^\W\d]+)*!?")
+_ACCOUNT_FIRST = regex(r"[\w.@-]{2,40} ?[/:] ?(?=[!-~]{5})")
+_ENDS_CLAUSE = regex(r"[.,;`]?(?:\s*\Z|\r?\n)|[.,;`] | (?:and|but|so|if) ")
+_BEFORE_OLD_VALUE = regex(r"(?:\b(?:from|von|de|da) |[从從])\Z")
+_IN_ENGLISH = regex(r"\b(?:is|was|just|still|now) \Z")
 _COUNTED = (" char", " bit", " byte", " digit", " time", "位", "个", "天", "次", "分", "文字", "桁")
-_NAMES_SOMETHING_ELSE = re.compile(r"\b(?:ids?|hash|sha|commit|fingerprint|named?|request|file)\b")
+_NAMES_SOMETHING_ELSE = regex(r"\b(?:ids?|hash|sha|commit|fingerprint|named?|request|file)\b")
 _HARMLESS_BETWEEN = frozenset({"at", "reset", "changed", "file", "name", "store", "manager", "re", "help"})
 
 

@@ -2,20 +2,20 @@
 
 import re
 
-_WORD = re.compile(
+from maskwire.detect.patterns import regex
+
+_WORD = regex(
     r"[A-Z][a-z]{2,}|[a-z]{3,}|[A-Z]{3,}(?![a-z])"
     r"|(?<![A-Za-z0-9])[a-z]{1,2}(?=[A-Z][a-z]{2}|[_.-]|$)|(?:To|Of|Is|In|On|Id|By|As|At|Or|If|No|Db)(?![a-z])"
 )
-_UNSPEAKABLE = re.compile(
-    r"(?i:[^aeiouy]{6}|\A[^aeiouy]{5,}\Z|q[^ul]|[jv][bcdfghjkmnqvwxz]{2})|\A[A-Z][^aeiouyA-Z]{2,}\Z"
-)
-_DIGIT_RUN = re.compile(r"[0-9]+")
-_TECHNICAL_NUMBER = re.compile(
+_UNSPEAKABLE = regex(r"(?i:[^aeiouy]{6}|\A[^aeiouy]{5,}\Z|q[^ul]|[jv][bcdfghjkmnqvwxz]{2})|\A[A-Z][^aeiouyA-Z]{2,}\Z")
+_DIGIT_RUN = regex(r"[0-9]+")
+_TECHNICAL_NUMBER = regex(
     r"(?<=[A-Za-z])(?:8|16|32|64|128|256|512|2048|25519)(?![0-9a-z])|(?<=[a-z])2(?=[A-Z]+[a-z]{3})"
 )
-_TOKEN = re.compile(r"[\w+/=.~:|$%!@#*^-]+", re.ASCII)
-_UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
-_CASE_CHANGE = re.compile(r"[a-z][A-Z]")
+_TOKEN = regex(r"[\w+/=.~:|$%!@#*^-]+", re.ASCII)
+_UUID = regex(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_CASE_CHANGE = regex(r"[a-z][A-Z]")
 
 
 def reads_as_words(value: str, share: float = 0.7) -> bool:

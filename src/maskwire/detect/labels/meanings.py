@@ -1,6 +1,5 @@
 """Looking up what a label means."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate
@@ -10,11 +9,12 @@ from maskwire.detect.automata import Automaton
 from maskwire.detect.labels.kinds import Kind, Label, label_of
 from maskwire.detect.labels.secret_names import is_question, secret_kind
 from maskwire.detect.labels.vocabulary import is_unspaced, phrases, word_set, words_of
+from maskwire.detect.patterns import regex
 
 LONGEST_LABEL = 80
 # A phrase this long counts inside a compound, as in `Zugangspasswort`.
 _GLUES_FROM = 7
-_GLUED_ENDING = re.compile(r"s?n?(?:nummer|number|num|nr|no)?|[aeuya-я]{1,2}|e[nst]")
+_GLUED_ENDING = regex(r"s?n?(?:nummer|number|num|nr|no)?|[aeuya-я]{1,2}|e[nst]")
 _IDENTIFIES = (Kind.SSN, Kind.PERSONAL_NUMBER, Kind.USERS_OWN)
 
 

@@ -3,11 +3,11 @@
 Programmers join these words freely, and the word before each decides what it means, so they are not phrases.
 """
 
-import re
 from collections.abc import Sequence
 
 from maskwire.detect.labels.kinds import Kind
 from maskwire.detect.labels.vocabulary import word_set
+from maskwire.detect.patterns import regex
 
 # The words by which a scan notices such an identifier. The first are rare in source code, and the others are not.
 TELLING_WORDS = (
@@ -37,10 +37,10 @@ EVERYDAY_WORDS = (
     "bearer",
 )
 
-_GLUED_PASSWORD = re.compile(
+_GLUED_PASSWORD = regex(
     r".*(?:passw(?:or)?d|passphrase|passcode)|(?:db|my|user|admin|root|store|key|require|ssh|smtp)(?:pass|pwd|pw)"
 )
-_GLUED_SECRET = re.compile(r".*secret|(?:api|access|secret|private|app|auth|license|master|account|signing)key")
+_GLUED_SECRET = regex(r".*secret|(?:api|access|secret|private|app|auth|license|master|account|signing)key")
 _PLURALS = ("keys", "secrets", "passwords")
 _QUESTIONS = ("is", "has", "use", "show", "needs", "no")
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from maskwire.detect.labels.vocabulary import is_unspaced, without_accents
+from maskwire.detect.patterns import regex
 from maskwire.detect.scanner import as_words
 
 # Shorter than this, a phrase would be found inside too many other words.
 _STANDS_ALONE_BELOW = 7
-_LATIN = re.compile(r"[\x00-\u024f]+")
-_PART = re.compile(r"[^\s_.'’/()-]+")
+_LATIN = regex(r"[\x00-\u024f]+")
+_PART = regex(r"[^\s_.'’/()-]+")
 # What may stand beside a single Chinese character that is a label: ASCII, or full-width punctuation.
 _NO_CHARACTER = r"(?:[\x00-\x7f]|\xe3\x80[\x80-\x91]|\xef\xbc[\x88\x89\x8c\x9a\x9b]|\xef\xbb\xbf)"
 
@@ -22,8 +23,11 @@ class Triggers(NamedTuple):
     on_words: tuple[str, ...]
 
 
+_ESCAPED = [chr(byte) if bytes([byte]).isalnum() else f"\\x{byte:02x}" for byte in range(256)]
+
+
 def _literal(data: bytes) -> str:
-    return "".join(chr(byte) if chr(byte).isalnum() and byte < 0x80 else f"\\x{byte:02x}" for byte in data)
+    return data.decode("latin-1").translate(_ESCAPED)
 
 
 def _in_latin(phrase: str, whole_words: bool) -> Iterable[str]:

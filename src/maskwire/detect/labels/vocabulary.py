@@ -13,14 +13,15 @@ Letter case, accents and what stands between the words of a phrase never matter,
 - `[cues]`: what stands beside a person's name.
 """
 
-import re
 import tomllib
 import unicodedata
 from functools import cache
 from importlib.resources import files
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[#°]|[^\x00-\x7f\W]+(?:[\u0900-\u0e7f]+[^\x00-\x7f\W]*)*")
-_ACCENT = re.compile("[\u0300-\u036f]")
+from maskwire.detect.patterns import regex
+
+_WORD = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[#°]|[^\x00-\x7f\W]+(?:[\u0900-\u0e7f]+[^\x00-\x7f\W]*)*")
+_ACCENT = regex("[\u0300-\u036f]")
 _UNDECOMPOSED = str.maketrans(
     {"ß": "ss", "ł": "l", "Ł": "L", "ø": "o", "Ø": "O", "đ": "d", "Đ": "D", "œ": "oe", "ı": "i", "º": "°"}
 )

@@ -9,6 +9,7 @@ from maskwire.detect.labels.kinds import SECRET_KINDS, Label
 from maskwire.detect.labels.meanings import Meanings
 from maskwire.detect.labels.vocabulary import phrases
 from maskwire.detect.layouts.slots import LINE_BREAK, REST_OF_LINE, Mention, Page, Setting, Slot
+from maskwire.detect.patterns import regex
 
 LONGEST_ANSWER = 400
 _LONGEST_QUESTION = 400
@@ -16,17 +17,17 @@ _MOST_OUTPUT_LINES = 8
 
 # With a letter right after it, a question mark is part of a URL or of a script, as in ${PASSWORD:?unset}.
 _QUESTION_MARK = r"(?:\?(?![A-Za-z])|？)[*\"]{0,2}"
-_REST_OF_QUESTION = re.compile(rf"(?P<rest>[^\r\n\x0b?？]{{0,160}}+)(?P<mark>{_QUESTION_MARK})?")
+_REST_OF_QUESTION = regex(rf"(?P<rest>[^\r\n\x0b?？]{{0,160}}+)(?P<mark>{_QUESTION_MARK})?")
 _TIME = r"(?:[\[(]?\d[\d:/. -]{3,20}(?:[AP]M)?[\])]? ?)?"
 _SPEAKER = (
     rf"[>*\s-]{{0,4}}{_TIME}(?:[^\W\d][\w .'-]{{0,24}}{_TIME}\*{{0,2}}[:：]\*{{0,2}}|[<\[][\w .-]{{1,24}}[>\]]:?)?"
 )
-_NEXT_TURN = re.compile(rf"{REST_OF_LINE}{LINE_BREAK}{{1,3}}{_SPEAKER} *({REST_OF_LINE})")
-_NEXT_MESSAGE = re.compile(r"[^{}]{0,80}\},\s*\{[^{}]{0,60}?\"(?:content|text)\\*\": ?\\*\"([^\"\\]{1,400})")
+_NEXT_TURN = regex(rf"{REST_OF_LINE}{LINE_BREAK}{{1,3}}{_SPEAKER} *({REST_OF_LINE})")
+_NEXT_MESSAGE = regex(r"[^{}]{0,80}\},\s*\{[^{}]{0,60}?\"(?:content|text)\\*\": ?\\*\"([^\"\\]{1,400})")
 # The next element of a page, the next line of a translation file, or a program's complaint.
-_IS_NO_ANSWER = re.compile(r"\[ref=|(?:link|button|textbox|checkbox) \"|[\w.]+=|.*(?:ERROR|[Ee]rror:|denied)")
-_SAME_LINE = re.compile(rf" +({REST_OF_LINE})")
-_SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?!\s))+[.!?。！？]?")
+_IS_NO_ANSWER = regex(r"\[ref=|(?:link|button|textbox|checkbox) \"|[\w.]+=|.*(?:ERROR|[Ee]rror:|denied)")
+_SAME_LINE = regex(rf" +({REST_OF_LINE})")
+_SENTENCE = regex(r"(?:[^.!?。！？\n]|\.(?!\s))+[.!?。！？]?")
 
 
 @cache
@@ -71,14 +72,14 @@ def answer_lines(text: str) -> Iterator[Slot]:
 
 
 # Commands that print one value and nothing else, given its name.
-_PRINTS = re.compile(
+_PRINTS = regex(
     r"\b(?:echo|printf|printenv|cat|type|jq|yq|head|tail|get|read|show|view|reveal|decrypt|print\w*|auth|Get-\w+"
     r"|grep[^|]*\| *(?:cut|awk|sed))\b"
 )
-_PROMPT = re.compile(r"(?:[$#>❯%+]|PS [^>]*>) [^\n]*\Z")
-_OUTPUT_LINE = re.compile(rf"[ \t\x0b\r\n]*+({REST_OF_LINE})")
+_PROMPT = regex(r"(?:[$#>❯%+]|PS [^>]*>) [^\n]*\Z")
+_OUTPUT_LINE = regex(rf"[ \t\x0b\r\n]*+({REST_OF_LINE})")
 _LONGEST_COMMAND = 400
-_WRITES = re.compile(r"<<|(?<![2&])> ?[\w./]")
+_WRITES = regex(r"<<|(?<![2&])> ?[\w./]")
 
 
 def printed_by(command: str, meanings: Meanings) -> tuple[Label, ...]:

@@ -15,13 +15,14 @@ from maskwire.detect.layouts.slots import (
     Slot,
     cell,
 )
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import MARGIN
 
 _ATTRIBUTES = r"(?: [\w:-]+=\\*\"[^\"<>]*\"){0,4}"
 _CONTENT = r"<!\[CDATA\[(?P<data>[^\n]{1,2000}?)\]\]>|(?P<text>[^<\s][^<\n]{0,2000}+)(?=</)"
-_IN_ELEMENT = re.compile(rf"(?:\\*\")?{_ATTRIBUTES}>(?:\s{{0,40}}<(?i:value|string|text)>)?(?:{_CONTENT})")
+_IN_ELEMENT = regex(rf"(?:\\*\")?{_ATTRIBUTES}>(?:\s{{0,40}}<(?i:value|string|text)>)?(?:{_CONTENT})")
 _TAGS = r"(?:[\s\x0b]{0,80}</?(?!input|t[rh]\b|label|dt\b|li\b)\w[^<>]{0,200}>){0,6}"
-_IN_NEXT_ELEMENT = re.compile(rf"[ :：*]{{0,3}}</\w+>{_TAGS}[\s\x0b:]{{0,80}}(?P<text>[^<\s][^<\n]{{0,2000}}+)(?=<)")
+_IN_NEXT_ELEMENT = regex(rf"[ :：*]{{0,3}}</\w+>{_TAGS}[\s\x0b:]{{0,80}}(?P<text>[^<\s][^<\n]{{0,2000}}+)(?=<)")
 
 
 def element(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -45,14 +46,14 @@ _TYPES_INTO = r"\.(?:fill|type|send_?[kK]eys|setValue|pressSequentially|val|set)
 _FIELDS_BETWEEN = r"(?:(?!\b(?:name|key|label)\\*\"?:)[^{}<>\n;]){0,160}?"
 _NEXT_LINES = rf"(?:{LINE_BREAK}{MARGIN}?[ \t]*+(?!- |\\*\"?(?:name|key)\b)[^{{}}<>\n\x0b]{{0,80}}?){{0,3}}?"
 _LABEL_FOR_INPUT = r"[ :*]{0,3}(?:</\w+>\s{0,40}){0,2}<input\b"
-_VALUE_AFTER = re.compile(
+_VALUE_AFTER = regex(
     rf"(?:{_LABEL_FOR_INPUT}|\" \{{|[\"']? \}}\))?{_FIELDS_BETWEEN}{_NEXT_LINES}(?:{_VALUE_FIELD}|{_TYPES_INTO})"
 )
-_SECOND_ARGUMENT = re.compile(rf"[^,\n]{{0,40}}{QUOTE}, ?(?={QUOTE})")
-_FILLS = re.compile(r"(?:fill|type|fill_in|setValue|input_text)\([^()\n]*\Z")
-_VALUE_BEFORE = re.compile(rf"{_VALUE_FIELD}(?={QUOTE}[^{{}}<>]*\Z)")
+_SECOND_ARGUMENT = regex(rf"[^,\n]{{0,40}}{QUOTE}, ?(?={QUOTE})")
+_FILLS = regex(r"(?:fill|type|fill_in|setValue|input_text)\([^()\n]*\Z")
+_VALUE_BEFORE = regex(rf"{_VALUE_FIELD}(?={QUOTE}[^{{}}<>]*\Z)")
 # The label is itself a value: of `name`, of an attribute, or in a selector.
-_NAMES_A_FIELD = re.compile(
+_NAMES_A_FIELD = regex(
     r"(?i)(?:(?:name|key|id|type|label|field|element|selector|for|placeholder|title|autocomplete|property|variable"
     r"|textbox|text_field|question)\\*[\"']?\s?[:=]?\s?\\*[\"']?|(?:locator|by\w*|\bget|element\w*)\([^()]{0,24}[\"']"
     r"|<label[^<>]*>)[\w #.\[='\"\\-]{0,40}\Z"
@@ -76,8 +77,8 @@ def value_beside(page: Page, mention: Mention) -> Iterator[Slot]:
 # A line of an accessibility tree: perhaps an id, then a role that only shows text.
 _TEXT_NODE = r"(?:- |uid=\S+ |\[\d+\] )(?:StaticText|text|term|definition|generic|paragraph|cell|rowheader)"
 _NODE_SAYS = r"(?: \[[^\]\n]{1,40}\])*(?: \\*\"|: \\*\"?)"
-_IS_A_NODE = re.compile(rf"{_TEXT_NODE}{_NODE_SAYS}[^\"\n]{{0,40}}\Z")
-_NEXT_NODE = re.compile(rf"[^\r\n\x0b]{{0,30}}{LINE_BREAK} *{_TEXT_NODE}{_NODE_SAYS}(?P<text>[^\"\\\r\n\x0b]{{1,160}})")
+_IS_A_NODE = regex(rf"{_TEXT_NODE}{_NODE_SAYS}[^\"\n]{{0,40}}\Z")
+_NEXT_NODE = regex(rf"[^\r\n\x0b]{{0,30}}{LINE_BREAK} *{_TEXT_NODE}{_NODE_SAYS}(?P<text>[^\"\\\r\n\x0b]{{1,160}})")
 
 
 def next_node(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -89,9 +90,9 @@ def next_node(page: Page, mention: Mention) -> Iterator[Slot]:
         yield slot
 
 
-_OPENS_OBJECT = re.compile(rf"(?:{QUOTE})? ?[:=]>? ?\{{")
+_OPENS_OBJECT = regex(rf"(?:{QUOTE})? ?[:=]>? ?\{{")
 # The member that holds the value itself: a type's tag, as DynamoDB and MongoDB write it, or a plain word for it.
-_MAIN_MEMBER = re.compile(
+_MAIN_MEMBER = regex(
     rf"[^{{}}]{{0,80}}?(?<![\w$])(?:[SN]|\$\w+|(?i:value|number|raw|\w*stringvalue))(?:{QUOTE})? ?[:=]>? ?"
 )
 
@@ -103,7 +104,7 @@ def main_member(page: Page, mention: Mention) -> Iterator[Slot]:
         yield from value_at(page.text, member.end(), " ", ":")
 
 
-_KEY_ENDS = re.compile(rf"(?:{QUOTE})? ?[:=]")
+_KEY_ENDS = regex(rf"(?:{QUOTE})? ?[:=]")
 
 
 def _is_a_key(text: str, mention: Mention) -> bool:
@@ -111,12 +112,12 @@ def _is_a_key(text: str, mention: Mention) -> bool:
 
 
 _REST_OF_LABEL = r"(?:\.?[ /-][^\W\d]{1,16}){0,3}?\.?(?: \([^()\n]{1,24}\))?\*{0,2}"
-_NEXT_CELL = re.compile(
+_NEXT_CELL = regex(
     rf"{_REST_OF_LABEL}(?: *[|│┃] *+|[\t\x0c]++| {{2,}}+|(?P<comma>[,;])(?! ))"
     r"(?P<cell>(?:[^|│┃\t\x0c\r\n\x0b ]| (?! )){1,200}+)"
 )
-_BEGINS_CELL = re.compile(r"(?:^|[|│┃\t\x0c]|  )[ *]*(?:[^\W\d]{1,16}[ ./'’]{1,2}){0,3}\Z")
-_HAS_ITS_VALUE = re.compile(r" [A-Z][^\W\d]+  ")
+_BEGINS_CELL = regex(r"(?:^|[|│┃\t\x0c]|  )[ *]*(?:[^\W\d]{1,16}[ ./'’]{1,2}){0,3}\Z")
+_HAS_ITS_VALUE = regex(r" [A-Z][^\W\d]+  ")
 
 
 def next_cell(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -133,9 +134,9 @@ def next_cell(page: Page, mention: Mention) -> Iterator[Slot]:
     yield slot
 
 
-_ENDS_ITS_LINE = re.compile(rf"{_REST_OF_LABEL}(?:{QUOTE})?(?P<colon> ?[:：=])?\*{{0,2}}[ \t]*+(?={LINE_BREAK})")
-_LINE_BELOW = re.compile(rf"{LINE_BREAK}{{1,2}}(?:(?!\d+-\d){MARGIN})?[ \t]*+(?:[-*•] +)?({REST_OF_LINE})")
-_IS_A_PAIR = re.compile(r"[^:：=]{1,40}(?:[:：]\s|[:：]\Z|：|=.)")
+_ENDS_ITS_LINE = regex(rf"{_REST_OF_LABEL}(?:{QUOTE})?(?P<colon> ?[:：=])?\*{{0,2}}[ \t]*+(?={LINE_BREAK})")
+_LINE_BELOW = regex(rf"{LINE_BREAK}{{1,2}}(?:(?!\d+-\d){MARGIN})?[ \t]*+(?:[-*•] +)?({REST_OF_LINE})")
+_IS_A_PAIR = regex(r"[^:：=]{1,40}(?:[:：]\s|[:：]\Z|：|=.)")
 
 
 def lines_below(page: Page, mention: Mention) -> Iterator[Slot]:

@@ -5,24 +5,25 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 
 # A value is judged on this much, so that a rejected one costs a bounded time.
 JUDGED = 240
 
-_OPENER = re.compile(r"(?:[rbuLN]|u8|@|[rb]{2})?(\\{0,255}+)(\"\"\"|'''|[\"'`“‘「«])")
+_OPENER = regex(r"(?:[rbuLN]|u8|@|[rb]{2})?(\\{0,255}+)(\"\"\"|'''|[\"'`“‘「«])")
 _CLOSERS = {"“": "”", "‘": "’", "「": "」", "«": "»"}
-_BARE = re.compile(r"(?:\\ (?=\S)|[!-~\u00a1-\u052f€])*+")
-_BRACED = re.compile(r"\{((?:[^}\n]|\}\})+)\}(?=;|[\s\"']|\Z)")
+_BARE = regex(r"(?:\\ (?=\S)|[!-~\u00a1-\u052f€])*+")
+_BRACED = regex(r"\{((?:[^}\n]|\}\})+)\}(?=;|[\s\"']|\Z)")
 # How a shell puts a quote inside quotes, and how languages join one literal to the next.
-_CONTINUES = re.compile(
+_CONTINUES = regex(
     r"'(?:\\'|\"'\")(?=')|([\"'])(?:[ \t]*[+.&][ \t]*|[ \t]*[+\\]?\r?\n[ \t]*\+?[ \t]*)(?=\1[^\s\"']+\1(?!:))"
 )
 # Outside any string, `\n` is two characters of the value.
-_BARE_WITH_ESCAPES = re.compile(r"(?:\\ (?=\S)|[!-~\u00a1-\u052f€]|\x0c{2}(?=[!-~])|\x0b++(?![\s\x0b]|\w+[=:]|\Z))*+")
-_IN_STRING = re.compile(r"[\"'`\x0b]")
-_HAS_WORDS = re.compile(r"(?<![a-z])(?!export\b|set\b)[A-Za-z]|[?&]\Z")
-_NEXT_FIELD = re.compile(r"[;&,][A-Za-z_][\w.]{2,}=|</|<br|\\*[\"'`](?:[,;)\]}+:.]|/?>(?:<|$)|$)")
+_BARE_WITH_ESCAPES = regex(r"(?:\\ (?=\S)|[!-~\u00a1-\u052f€]|\x0c{2}(?=[!-~])|\x0b++(?![\s\x0b]|\w+[=:]|\Z))*+")
+_IN_STRING = regex(r"[\"'`\x0b]")
+_HAS_WORDS = regex(r"(?<![a-z])(?!export\b|set\b)[A-Za-z]|[?&]\Z")
+_NEXT_FIELD = regex(r"[;&,][A-Za-z_][\w.]{2,}=|</|<br|\\*[\"'`](?:[,;)\]}+:.]|/?>(?:<|$)|$)")
 
 
 class Literal(NamedTuple):

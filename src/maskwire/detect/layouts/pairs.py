@@ -18,31 +18,32 @@ from maskwire.detect.layouts.slots import (
     Slot,
     cell,
 )
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import MARGIN
 
 # Calls that only convert or hash their argument.
 _CONVERTER = r"String(?:::from)?|str|\[\]byte|Secret\w*(?:::new)?|Some|Buffer\.from|aws\.String|(?:new )?Date|ISODate"
 _HASHER = r"(?i:md5|sha\d*|crypt|password|\w*hash\w*)"
 _ONE_STRING = rf"(?={QUOTE}(?![^\n]{{0,240}}[\"'],))"
-_WRAPPER = re.compile(rf"(?:new |Some\()?(?:{_CONVERTER}|{_HASHER}|)\(\s{{0,40}}{_ONE_STRING}")
+_WRAPPER = regex(rf"(?:new |Some\()?(?:{_CONVERTER}|{_HASHER}|)\(\s{{0,40}}{_ONE_STRING}")
 
 # A browser snapshot puts attributes such as `[ref=e12]` after a field's name.
 _LABEL_CLOSES = rf"\.?(?:{QUOTE}(?: \[[^\]\n]{{1,40}}\]){{0,6}}| \d)?(?:\]|\*\*|\*|__)?"
 _OPERATOR = r"=>|<-|[:?!=]?==?|:(?!:)|[：＝】]|\.{3,}:?"
-_ASSIGNS = re.compile(rf"{_LABEL_CLOSES}(?P<operator>{SPACE}(?:{_OPERATOR})(?:\*\*(?= ))?{SPACE})")
+_ASSIGNS = regex(rf"{_LABEL_CLOSES}(?P<operator>{SPACE}(?:{_OPERATOR})(?:\*\*(?= ))?{SPACE})")
 _TYPE = r"\??: ?[&\w\[\]<>.|' ]{1,24}?| (?:string|As String)|\[\d*\]"
-_ASSIGNS_TYPED = re.compile(rf"(?:{_TYPE}){SPACE}={SPACE}|(?:{QUOTE}[\])])? (?:\|\||\?\?|or) ")
-_OPENS_STRING = re.compile(rf"[bru]?{QUOTE}")
+_ASSIGNS_TYPED = regex(rf"(?:{_TYPE}){SPACE}={SPACE}|(?:{QUOTE}[\])])? (?:\|\||\?\?|or) ")
+_OPENS_STRING = regex(rf"[bru]?{QUOTE}")
 # The rest of a longer label, as in `Name of child (in full):`.
-_MORE_WORDS = re.compile(r"(?:\.?[ /'’-]{1,3}[\w°º]{1,20}){0,5}\.?(?: ?[(（][^()（）\n]{1,30}[)）])?")
+_MORE_WORDS = regex(r"(?:\.?[ /'’-]{1,3}[\w°º]{1,20}){0,5}\.?(?: ?[(（][^()（）\n]{1,30}[)）])?")
 
 _NEXT_LINE = rf"{LINE_BREAK}{MARGIN}?"
-_BLOCK_SCALAR = re.compile(rf"[|>][+-]?(?={LINE_BREAK})")
-_INDENTED_LINE = re.compile(rf"{_NEXT_LINE}(?P<indent>[ \t]++)(?P<line>{REST_OF_LINE})")
-_OPENS_LONG_STRING = re.compile(rf"(\"\"\"|''')(?={LINE_BREAK})")
-_LINE = re.compile(rf"{_NEXT_LINE}({REST_OF_LINE})")
-_ITEM_FOLLOWS = re.compile(rf"(?:\[|{QUOTE},)\s{{0,40}}(?={QUOTE})")
-_FIELD_ENDS = re.compile(r"[\r\n\x0b\t]|\x0c| {2,}| [|#] |[;；]|</|<br|\\*\"|\Z")
+_BLOCK_SCALAR = regex(rf"[|>][+-]?(?={LINE_BREAK})")
+_INDENTED_LINE = regex(rf"{_NEXT_LINE}(?P<indent>[ \t]++)(?P<line>{REST_OF_LINE})")
+_OPENS_LONG_STRING = regex(rf"(\"\"\"|''')(?={LINE_BREAK})")
+_LINE = regex(rf"{_NEXT_LINE}({REST_OF_LINE})")
+_ITEM_FOLLOWS = regex(rf"(?:\[|{QUOTE},)\s{{0,40}}(?={QUOTE})")
+_FIELD_ENDS = regex(r"[\r\n\x0b\t]|\x0c| {2,}| [|#] |[;；]|</|<br|\\*\"|\Z")
 _LONGEST_FIELD = 160
 
 
@@ -136,11 +137,11 @@ def _lines_until(page: Page, position: int, closer: str) -> Iterator[Slot]:
         follows = True
 
 
-_CALLS = re.compile(rf"(?:(?P<argument>{QUOTE}, ?\s{{0,40}})|(?P<opens>\()| +)(?=b?{QUOTE})")
-_SETTER = re.compile(r"(?i)(?!.*(?:get|prompt|ask|read))(?:.*(?:set|with)\w+|.*\.\w+)")
-_FIRST_ARGUMENT = re.compile(r"\(\s*b?\\*[\"'](?:#|x-)?\Z|[\"']--\Z")
-_COMMAND_LEAD = re.compile(r"(?:(?:^|[\s\"'{])(?:--?|:)|\b(?:ENV|ARG|setx?|setenv|config set|login \S+) +)\Z")
-_SQL_LEAD = re.compile(r"(?i)\b(?:with|encrypted) \Z")
+_CALLS = regex(rf"(?:(?P<argument>{QUOTE}, ?\s{{0,40}})|(?P<opens>\()| +)(?=b?{QUOTE})")
+_SETTER = regex(r"(?i)(?!.*(?:get|prompt|ask|read))(?:.*(?:set|with)\w+|.*\.\w+)")
+_FIRST_ARGUMENT = regex(r"\(\s*b?\\*[\"'](?:#|x-)?\Z|[\"']--\Z")
+_COMMAND_LEAD = regex(r"(?:(?:^|[\s\"'{])(?:--?|:)|\b(?:ENV|ARG|setx?|setenv|config set|login \S+) +)\Z")
+_SQL_LEAD = regex(r"(?i)\b(?:with|encrypted) \Z")
 
 
 def call(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -160,8 +161,8 @@ def call(page: Page, mention: Mention) -> Iterator[Slot]:
         yield slot
 
 
-_SPACES = re.compile(rf"[ \t]++(?!b?{QUOTE}|[:=]|\Z)")
-_NEXT_IN_LIST = re.compile(rf"{QUOTE}?{_NEXT_LINE}[ \t]*+- +(?!-)|{QUOTE}?, +(?=\w)")
+_SPACES = regex(rf"[ \t]++(?!b?{QUOTE}|[:=]|\Z)")
+_NEXT_IN_LIST = regex(rf"{QUOTE}?{_NEXT_LINE}[ \t]*+- +(?!-)|{QUOTE}?, +(?=\w)")
 
 
 def directive(page: Page, mention: Mention) -> Iterator[Slot]:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from maskwire.detect.layouts.slots import PADDING, Mention, Page, Slot, cell
 from maskwire.detect.layouts.tables import WIDEST_HEADER, labelled_columns
+from maskwire.detect.patterns import regex
 
-_ROW = re.compile(r"(?is)<tr\b[^>]{0,400}>(.{0,65536}?)(?:</tr>|(?=<tr\b|</table))")
-_BETWEEN_ROWS = re.compile(r"(?i)(?:[\s\x0b]|</?t(?:head|body|foot)[^>]{0,200}>)*+")
+_ROW = regex(r"(?is)<tr\b[^>]{0,400}>(.{0,65536}?)(?:</tr>|(?=<tr\b|</table))")
+_BETWEEN_ROWS = regex(r"(?i)(?:[\s\x0b]|</?t(?:head|body|foot)[^>]{0,200}>)*+")
 _INLINE_TAGS = r"(?:[\s\x0b]*+<(?!/?t[dhr]\b)[^<>]{0,400}>)*+[\s\x0b]*+"
-_CELL = re.compile(rf"(?i)<t([dh])\b[^>]{{0,400}}>{_INLINE_TAGS}([^<]*+)")
-_IN_CELL = re.compile(r"(?i)<t[dh]\b[^>]*>(?:\s*<(?!/?t[dhr]\b)[^<>]*>)*[^<>]*\Z")
+_CELL = regex(rf"(?i)<t([dh])\b[^>]{{0,400}}>{_INLINE_TAGS}([^<]*+)")
+_IN_CELL = regex(r"(?i)<t[dh]\b[^>]*>(?:\s*<(?!/?t[dhr]\b)[^<>]*>)*[^<>]*\Z")
 
 
 def html_table(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -46,23 +47,23 @@ def html_table(page: Page, mention: Mention) -> Iterator[Slot]:
 _QUOTED_NAME = r"\\*[\"'`\[][^\"'`\[\]\n\\]{0,80}\\*[\"'`\]]"
 _NAME = rf"(?:{_QUOTED_NAME}|[\w.]{{1,80}})"
 _GAP = r"[\s\x0b\x0c]*+"
-_NAMES = re.compile(rf"[\[(]{_GAP}(?P<names>{_NAME}(?:{_GAP},{_GAP}{_NAME})*+){_GAP}[\])]")
+_NAMES = regex(rf"[\[(]{_GAP}(?P<names>{_NAME}(?:{_GAP},{_GAP}{_NAME})*+){_GAP}[\])]")
 _NAMED_COLUMN = rf"\{{[^{{}}]{{0,200}}\}}{_GAP}"
-_NAMED_COLUMNS = re.compile(rf"\[{_GAP}(?:{_NAMED_COLUMN},?{_GAP})++\]")
-_COLUMNS_NAME = re.compile(r"\"(?:name|title|label|field)\\*\": ?\\*\"([^\"\\]*)")
+_NAMED_COLUMNS = regex(rf"\[{_GAP}(?:{_NAMED_COLUMN},?{_GAP})++\]")
+_COLUMNS_NAME = regex(r"\"(?:name|title|label|field)\\*\": ?\\*\"([^\"\\]*)")
 _OTHER_FIELD = rf"[\\\"']*\w{{1,24}}[\\\"']*{_GAP}[:=]{_GAP}"
-_ROWS_FOLLOW = re.compile(
+_ROWS_FOLLOW = regex(
     rf"{_GAP}(?:(?P<sql>(?i:values))"
     rf"|,?{_GAP}(?:{_OTHER_FIELD}(?:\[[\d, ]*\]|[\w\"]*),{_GAP}){{0,4}}(?:{_OTHER_FIELD}\[)?)"
     rf"{_GAP}(?=[\[(])"
 )
-_COPIES = re.compile(r"(?i) FROM stdin;(?=\r?\n)")
+_COPIES = regex(r"(?i) FROM stdin;(?=\r?\n)")
 _SINGLE_QUOTED = r"N?'(?P<single>(?:[^'\\]|\\.|''){0,8000}+)'"
 _DOUBLE_QUOTED = r"(?P<escape>\\*+)\"(?P<double>(?:(?!(?P=escape)\")(?:\\.|[^\"])){0,8000}+)(?P=escape)\""
 _STRING = f"{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}"
 _BARE_VALUE = r"(?P<bare>(?:[^,()\[\]'\"\n]|\([^()\n]*\))*+)"
-_VALUE = re.compile(rf"{_GAP}(?:(?i:date )?(?:{_STRING})(?:::\w+)?|{_BARE_VALUE}){_GAP}(?:(?P<more>,)|[\])])")
-_NEXT_ROW = re.compile(rf"{_GAP},?{_GAP}(?=[\[(])")
+_VALUE = regex(rf"{_GAP}(?:(?i:date )?(?:{_STRING})(?:::\w+)?|{_BARE_VALUE}){_GAP}(?:(?P<more>,)|[\])])")
+_NEXT_ROW = regex(rf"{_GAP},?{_GAP}(?=[\[(])")
 _NAMES_LOOKED_BACK = 4000
 
 
@@ -110,7 +111,7 @@ def _bracketed_rows(page: Page, headings: list[str], position: int) -> Iterator[
                 yield cell(text, *value.span(form), labels)
 
 
-_COPIED_ROW = re.compile(r"\r?\n(?!\\\.)([^\r\n]+)")
+_COPIED_ROW = regex(r"\r?\n(?!\\\.)([^\r\n]+)")
 
 
 def _copied_rows(page: Page, headings: list[str], position: int) -> Iterator[Slot]:

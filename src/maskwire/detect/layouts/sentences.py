@@ -1,15 +1,15 @@
 """A value some words after its label, as people write it."""
 
-import re
 from collections.abc import Iterator
 
 from maskwire.detect.labels.kinds import Kind
 from maskwire.detect.layouts.slots import Mention, Page, Setting, Slot
+from maskwire.detect.patterns import regex
 
 _LONGEST = 200
 # A stop after a short word is more likely that of an abbreviation, such as `No.` or `geb.`.
-_SENTENCE_ENDS = re.compile(r"[\r\n\x0b。！？]|[?;] |(?<=[^\W\d]{5})[.!] (?=[A-Z][a-z ])|\Z")
-_CODE_FOLLOWS = re.compile(r"[(\[_]|[.][A-Za-z_]|\\*[\"'`][,)\]}]|[,)\]}] ?[\"'`\r\n]| ?=")
+_SENTENCE_ENDS = regex(r"[\r\n\x0b。！？]|[?;] |(?<=[^\W\d]{5})[.!] (?=[A-Z][a-z ])|\Z")
+_CODE_FOLLOWS = regex(r"[(\[_]|[.][A-Za-z_]|\\*[\"'`][,)\]}]|[,)\]}] ?[\"'`\r\n]| ?=")
 
 
 def rest_of_sentence(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -20,7 +20,7 @@ def rest_of_sentence(page: Page, mention: Mention) -> Iterator[Slot]:
             yield Slot(start, ends.start(), Setting.SPOKEN)
 
 
-_LINES_AFTER = re.compile(r"[^\r\n\x0b]{0,100}(?:[\r\n\x0b]{1,4}[^\r\n\x0b]{0,80}){0,2}")
+_LINES_AFTER = regex(r"[^\r\n\x0b]{0,100}(?:[\r\n\x0b]{1,4}[^\r\n\x0b]{0,80}){0,2}")
 _SHAPED = (Kind.PASSWORD, Kind.SSN, Kind.PERSONAL_NUMBER, Kind.PHONE, Kind.BANK_CARD)
 
 
@@ -39,13 +39,13 @@ _IS_SOMEONES = (
     r"|(?:o |a )?(?:meu|minha)) [\w' -]{1,40}"
 )
 _TOKEN = r"[^\s\"'`\u2e80-\uffff]"
-_VALUE_FIRST = re.compile(
+_VALUE_FIRST = regex(
     rf"(?<!{_TOKEN})(?P<value>(?:\d\d?\.? [^\W\d]+ )?(?={_TOKEN}*\d){_TOKEN}{{4,64}}+(?: \d+)*+)[\"'`]?"
     rf"(?:{_IS_SOMEONES}| ?(?:是|が|まで)[\u3041-\u9fff]{{1,12}}|(?P<bracket> ?[(（][^\W\d][\w ]{{1,30}}))\Z"
 )
-_LINKS_TO_LABEL = re.compile(r"\d\S* (?:(?:is|was|ist|est?|è|é) |\()|[是がま（]")
+_LINKS_TO_LABEL = regex(r"\d\S* (?:(?:is|was|ist|est?|è|é) |\()|[是がま（]")
 # Otherwise the label is a part of something else, as in `is my password manager`.
-_LABEL_ENDS_CLAUSE = re.compile(
+_LABEL_ENDS_CLAUSE = regex(
     r"(?: number| no|nummer|[号號][码碼]?|番号)?"
     r"(?:[.,;!)）。，、\n\x0b]|\Z| (?:and|if|so|but|btw|und|y|et|e) |です|くださ|下さ|になり)"
 )

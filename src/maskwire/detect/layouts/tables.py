@@ -9,6 +9,7 @@ from typing import NamedTuple
 from maskwire.detect.labels.kinds import Kind, Label, label_of
 from maskwire.detect.labels.vocabulary import words_of
 from maskwire.detect.layouts.slots import PADDING, Column, Mention, Page, Slot, cell
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import MARGIN, Range
 
 WIDEST_HEADER = 1 << 16
@@ -16,22 +17,22 @@ _LONG_TABLE, _WIDEST_REGULAR_ROW, _ROWS_AT_ONCE = 50, 100, 1000
 _TELLING_WIDTH, _MOST_MISFITS = 3, 5
 _DELIMITERS = (",", ";", "\t", "|", "│", "┃", "，", "｜", "\x0c\x0c")
 
-_LINE = re.compile(r"[^\r\n\x0b]*")
+_LINE = regex(r"[^\r\n\x0b]*")
 _QUOTED_CELL = r'(?<![^,;|\t\r\n])"(?:[^"]|""){0,4000}+"(?![^,;|\t\r\n])'
-_ROW_OF_SEVERAL_LINES = re.compile(rf'(?:{_QUOTED_CELL}|[^"\r\n\x0b])++(?!")')
-_BLANK_LINE = re.compile(r"\n\r?\n")
-_LINE_BREAK = re.compile(r"[\r\n\x0b]+")
-_MARGIN = re.compile(rf"(?![\w.-]{{1,40}} +\| [^\r\n\x0b]{{0,1000}}\|){MARGIN}")
-_BREAK_AND_MARGIN = re.compile(f"{_LINE_BREAK.pattern}{MARGIN}?")
-_RULER = re.compile(r"[-+|:= \u2500-\u257f]+")
-_HEADING = re.compile(
+_ROW_OF_SEVERAL_LINES = regex(rf'(?:{_QUOTED_CELL}|[^"\r\n\x0b])++(?!")')
+_BLANK_LINE = regex(r"\n\r?\n")
+_LINE_BREAK = regex(r"[\r\n\x0b]+")
+_MARGIN = regex(rf"(?![\w.-]{{1,40}} +\| [^\r\n\x0b]{{0,1000}}\|){MARGIN}")
+_BREAK_AND_MARGIN = regex(f"{_LINE_BREAK.pattern}{MARGIN}?")
+_RULER = regex(r"[-+|:= \u2500-\u257f]+")
+_HEADING = regex(
     r"(?![0-9a-f]{7,}\b)(?!.*(?:\d{4}|\d:\d\d))(?:[\w .#/+'’°º?%&$€£*:・（）-]|\([^()]*\)|\[[^\[\]]*\]){0,80}"
 )
 # What may stand before a header on its line: `Context: `, a tag, or the quote that opens a string.
-_PREFIX_ENDS = re.compile(r"(?<!\d)[:：] *(?:\\*\")?|>|```\w*|= ?\"+")
-_WIDE_GAP, _ANY_GAP = re.compile(r"\S+(?: \S+)*"), re.compile(r"\S+")
-_DIGIT = re.compile(r"\d")
-_CLOSING = re.compile(r"</\w+>|\\*\"[,}\]]|\"\"\"|```")
+_PREFIX_ENDS = regex(r"(?<!\d)[:：] *(?:\\*\")?|>|```\w*|= ?\"+")
+_WIDE_GAP, _ANY_GAP = regex(r"\S+(?: \S+)*"), regex(r"\S+")
+_DIGIT = regex(r"\d")
+_CLOSING = regex(r"</\w+>|\\*\"[,}\]]|\"\"\"|```")
 
 _ABOUT_PEOPLE = (Kind.NAME, Kind.BIRTH_DATE, Kind.SSN, Kind.PERSONAL_NUMBER)
 _WEAK_NAME = (label_of(Kind.NAME, is_weak=True),)
@@ -80,9 +81,9 @@ def text_table(page: Page, mention: Mention) -> Iterator[Slot | Column]:
             page.headers.append((start, end))
 
 
-_BESIDE_HEADING = re.compile(r"[\w .#/()'’°º?*\\\"-]{0,60}?(?:[,;\t|│┃，｜\x0c]| \S|  |\Z)")
+_BESIDE_HEADING = regex(r"[\w .#/()'’°º?*\\\"-]{0,60}?(?:[,;\t|│┃，｜\x0c]| \S|  |\Z)")
 
-_STATEMENT = re.compile(r" +(?:[a-z_.]+ = [^\"']|(?:def|if|elif|return|raise|for|#) |self\.|[a-z_.]+\()|(?:def|#) ")
+_STATEMENT = regex(r" +(?:[a-z_.]+ = [^\"']|(?:def|if|elif|return|raise|for|#) |self\.|[a-z_.]+\()|(?:def|#) ")
 
 
 def _may_head_a_table(text: str, start: int, end: int, mention: Mention) -> bool:

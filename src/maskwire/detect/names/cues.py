@@ -1,14 +1,14 @@
 """Words that stand beside a name: titles, greetings, relations, roles and labels."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
 from maskwire.detect.labels.triggers import triggers_for
 from maskwire.detect.labels.vocabulary import is_unspaced, keys_of, phrases, without_accents
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Signal
 
-_PART = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
+_PART = regex(r"[^\W_]+(?:['’][^\W_]+)?")
 _MOST_WORDS = 3
 
 

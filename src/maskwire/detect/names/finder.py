@@ -1,6 +1,5 @@
 """The private people's names in a scene."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,11 +10,12 @@ from maskwire.detect.names.lexicon import facts_of, is_ordinary_word
 from maskwire.detect.names.scene import PERSONAL, Scene
 from maskwire.detect.names.unspaced import features as unspaced
 from maskwire.detect.names.unspaced.writing import HAN_OR_KANA, language_of
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 from maskwire.detect.spans import Span
 
-_LATIN_WORD = re.compile("[A-Za-zÀ-ÿ]{2}")
-_WRITTEN_AS_NAME = re.compile("[A-ZÀ-Þ](?:[a-zß-ÿ']|[A-Z]+[ ,/]+[A-Z]{2})")
+_LATIN_WORD = regex("[A-Za-zÀ-ÿ]{2}")
+_WRITTEN_AS_NAME = regex("[A-ZÀ-Þ](?:[a-zß-ÿ']|[A-Z]+[ ,/]+[A-Z]{2})")
 _SAMPLE = _LONG_TEXT = 4000
 # Log-odds. In Chinese and Japanese, candidates that overlap share the odds of one name.
 _THRESHOLD, _THRESHOLD_UNSPACED, _THRESHOLD_INTRODUCED = -0.3, -0.8, -0.8
@@ -24,8 +24,8 @@ _THRESHOLD_ALONE = 0.8
 # An ordinary word that fills a cell or a field is more likely a status, a colour or a plan.
 _THRESHOLD_CATEGORY = 1.5
 _WIDEST_DELIMITER = 3
-_OPENS_CELL = re.compile(r"(?:[,;|\t>]\"?|[|:] \"?|  )\Z")
-_CLOSES_CELL = re.compile(r"\"?(?:[,;]\S| ?[|\t\r\n<}]|  |\Z)")
+_OPENS_CELL = regex(r"(?:[,;|\t>]\"?|[|:] \"?|  )\Z")
+_CLOSES_CELL = regex(r"\"?(?:[,;]\S| ?[|\t\r\n<}]|  |\Z)")
 
 
 class Batch(NamedTuple):

@@ -18,6 +18,7 @@ from zlib import adler32, crc32
 import msgspec
 
 from maskwire.detect.labels.vocabulary import by_language, keys_of, phrases, without_accents
+from maskwire.detect.patterns import regex
 from maskwire.detect.precomputed import installed_file, precomputed
 
 _LATIN_LOCALES = "cs da de de-at de-ch en es es-mx et fi fr hr hu is it nl nl-be no pl pt pt-br sk sv tr az".split()
@@ -231,7 +232,7 @@ PARTICLES = frozenset(
 )
 
 
-_BETWEEN_PARTS = re.compile(r"[\s,・·]+")
+_BETWEEN_PARTS = regex(r"[\s,・·]+")
 
 
 @lru_cache(maxsize=20_000)

@@ -4,7 +4,6 @@ The model knows how people are spoken of, and the classifier knows the lists of 
 different things for people, so a last set of weights combines their answers.
 """
 
-import re
 from bisect import bisect, bisect_left
 from collections.abc import Iterator, Sequence
 from statistics import fmean
@@ -18,6 +17,7 @@ from maskwire.detect.names.latin.joining import are_joined, joined
 from maskwire.detect.names.scene import PERSONAL, Scene, pieces_of
 from maskwire.detect.names.unspaced.features import is_doubled_word
 from maskwire.detect.names.unspaced.writing import HAN_OR_KANA
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 from maskwire.detect.scanner import SOFT_BREAK, SOFT_TAB, soften
 from maskwire.detect.spans import Span
@@ -30,11 +30,11 @@ _WORTH_ASKING = -7
 _CONTEXT, _READ_WHOLE = 120, 1000
 _SUREST, _FAMOUS = 7.0, 2.5
 _BANDS = (-5, -3, -1.5, 0, 1.5, 3, 5)
-_ENCODED = re.compile(r"[A-Za-z0-9+/_=-]{48,}")
+_ENCODED = regex(r"[A-Za-z0-9+/_=-]{48,}")
 # The classifier had a candidate there too. Without that, one character alone is no name.
 _SUGGESTED = ", suggested"
-_KATAKANA_PAIR = re.compile("[ァ-ヺー]{2}")
-_PART_OF_WORD = re.compile(r"[A-Za-zÀ-ÿ]{0,30}")
+_KATAKANA_PAIR = regex("[ァ-ヺー]{2}")
+_PART_OF_WORD = regex(r"[A-Za-zÀ-ÿ]{0,30}")
 
 
 class Word(NamedTuple):

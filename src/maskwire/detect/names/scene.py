@@ -7,6 +7,7 @@ from functools import cached_property
 
 from maskwire.detect.names.lexicon import language_of, words_in
 from maskwire.detect.names.topic import privateness
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import DIGITS_ALIKE, Range
 from maskwire.detect.spans import Span, merge
 
@@ -16,11 +17,11 @@ PERSONAL_TYPES = frozenset(
 PERSONAL = "personal"
 # Long stretches are read in pieces, so that each has its own language and its own mood.
 PIECE, _OVERRUN = 4000, 400
-_BREAK = re.compile(r"[\n\x0b。]|\. ")
-SPACE = re.compile(r"[\s、，]|\Z")
+_BREAK = regex(r"[\n\x0b。]|\. ")
+SPACE = regex(r"[\s、，]|\Z")
 # Not a short number that has a cell to itself, such as a row's.
 _NUMBER = re.compile(rb"0(?:[^0,;\t\r\n]|0000|(?<=[^0,;\t\n]0)00)")
-_WIDE_DATE = re.compile("[年０-９]")
+_WIDE_DATE = regex("[年０-９]")
 
 
 class Scene:

@@ -1,13 +1,13 @@
 """Whether a text is about someone's own affairs, or about history, products or programs, going by its words."""
 
-import re
 from bisect import bisect
 from itertools import pairwise
 
 from maskwire.detect.linear import weights_in
+from maskwire.detect.patterns import regex
 
 _SAMPLE = 800
-_PIECE = re.compile(r"[a-zß-ÿ]+|\b1[0-8]\d\d\b|[?？=(`]|[\u3041-\u9fff]")
+_PIECE = regex(r"[a-zß-ÿ]+|\b1[0-8]\d\d\b|[?？=(`]|[\u3041-\u9fff]")
 _STEM = 6
 BANDS = (-3, -1.5, -0.3, 1, 2.5)
 

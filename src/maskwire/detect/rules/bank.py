@@ -6,6 +6,7 @@ from functools import cache
 
 from stdnum import iban, luhn, numdb
 
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import LONG_NUMBER, NO_DIGIT_AFTER, Range, Rule
 from maskwire.detect.rules.numbers import (
     ALONE_BEFORE,
@@ -15,7 +16,7 @@ from maskwire.detect.rules.numbers import (
     in_hex_dump,
 )
 
-_ISSUED = re.compile(
+_ISSUED = regex(
     r"4\d{12}(?:\d{3}|\d{6})?"  # Visa
     r"|(?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}"  # Mastercard
     r"|3[47]\d{13}"  # American Express
@@ -25,10 +26,10 @@ _ISSUED = re.compile(
     r"|5[06-8]\d{14,17}|220[0-4]\d{12}|9792\d{12}"  # Maestro, Mir, Troy
 )
 _GAP = r"(?:[.-]| {1,2}| - )"
-_CARD_START = re.compile(rf"{ALONE_BEFORE}[1-689]\d{{3}}", re.ASCII)
+_CARD_START = regex(rf"{ALONE_BEFORE}[1-689]\d{{3}}", re.ASCII)
 # Longest first: what follows a sixteen-digit card may be its expiry.
 _GROUPINGS = [
-    re.compile(rf"(?:{shape})(?!-[0-9a-f]{{4}})(?:(?=-)|{ALONE_OR_BEFORE_WORD})", re.ASCII)
+    regex(rf"(?:{shape})(?!-[0-9a-f]{{4}})(?:(?=-)|{ALONE_OR_BEFORE_WORD})", re.ASCII)
     for shape in (
         r"\d{13,19}",
         rf"\d{{4}}({_GAP})\d{{4}}\1\d{{4}}\1\d{{4}}\1\d{{1,3}}",
@@ -36,7 +37,7 @@ _GROUPINGS = [
         rf"\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}}|\d{{6}} \d{{10,13}}|\d{{8}}[ -]\d{{8}}",
     )
 ]
-_FIGURES_AFTER = re.compile(r"(?:[ .-]{1,2}\d{4}(?!\d))*")
+_FIGURES_AFTER = regex(r"(?:[ .-]{1,2}\d{4}(?!\d))*")
 
 
 def _in_table_of_figures(text: str, start: int, end: int) -> bool:
@@ -68,9 +69,9 @@ def _iban_length(country: str) -> int:
     return 4 + sum(map(int, re.findall(r"\d+", layout))) if layout else 0
 
 
-_IBAN_START = re.compile(r"(?:(?<![0-9A-Za-z])|(?<=IBAN))(?:[A-Za-z]{2}|[A-Z]{2} )\d\d", re.ASCII)
-_MOSTLY_DIGITS = re.compile(r"[A-Z]{2}\d\d ?(?:[A-Z]{4} ?|[A-Z])?(?: ?\d){10,}")
-_IBAN_LABEL = re.compile(r"(?i)iban\W{0,6}(?:(?:is|number|no|ist|est?|é|è|lautet)\W{1,4}){0,2}\Z")
+_IBAN_START = regex(r"(?:(?<![0-9A-Za-z])|(?<=IBAN))(?:[A-Za-z]{2}|[A-Z]{2} )\d\d", re.ASCII)
+_MOSTLY_DIGITS = regex(r"[A-Z]{2}\d\d ?(?:[A-Z]{4} ?|[A-Z])?(?: ?\d){10,}")
+_IBAN_LABEL = regex(r"(?i)iban\W{0,6}(?:(?:is|number|no|ist|est?|é|è|lautet)\W{1,4}){0,2}\Z")
 
 
 def _find_iban(text: str, at: int) -> Iterable[Range]:

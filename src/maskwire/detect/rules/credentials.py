@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from maskwire.detect.judges.secret_values import is_expression, is_secret, is_stand_in
 from maskwire.detect.judges.wordiness import looks_generated
 from maskwire.detect.labels.kinds import Kind
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Around, Range, Rule
 
-_USER_INFO = re.compile(
+_USER_INFO = regex(
     r"(?P<user>[^\s:/\"'<>]{0,120}):(?P<password>(?:(?![\"'>][,;:)}<]|</)\S){1,400}?) ?@"
     r"(?=[\w.\[\]${}-]*+(?:/|[:?,()\"'`\\;<](?![^\s/\"',]*@)|\s|\Z))"
 )
-_TOKEN_AS_USER = re.compile(r"([\w-]{20,200})(?::(?:x-oauth-basic)?)?@")
+_TOKEN_AS_USER = regex(r"([\w-]{20,200})(?::(?:x-oauth-basic)?)?@")
 
 
 def _find_in_url(text: str, at: int) -> Iterable[Range]:
@@ -47,9 +48,9 @@ def _is_credential(match: re.Match[str]) -> bool:
     return looks_generated(value, 16) and not is_stand_in(value) and not is_expression(value)
 
 
-_COOKIE_HEADER = re.compile(r"(?i)cookie[\\\"']{0,3}(?:\]? ?[:=,]| )[ \\\"'\[]{0,6}")
-_COOKIE = re.compile(r"([\w.$%-]{1,80})=([^\s;,\"'\\]*)(?:; ?)?")
-_SESSION_NAME = re.compile(r"(?i)sess|sid|auth|token|login|remember|jwt|csrf|xsrf")
+_COOKIE_HEADER = regex(r"(?i)cookie[\\\"']{0,3}(?:\]? ?[:=,]| )[ \\\"'\[]{0,6}")
+_COOKIE = regex(r"([\w.$%-]{1,80})=([^\s;,\"'\\]*)(?:; ?)?")
+_SESSION_NAME = regex(r"(?i)sess|sid|auth|token|login|remember|jwt|csrf|xsrf")
 
 
 def _find_cookies(text: str, at: int) -> Iterable[Range]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Around, Range, Rule
 
 _LETTER = (
@@ -10,9 +11,9 @@ _LETTER = (
 )
 _HAN = r"\u4e00-\u9fff"
 # The local part is read backwards from the `@`. That of a guest in Microsoft's directory ends in `#EXT#`.
-_LOCAL = re.compile(rf"(?:#TXE#)?[{_LETTER}_+-]++(?:(?:\.+|')[{_LETTER}_+-]++)*+|[{_HAN}]{{1,4}}")
+_LOCAL = regex(rf"(?:#TXE#)?[{_LETTER}_+-]++(?:(?:\.+|')[{_LETTER}_+-]++)*+|[{_HAN}]{{1,4}}")
 _HAN_TLD = "中国|中國|公司|网络|网址|香港|台灣|台湾|在线|广告|みんな|한국"
-_DOMAIN = re.compile(
+_DOMAIN = regex(
     rf"(?:[{_LETTER}][{_LETTER}-]{{0,62}}+\.|[{_HAN}]{{1,12}}+\.){{1,8}}"
     rf"(?P<tld>xn--[a-z0-9-]++|[A-Za-z]{{2,24}}+(?![0-9]|_\w)|[\u0400-\u04ff]{{2,8}}|{_HAN_TLD})"
 )
@@ -28,13 +29,13 @@ _NOT_TLDS = frozenset(
     """.split()
 )
 _SERVICE_ACCOUNTS = frozenset({"git", "hg", "svn"})
-_ESCAPE_REMAINDER = re.compile(r"(?<=%)[0-9A-Fa-f]{2}|(?<=\\)(?:u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2})")
-_URL_USER = re.compile(
+_ESCAPE_REMAINDER = regex(r"(?<=%)[0-9A-Fa-f]{2}|(?<=\\)(?:u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2})")
+_URL_USER = regex(
     r"(?:://[^\s/\"'<>:]*(?::(?!\d+[?#,])[^\s/\"<>]*)?(?<![=,;])|\b(?:ssh|scp|sftp)(?: +-\w+(?: [\w./~]+)?)* +)\Z"
 )
 # A mailing list puts the address of its reader inside its own.
-_BOUNCES_FOR = re.compile(r"(?i)\b(?:[\w-]*bounces?[+-]|srs\d=)[\w.+=-]*\Z")
-_REMOTE_PATH = re.compile(r":[\w.~-]*/")
+_BOUNCES_FOR = regex(r"(?i)\b(?:[\w-]*bounces?[+-]|srs\d=)[\w.+=-]*\Z")
+_REMOTE_PATH = regex(r":[\w.~-]*/")
 # Algorithm names in SSH have the form of an address.
 _SSH_DOMAINS = ("openssh.com", "libssh.org")
 

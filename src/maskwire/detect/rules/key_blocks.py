@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from maskwire.detect.judges.secret_values import is_stand_in
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range, Rule
 
 _BASE64 = r"(?:[A-Za-z0-9+/=]|\\+/)"
@@ -12,12 +13,12 @@ _MARGIN = (
     r"(?:(?<=[\n\x0b])(?:-(?!-)|[ \t]*\d{1,6}(?=[\t\x0c:|→ ])[:-]?)|[\s\"'`,#>*|→\\;]"
     r"|(?<=\s)(?:[+.-]|//)(?=\s)){0,120}+"
 )
-_HEADERS = re.compile(rf"(?:{_MARGIN}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\x0b]{{0,100}}){{0,4}}")
-_LINE = re.compile(rf"{_MARGIN}({_BASE64}++)")
-_END = re.compile(rf"{_MARGIN}(?:-----END|Private-MAC)")
+_HEADERS = regex(rf"(?:{_MARGIN}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\x0b]{{0,100}}){{0,4}}")
+_LINE = regex(rf"{_MARGIN}({_BASE64}++)")
+_END = regex(rf"{_MARGIN}(?:-----END|Private-MAC)")
 FULL_LINE = 40
 # Behind any other margin, such as grep's or a log's, a line of the key is what ends the line.
-_LAST_ON_LINE = re.compile(
+_LAST_ON_LINE = regex(
     r"[\r\n\x0b]++[^\n\x0b]{0,200}?(?<=[-:\s])([A-Za-z0-9+/]{40,}+={0,2}(?=[\r\n\x0b]|\Z)"
     r"|=?[A-Za-z0-9+/]++={0,2}(?=(?:[\r\n\x0b]++[^\n\x0b]{0,200}=\S{4})?[\r\n\x0b]++[^\n\x0b]{0,200}-----END))"
 )
@@ -58,8 +59,8 @@ def _find_before_end(text: str, at: int) -> Iterable[Range]:
     return lines if lines and _END.match(text, lines[-1][1]) else ()
 
 
-_DATA = re.compile(r"(?:\n|\x0b) {0,8}[\\\"]{0,2}(?:stringData|data)[\\\"]{0,2}:(?: \{)?(?=[\r\n\x0b])")
-_ENTRY = re.compile(
+_DATA = regex(r"(?:\n|\x0b) {0,8}[\\\"]{0,2}(?:stringData|data)[\\\"]{0,2}:(?: \{)?(?=[\r\n\x0b])")
+_ENTRY = regex(
     r"[\r\n\x0b]+( +)[\\\"]{0,2}[\w.-]+[\\\"]{0,2}: +[\\\"']{0,2}([A-Za-z0-9+/]{4,}+={0,2})(?:[\\\"']{1,2},?)?"
     r"(?=[\r\n\x0b]|\Z)|[\r\n\x0b]+( +)[^\n\x0b]*"
 )
@@ -83,7 +84,7 @@ def _find_secret_data(text: str, at: int) -> Iterable[Range]:
 
 _BEGIN, _FINISH = "-----BEGIN " + "PRIVATE KEY-----", "-----END " + "PRIVATE KEY-----"
 
-_STATIC_KEY_LINE = re.compile(rf"{_MARGIN}([0-9a-f]{{32}})\b")
+_STATIC_KEY_LINE = regex(rf"{_MARGIN}([0-9a-f]{{32}})\b")
 
 
 def _find_static_key(text: str, at: int) -> Iterable[Range]:
@@ -92,7 +93,7 @@ def _find_static_key(text: str, at: int) -> Iterable[Range]:
         at = line.end()
 
 
-_JWK_MEMBER = re.compile(r"[\"'](?:d|p|q|dp|dq|qi|k)\\*[\"']: ?\\*[\"']([\w+/=-]{16,})")
+_JWK_MEMBER = regex(r"[\"'](?:d|p|q|dp|dq|qi|k)\\*[\"']: ?\\*[\"']([\w+/=-]{16,})")
 _LONGEST_JWK = 6000
 
 

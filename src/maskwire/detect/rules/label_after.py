@@ -1,12 +1,12 @@
 """Values that stand before the word that names them, or after a whole question."""
 
-import re
 from collections.abc import Iterable
 
 from maskwire.detect.judges.dates import UNSPACED_DATE, date_pattern, is_beyond_a_lifetime
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.spoken_secrets import why_ordinary
 from maskwire.detect.names.lexicon import commonness
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Around, Range, Rule
 
 _AS_THE_PASSWORD = (
@@ -19,7 +19,7 @@ def _is_coined(word: str) -> bool:
 
 
 _BORN = r"(?:geboren|zur Welt|auf die Welt|Geburtstag)"
-_PLACE_THEN_BORN = re.compile(rf"(?: um [\d:.]+(?: Uhr)?)?(?: (?:in|im|te) [^\n,.;]{{2,40}}(?:, \w+,?)?)? {_BORN}")
+_PLACE_THEN_BORN = regex(rf"(?: um [\d:.]+(?: Uhr)?)?(?: (?:in|im|te) [^\n,.;]{{2,40}}(?:, \w+,?)?)? {_BORN}")
 
 
 def _date_before_verb(text: str, at: int) -> Iterable[Range]:

@@ -10,10 +10,11 @@ from mnemonic import Mnemonic
 from maskwire.detect.judges.password_shapes import is_elaborate, is_unmistakable, made_up_words
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import looks_generated
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Around, Range, Rule
 
 _REACH = 100
-_REST_OF_LINE = re.compile(rf"[^\r\n\x0b]{{0,{_REACH}}}")
+_REST_OF_LINE = regex(rf"[^\r\n\x0b]{{0,{_REACH}}}")
 _SIGNS_IN = (
     r"(?i:auth|log ?in(?: as)?|sign in|identify|identified by|add_user|unlock|unlock-keychain|unprotect|rootpw|unseal"
     r"|option key|sqlplus|smbclient"
@@ -29,8 +30,8 @@ _LOGIN_DETAILS = (
     r"(?i:zugangsdaten|anmeldedaten|logindaten|identifiants|credencia(?:les|is)|credenziali|dados de acesso"
     r"|datos de acceso|login details|inloggegevens)|(?:账号|帳號|用户名)(?:/|和)?(?:密码|密碼)|账密|帳密|ログイン情報"
 )
-_TOKEN = re.compile(r"[\w+/=-]{32,}", re.ASCII)
-_IS_EXPRESSION = re.compile(r" ?[=(]|[,)]")
+_TOKEN = regex(r"[\w+/=-]{32,}", re.ASCII)
+_IS_EXPRESSION = regex(r" ?[=(]|[,)]")
 
 
 def _after_sign_in(text: str, at: int) -> Iterable[Range]:
@@ -64,7 +65,7 @@ _SEED_REACH = 200
 _COULD_BE_LISTED = r"(?:[a-z]{4,8}|[b-su-z][a-z]{2}|a[a-mo-z][a-z]|any|t[a-gi-z][a-z])"
 _ENDS_PHRASE = r"(?:[a-z]{1,2}\b|[a-z]{9}|[^a-z]|and|the)"
 _MOST_OF_A_PHRASE = bytes([True] * 10)
-_SEED_WORD = re.compile(r"(?P<gap>[\s\x0b,\"'|]*+(?:\d{1,2}[.):] ?)?)(?P<word>[^\s\x0b,.\"'|]++|\.)")
+_SEED_WORD = regex(r"(?P<gap>[\s\x0b,\"'|]*+(?:\d{1,2}[.):] ?)?)(?P<word>[^\s\x0b,.\"'|]++|\.)")
 
 
 @cache

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from maskwire.detect.decoding import base64_text
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import looks_generated, reads_as_words
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import ALL_THREE, BETWEEN_DIGITS, JUMBLE, ODD_CAPITALS, Around, Range, Rule, run_start
 from maskwire.detect.rules.random_tokens import PUBLIC_PREFIX
 
@@ -16,27 +17,27 @@ _SURE_WORDS = (
     r"|[?&]code="
     r"|schlüssel|segredo|klucz|ключ|токен|密钥|密鑰|金鑰|秘钥|令牌|トークン|キー|토큰|인증키"
 )
-_SURE_WORD = re.compile(_SURE_WORDS)
-_ANY_WORD = re.compile(rf"{_SURE_WORDS}|token(?!iz)|(?<![a-z])keys?(?![a-z])|passwor|\bcl[ée]\b|\bc[hl]i?ave\b|anahtar")
+_SURE_WORD = regex(_SURE_WORDS)
+_ANY_WORD = regex(rf"{_SURE_WORDS}|token(?!iz)|(?<![a-z])keys?(?![a-z])|passwor|\bcl[ée]\b|\bc[hl]i?ave\b|anahtar")
 # Between the word and the value, these say that the value is something else.
-_SOMETHING_ELSE = re.compile(
+_SOMETHING_ELSE = regex(
     r"hash|(?<!hmac-)sha-?\d|(?<!\d )md5|digest(?!-key)|checksum|integrity|fingerprint|nonce|etag"
     r"|(?<![a-z])id\b|uid|public|pub\b"
     r"|cursor|page|cache|idempot|commit|revision|version|request|trace|name|ssh-|encrypted|cipher|expected|boundary"
 )
 # Logs have one on every line, so this is asked first.
-_CALLED_AN_ID = re.compile(r"(?:[Rr]equest|[Tt]race|commit|uid|hash)(?:[ _-]?[Ii][Dd])?[\"']?[ :=]{1,2}[\"']?\Z")
-_OPEN_TO_ALL = re.compile(r"(?:public|pub|cache|idempotency|page|primary|foreign|sort|host|site).?\w{0,8}\Z")
+_CALLED_AN_ID = regex(r"(?:[Rr]equest|[Tt]race|commit|uid|hash)(?:[ _-]?[Ii][Dd])?[\"']?[ :=]{1,2}[\"']?\Z")
+_OPEN_TO_ALL = regex(r"(?:public|pub|cache|idempotency|page|primary|foreign|sort|host|site).?\w{0,8}\Z")
 # A comment after the value, or the rest of a call.
-_REMARK = re.compile(r"[\"',;) ]{1,6}(?:#|//|--|for|as |is )[^\n\x0b]{0,60}")
-_IN_A_PATH = re.compile(r"(?:^|[\s\"'=(])(?!s/)\S*/\Z")
-_PRIVATE_PATH = re.compile(r"(?:hooks?/|rtmps?://|secrets?/|tokens?/)\S{0,60}\Z|//[^/\s]+/v\d/\Z")
-_ENCODED_DATA = re.compile(r"[a-z0-9+/]{28,}")
+_REMARK = regex(r"[\"',;) ]{1,6}(?:#|//|--|for|as |is )[^\n\x0b]{0,60}")
+_IN_A_PATH = regex(r"(?:^|[\s\"'=(])(?!s/)\S*/\Z")
+_PRIVATE_PATH = regex(r"(?:hooks?/|rtmps?://|secrets?/|tokens?/)\S{0,60}\Z|//[^/\s]+/v\d/\Z")
+_ENCODED_DATA = regex(r"[a-z0-9+/]{28,}")
 _CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+_-"
-_TOKEN = re.compile(r"[\w+-]{14,200}+={0,2}(?![\w(/]|\\\w|\.\w|=)", re.ASCII)
-_WALLET_KEY = re.compile(r"0x[0-9a-fA-F]{64}")
-_MIXED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])")
-_RUNS = re.compile(r"[a-z]+|[A-Z]+|[0-9]+")
+_TOKEN = regex(r"[\w+-]{14,200}+={0,2}(?![\w(/]|\\\w|\.\w|=)", re.ASCII)
+_WALLET_KEY = regex(r"0x[0-9a-fA-F]{64}")
+_MIXED = regex(r"(?=.*[a-z])(?=.*[A-Z])")
+_RUNS = regex(r"[a-z]+|[A-Z]+|[0-9]+")
 _REACH, _LINES, _ON_ITS_LINE = 240, 3, 80
 _SHORTEST_PLAIN, _SHORTEST_ON_ANOTHER_LINE = 20, 24
 
@@ -83,7 +84,7 @@ _KEY_BYTES = (
     rf"(?: PROGMEM)? ?[:=] ?[^\n{{\[]{{0,16}}(?:\[\]\w*)?[{{\[]\s*"
     rf"(?P<value>(?:{_BYTE},\s*){{7,63}}{_BYTE})"
 )
-_PRIVATE_NUMBERS = re.compile(r"\s+((?:[0-9a-f]{2}:){3,}[0-9a-f]{2}):?(?=\s|\Z)")
+_PRIVATE_NUMBERS = regex(r"\s+((?:[0-9a-f]{2}:){3,}[0-9a-f]{2}):?(?=\s|\Z)")
 
 
 def _are_random_bytes(listed: str) -> bool:
@@ -101,9 +102,9 @@ _SPARE_CODES = (
     r"(?i:(?:backup|recovery|scratch|emergency|one-time|single-use)[ _-]?codes|wiederherstellungscodes"
     r"|codes de (?:secours|r)|digos de (?:re|backup))|备用码|恢复码|備用碼|リカバリーコード|バックアップコード"
 )
-_REST_OF_HEADING = re.compile(r"[^\n:：\[]{0,100}[:：\[]?[^\n\d]{0,80}?(?=\n|[\w-]{0,4}\d)")
+_REST_OF_HEADING = regex(r"[^\n:：\[]{0,100}[:：\[]?[^\n\d]{0,80}?(?=\n|[\w-]{0,4}\d)")
 _CODE = r"\d{4,5} \d{4,5}|(?=[a-zA-Z-]{0,10}\d)[0-9a-zA-Z]{4,6}(?:-?[0-9a-zA-Z]{4,6}){1,3}|[a-zA-Z]{4,5}-[a-zA-Z]{4,5}"
-_NEXT_CODE = re.compile(rf"[\s,;\"'`*•|\[-]*+(?:\d\d?[.)] +)?({_CODE})(?![\w-])")
+_NEXT_CODE = regex(rf"[\s,;\"'`*•|\[-]*+(?:\d\d?[.)] +)?({_CODE})(?![\w-])")
 
 
 def _spare_codes(text: str, at: int) -> Iterable[Range]:

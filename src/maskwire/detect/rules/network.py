@@ -3,32 +3,31 @@
 import re
 from collections.abc import Iterable
 
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import LONG_NUMBER, Around, Range, Rule, run_start
 
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
-_IPV4 = re.compile(
+_IPV4 = regex(
     rf"(?<![A-Za-z]){_OCTET}(?:\.{_OCTET}){{3}}(?![0-9A-Za-z_]|\.[0-9](?![0-9]{{0,4}}(?: >|: ))|-[0-9]+[^0-9.]"
     r"|[+~][a-z])",
     re.ASCII,
 )
-_PRIVATE_V4 = re.compile(
-    r"10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|169\.254\.|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7])\."
-)
+_PRIVATE_V4 = regex(r"10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|169\.254\.|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.")
 # Loopback, multicast, masks, whole networks, and what manuals use.
 _NOBODYS_V4 = (
     r"0\.|127\.|22[4-9]\.|2[3-5]\d\.|192\.0\.[02]\.|198\.51\.100\.|203\.0\.113\.|198\.1[89]\.|.*\.0\Z|1\.2\.3\.4\Z"
 )
-_NOT_PUBLIC_V4 = re.compile(f"{_NOBODYS_V4}|{_PRIVATE_V4.pattern}")
-_VERSION_LABEL = re.compile(
+_NOT_PUBLIC_V4 = regex(f"{_NOBODYS_V4}|{_PRIVATE_V4.pattern}")
+_VERSION_LABEL = regex(
     r"(?:version|\bver|\bv|release|build|revision|firmware|version [\d.]+ to|upgraded?(?: to)?|section|chapter|clause"
     r"|sec|§|oid|rfc ?\d+)"
     r"s?[\\\"'.,]{0,3} ?[:=(]? {0,2}[\\\"'(\[]{0,3}\Z|(?:[=~<>]=|[a-z]-|[a-z]_)\Z|(?-i:(?<![/\w.])[A-Z][A-Za-z]+/)\Z",
     re.IGNORECASE,
 )
-_SMALL_PARTS = re.compile(r"(?!8\.8\.)(?:\d\.1?\d\.|[1-3]?\d\.[12]?\d\.[12]?\d\.[1-3]?\d\Z)")
-_AFTER_ADDRESS = re.compile(r":\d|/\d| - | port |\]?:? ?\"?(?:GET|POST)")
-_PATH_DATA = re.compile(r"[ -]\d*\.\d+(?!\.\d+\.\d)")
-_ADDRESS_LABEL = re.compile(
+_SMALL_PARTS = regex(r"(?!8\.8\.)(?:\d\.1?\d\.|[1-3]?\d\.[12]?\d\.[12]?\d\.[1-3]?\d\Z)")
+_AFTER_ADDRESS = regex(r":\d|/\d| - | port |\]?:? ?\"?(?:GET|POST)")
+_PATH_DATA = regex(r"[ -]\d*\.\d+(?!\.\d+\.\d)")
+_ADDRESS_LABEL = regex(
     r"(?i)(?:(?<![a-z])ip|ipv4|addr|host|server|client_|peer|dns|ping|ssh|connect|block|\bban|login|remote|src|dst"
     r"|://|@|地址|服务器).{0,16}\Z"
 )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, PhoneMetadata
 
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import LONG_NUMBER, NO_DIGIT_AFTER, NO_DIGIT_BEFORE, Around, Range, Rule
 from maskwire.detect.rules.numbers import (
     ALONE_AFTER,
@@ -39,9 +40,9 @@ def _plan(code: str) -> _Plan:
 
 
 _CALLING_CODES = frozenset(map(str, COUNTRY_CODE_TO_REGION_CODE))
-_INTERNATIONAL = re.compile(rf"(?:\+ ?|00 ?)({PHONE_GROUPS})({PHONE_EXTENSION})")
-_LAST_GROUP = re.compile(r"[^0-9]+[0-9]+\Z")
-_DECIMAL = re.compile(r"[0-9]+\.[0-9]+")
+_INTERNATIONAL = regex(rf"(?:\+ ?|00 ?)({PHONE_GROUPS})({PHONE_EXTENSION})")
+_LAST_GROUP = regex(r"[^0-9]+[0-9]+\Z")
+_DECIMAL = regex(r"[0-9]+\.[0-9]+")
 
 
 def _international_end(number: str) -> int:

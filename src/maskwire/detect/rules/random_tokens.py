@@ -6,27 +6,28 @@ from collections.abc import Iterable
 from maskwire.detect.decoding import BASE64, base64_text
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import reads_as_words
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import ALL_THREE, JUMBLE, Range, Rule, run_start
 
 SHORTEST, LONGEST = 30, 160
-_TOKEN = re.compile(rf"[\w+/-]{{{SHORTEST},{LONGEST}}}+(?![\w+/=(\\-]|\.\w)", re.ASCII)
+_TOKEN = regex(rf"[\w+/-]{{{SHORTEST},{LONGEST}}}+(?![\w+/=(\\-]|\.\w)", re.ASCII)
 # Ids that APIs hand out, and digests, name their kind in a prefix.
-PUBLIC_PREFIX = re.compile(
+PUBLIC_PREFIX = regex(
     r"(?i)(?:sha\d*|md5|blake\w*|call|toolu|srvtoolu|msg|msgbatch|resp|req|rs|fc|ctc|chatcmpl|cmpl|gen|file|batch|run|thread|asst"
     r"|step|conv|vs|ws|org|proj|user|usr|ses|prt|evt|cus|sub|acct|price|prod|pi|ch|in|txn|pk|pub|id|trace|span)[_-]"
     r"|-*WebKitFormBoundary|0x[0-9a-f]+\Z"
     r"|(?-i:_Z|Qm\w{44}\Z|AAAA|MI[IG]|[13][1-9A-HJ-NP-Za-km-z]{32,33}\Z|[A-Z]{1,4}_[a-z]{2})"
 )
-_PUBLIC_CONTEXT = re.compile(
+_PUBLIC_CONTEXT = regex(
     r"hash|sha-?\d|md5|digest|checksum|integrity|fingerprint|nonce|etag|\bid\b|[_-]id\b|uid|public|pub\b"
     r"|cursor|page|base64|b64|signature|ssh-|h1:|address|cert|alphabet|chars|commit|revision|verification|boundary|mappings"
     r"|encrypted|cipher|expected|\bdata\b|image|version"
 )
-_NAMED_PART = re.compile(r"abcdefgh|[A-Z]{3,}_[A-Z]{3,}_|(?:[A-Z][a-z]{3,}[A-Z0-9]*){3}|(?:[A-Z][a-z]{4,}){2}")
-_ID_NAME = re.compile(r"[a-z]I[dD]")
-_DIGESTS_NEARBY = re.compile(r"sha\d+[=:-]\w{8}")
-_ENCODED_DATA = re.compile(r"[A-Za-z0-9+/]{28}")
-_CHANGES = re.compile(r"[a-z]+|[A-Z]+|[0-9]+")
+_NAMED_PART = regex(r"abcdefgh|[A-Z]{3,}_[A-Z]{3,}_|(?:[A-Z][a-z]{3,}[A-Z0-9]*){3}|(?:[A-Z][a-z]{4,}){2}")
+_ID_NAME = regex(r"[a-z]I[dD]")
+_DIGESTS_NEARBY = regex(r"sha\d+[=:-]\w{8}")
+_ENCODED_DATA = regex(r"[A-Za-z0-9+/]{28}")
+_CHANGES = regex(r"[a-z]+|[A-Z]+|[0-9]+")
 
 
 def _find(text: str, at: int) -> Iterable[Range]:

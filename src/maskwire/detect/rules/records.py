@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.names.lexicon import is_ordinary_word
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import LONG_NUMBER, Around, Finder, Range, Rule
 
-_REST_OF_SEGMENT = re.compile(r"[^\r\n\x0b]{0,2000}")
-_FIELD_VALUE = re.compile(r"[^^~&\s][^~]*[^^~&\s]")
-_NAME_PART = re.compile(r'(?P<value>[^"\\\n]{1,60})\\*"(?P<more>,\s*\\*"(?=[^"\\\n]{1,60}\\*"\s*[,\]]))?')
+_REST_OF_SEGMENT = regex(r"[^\r\n\x0b]{0,2000}")
+_FIELD_VALUE = regex(r"[^^~&\s][^~]*[^^~&\s]")
+_NAME_PART = regex(r'(?P<value>[^"\\\n]{1,60})\\*"(?P<more>,\s*\\*"(?=[^"\\\n]{1,60}\\*"\s*[,\]]))?')
 _NAME_REACH = 120
-_FIRST_COMPONENT = re.compile(r"(?:\A|(?<=~))[^^~&]+")
+_FIRST_COMPONENT = regex(r"(?:\A|(?<=~))[^^~&]+")
 # The fields of an HL7 patient segment, by their numbers.
 _PATIENT_FIELDS = {
     "ID_CARD": (2, 3, 4, 18, 20),
@@ -63,7 +64,7 @@ def _patient_rule(kind: str, numbers: tuple[int, ...]) -> Rule:
 
 _FULL_NAME = r"[A-Z][^\s,<>=\\]+(?:(?:\\,)? [A-Z][^\s,<>=\\]+){1,2}"
 _TICKET_TITLE = r"(?:MRS?|MS|MISS|MSTR)\b"
-_VCARD_NAME = re.compile(r"N(?:;[^:\n]{1,60})?:([^;\s][^;\n]{0,40});([^;\n]{0,40});([^;\n]{0,40});")
+_VCARD_NAME = regex(r"N(?:;[^:\n]{1,60})?:([^;\s][^;\n]{0,40});([^;\n]{0,40});([^;\n]{0,40});")
 
 
 def _vcard_names(text: str, at: int) -> list[Range]:

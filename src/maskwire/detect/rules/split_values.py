@@ -1,15 +1,15 @@
 """Values that a form has split over several fields, or that are written in groups."""
 
-import re
 from collections.abc import Iterable
 
 from stdnum import luhn
 
 from maskwire.detect.names.lexicon import commonness
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Around, Range, Rule
 from maskwire.detect.rules.numbers import digits_of
 
-_CARD_PART = re.compile(r"(?i)(?:card|cc|pan)[\w-]{0,12}?[1-4]\W{1,6}(?:value\W{1,3})?(\d{4})(?!\d)")
+_CARD_PART = regex(r"(?i)(?:card|cc|pan)[\w-]{0,12}?[1-4]\W{1,6}(?:value\W{1,3})?(\d{4})(?!\d)")
 _CARD_REACH = 400
 
 
@@ -25,9 +25,7 @@ _BIRTH_PART = (
     r"(?P<value>19\d\d|20[012]\d|[0-3]?\d|(?-i:[JFMASOND][a-zä]{2,8})(?<!None)(?<!String))(?![\w(/.-])"
 )
 _BIRTH_OBJECT = r"(?i)(?:dob|birth\w{0,5})\\*[\"']? ?[:=] ?[{\[]"
-_NUMBERS_IN_OBJECT = re.compile(
-    r"[\s\\\"']*(?:(?i:day|month|year|[dmy])[\\\"']* ?: ?[\\\"']*)?(\d{1,4})[\\\"']*\s*[,}\]]"
-)
+_NUMBERS_IN_OBJECT = regex(r"[\s\\\"']*(?:(?i:day|month|year|[dmy])[\\\"']* ?: ?[\\\"']*)?(\d{1,4})[\\\"']*\s*[,}\]]")
 
 
 def _birth_in_object(text: str, at: int) -> Iterable[Range]:
@@ -38,7 +36,7 @@ def _birth_in_object(text: str, at: int) -> Iterable[Range]:
     return parts if len(parts) == 3 else ()
 
 
-_SSN_PARTS = re.compile(
+_SSN_PARTS = regex(
     r"(?i)ssn[\w-]{0,6}1\W{1,6}(\d{3})\W{1,6}ssn[\w-]{0,6}2\W{1,6}(\d\d)\W{1,6}ssn[\w-]{0,6}3\W{1,6}(\d{4})"
 )
 
@@ -54,7 +52,7 @@ _NAMES_A_KEY = (
     r"(?i:(?:setup|secret|recovery|licen[sc]e|product|activation|stream|serial|backup)[ _-]?(?:key|code)|gift ?card"
     r"|voucher|app password|authenticator|bitlocker|rtmps?://|stellungsschl|lizenzschl|carte cadeau)"
 )
-_GROUPED_KEY = re.compile(_IN_GROUPS)
+_GROUPED_KEY = regex(_IN_GROUPS)
 _KEY_REACH = 160
 
 

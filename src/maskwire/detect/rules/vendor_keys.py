@@ -8,6 +8,7 @@ import re
 
 from maskwire.detect.judges.secret_values import is_stand_in
 from maskwire.detect.judges.wordiness import reads_as_words
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import JUMBLE, Around, Rule
 
 CLASSES = {
@@ -205,9 +206,9 @@ WEBHOOKS = {
     "ifttt-webhook": "/with/key/",
 }
 
-_RUN = re.compile(r"\{(\w+):(\d+)\}")
-_INSIDE_BASE64 = re.compile(r"[A-Za-z0-9+/]{20}/\Z|sha256=\Z")
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]++|[A-Z]++(?![a-z0-9])|[0-9]{1,4}+(?![0-9])|[_.-])*+")
+_RUN = regex(r"\{(\w+):(\d+)\}")
+_INSIDE_BASE64 = regex(r"[A-Za-z0-9+/]{20}/\Z|sha256=\Z")
+_WORDS = regex(r"(?:[A-Z]?[a-z]++|[A-Z]++(?![a-z0-9])|[0-9]{1,4}+(?![0-9])|[_.-])*+")
 TRIGGER_RUN = 6  # long counted repeats make Hyperscan slow to compile
 
 

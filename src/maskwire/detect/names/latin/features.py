@@ -1,6 +1,5 @@
 """A candidate for each word that may be part of a name, and what the classifier is told about it."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -13,10 +12,11 @@ from maskwire.detect.names.latin.words import TOKEN, plain_token
 from maskwire.detect.names.lexicon import commonness, commonness_anywhere, facts_of, is_compound, latin_names
 from maskwire.detect.names.scene import PERSONAL, Scene
 from maskwire.detect.names.spelling import namelike
+from maskwire.detect.patterns import regex
 
 _CONTEXT, _LINE = 44, 80
 _TOKENS_BEFORE, _TOKENS_AFTER = 7, 4
-_CODE_MARK = re.compile(r"[={}(;_#/*](?:(?<=[={}])|(?<=\w\()|(?<=;)\s*$|(?<=\w_)\w|(?<=^[#*])|(?<=^/)[/*])")
+_CODE_MARK = regex(r"[={}(;_#/*](?:(?<=[={}])|(?<=\w\()|(?<=;)\s*$|(?<=\w_)\w|(?<=^[#*])|(?<=^/)[/*])")
 _STATEMENTS = ("def ", "class ", "import ")
 
 

@@ -1,21 +1,21 @@
 """From the words that the classifier accepted to whole names."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from maskwire.detect.names.classifier import Candidate
 from maskwire.detect.names.latin.words import JOINS, may_be_name
 from maskwire.detect.names.lexicon import commonness
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 
 _DOUBTFUL, _SURE = -2.0, 1.2
-_PREFIX = re.compile(r"(?<![\w.])(?:(?:[A-Z]\.[ -]?){1,3}|(?:van|von)(?: de[rn]?)? |[ae]l-)\Z")
+_PREFIX = regex(r"(?<![\w.])(?:(?:[A-Z]\.[ -]?){1,3}|(?:van|von)(?: de[rn]?)? |[ae]l-)\Z")
 _ENDS_OF_PREFIXES = (".", ". ", "-", "n ", "de ", "der ", "di ", "da ", "zu ", "la ")
 _NO_PREFIXES = ("von ", "von der ", "von den ", "M. ")
 # These are also prepositions, but not after a title or at the start of a field.
-_PARTICLE = re.compile(r"(?:\A|[\n;\t]|\b(?:Frau|Herrn?|Mme|Mrs?|Ms|Dr|Sra?|M)\.? )((?:de|di|da|von|zu) (?:la )?)\Z")
-_SURNAME_FIRST = re.compile(r"(?<![\w,])(?<!, )([A-Z][A-Z'-]{4,}), \Z")
+_PARTICLE = regex(r"(?:\A|[\n;\t]|\b(?:Frau|Herrn?|Mme|Mrs?|Ms|Dr|Sra?|M)\.? )((?:de|di|da|von|zu) (?:la )?)\Z")
+_SURNAME_FIRST = regex(r"(?<![\w,])(?<!, )([A-Z][A-Z'-]{4,}), \Z")
 
 
 def are_joined(text: str, first: Candidate, second: Candidate) -> bool:

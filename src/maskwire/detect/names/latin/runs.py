@@ -10,25 +10,26 @@ from maskwire.detect.names.cues import cue_ending
 from maskwire.detect.names.latin.words import CAPITAL, JOINS, LETTER, SMALL, TOKEN, may_be_name, plain_token, sort_of
 from maskwire.detect.names.lexicon import EVERYDAY, PARTICLES, commonness, facts_of, latin_names
 from maskwire.detect.names.scene import Scene
+from maskwire.detect.patterns import regex
 
 _REST_OF_WORD = rf"{LETTER}*+(?:(?:-|['’](?!s\b|ll\b|re\b|ve\b)){LETTER}{{2,}}+)*+(?:(?<=c)['’]h)?"
 # A part of an identifier, a path or a call is no name.
 _STANDS_FREE = r"(?![0-9_(\[@=/\\]|\+\w|[.:-]\w\w|:[:/])"
-_CAPITALISED = re.compile(
+_CAPITALISED = regex(
     rf"[{CAPITAL}](?<![{CAPITAL}{SMALL}0-9_$\\/].)(?<!\w[.:].){_REST_OF_WORD}(?:{_STANDS_FREE}|(?=/[A-Z]))"
 )
 # `Ana/Luis`, and `OKAFOR/INES` on a ticket.
 _SLASH = r"/(?:(?<=[a-z]{3}/)|(?<=\b[A-Z][a-z]{2}/)|(?<= /))"
-_AFTER_SLASH = re.compile(rf"{_SLASH}([{CAPITAL}][{SMALL}]++)(?![A-Z]){_STANDS_FREE}|/(?<=[A-Z]{{3}}/)([A-Z]{{3,}}+)\s")
-_SMALL_WORD = re.compile(rf"(?<![\w$\\/.'’-])[{SMALL}]{{3,}}+{_STANDS_FREE}")
-_OPENS_FIELD = re.compile(r"(?:[;|\t>=]|[:：|] ?|,|\", |  )\\?[\"']?\Z")
-_CLOSES_FIELD = re.compile(r"\\?[\"']?(?:[,;]\S|,\n|, \"| ?[|}\]]|[\t\r\n\x0b<]|  |\Z)")
-_GIVEN_NAME_FOLLOWS = re.compile(r", [A-Z][a-z]|/[A-Z]{3}")
-_INSIDE_SENTENCE = re.compile(rf"(?<=[{SMALL}0-9,] )[{CAPITAL}][{SMALL}]")
-_DAY_AND_TIME = re.compile(r" {1,2}\d\d?,? +(?:\d\d:\d\d|\d{4})")
-_STATEMENT = re.compile(r" = |\w\(|\A\s*(?:class|def|import|return|raise|except) |__")
-_CAPITAL_BEGINS_PROSE = re.compile(rf"\W*[{CAPITAL}][{SMALL}']* (?:[^\n:]{{20}}|[^\n:]*[.!?])")
-_TECHNICAL = re.compile(r"[_(=:](?:(?<=[a-z]_)[a-z]|(?<=\w\()\w*\)|(?<= =) |(?<=[a-z]:)  )")
+_AFTER_SLASH = regex(rf"{_SLASH}([{CAPITAL}][{SMALL}]++)(?![A-Z]){_STANDS_FREE}|/(?<=[A-Z]{{3}}/)([A-Z]{{3,}}+)\s")
+_SMALL_WORD = regex(rf"(?<![\w$\\/.'’-])[{SMALL}]{{3,}}+{_STANDS_FREE}")
+_OPENS_FIELD = regex(r"(?:[;|\t>=]|[:：|] ?|,|\", |  )\\?[\"']?\Z")
+_CLOSES_FIELD = regex(r"\\?[\"']?(?:[,;]\S|,\n|, \"| ?[|}\]]|[\t\r\n\x0b<]|  |\Z)")
+_GIVEN_NAME_FOLLOWS = regex(r", [A-Z][a-z]|/[A-Z]{3}")
+_INSIDE_SENTENCE = regex(rf"(?<=[{SMALL}0-9,] )[{CAPITAL}][{SMALL}]")
+_DAY_AND_TIME = regex(r" {1,2}\d\d?,? +(?:\d\d:\d\d|\d{4})")
+_STATEMENT = regex(r" = |\w\(|\A\s*(?:class|def|import|return|raise|except) |__")
+_CAPITAL_BEGINS_PROSE = regex(rf"\W*[{CAPITAL}][{SMALL}']* (?:[^\n:]{{20}}|[^\n:]*[.!?])")
+_TECHNICAL = regex(r"[_(=:](?:(?<=[a-z]_)[a-z]|(?<=\w\()\w*\)|(?<= =) |(?<=[a-z]:)  )")
 _LONGEST_CARELESS, _LONGEST_RUN = 3000, 7
 _ORDINARY = ("unlisted-common", "unlisted-known")
 

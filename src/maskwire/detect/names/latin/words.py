@@ -1,20 +1,18 @@
 """How words are written in Latin letters, and what each could be on its own."""
 
-import re
 from functools import cache, lru_cache
 
 from maskwire.detect.labels.vocabulary import keys_of, phrases, without_accents, word_set
 from maskwire.detect.names.cues import spaced_cues
 from maskwire.detect.names.lexicon import EVERYDAY, PARTICLES, commonness, facts_of
+from maskwire.detect.patterns import regex
 
 CAPITAL, SMALL = "A-ZÀ-ÖØ-ÞĀ-ſƠƯȘȚḀ-ỿ", "a-zß-öø-ÿĀ-ſơưșțḀ-ỿ\u0300-\u036f"
 LETTER = f"[{CAPITAL}{SMALL}]"
-TOKEN = re.compile(rf"{LETTER}+(?:['’]{LETTER}+)?|\d+|[\n\x0b]+|[^\s\w]")
+TOKEN = regex(rf"{LETTER}+(?:['’]{LETTER}+)?|\d+|[\n\x0b]+|[^\s\w]")
 # What may stand between two words of one name.
-JOINS = re.compile(
-    rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'}))})[ -]){{0,2}}(?:d['’])?"
-)
-_IDENTIFIER = re.compile(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|\A[JCLDSN]['’][a-z]")
+JOINS = regex(rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'}))})[ -]){{0,2}}(?:d['’])?")
+_IDENTIFIER = regex(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|\A[JCLDSN]['’][a-z]")
 _FIELDS = "name nom nome nombre prenom forename iban email dob mrn ssn sir sirs madam mailto delete patch i'm i've i'd"
 _ALSO_NAMES = """
     april may june august julio abril maio maggio avril domingo jan mar ago gen dez will ben dan mia al e o y i a

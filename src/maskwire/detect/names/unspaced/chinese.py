@@ -1,6 +1,5 @@
 """The stretches of a Chinese text that could be names."""
 
-import re
 from collections.abc import Iterator
 
 from maskwire.detect.names.scene import Scene
@@ -18,13 +17,14 @@ from maskwire.detect.names.unspaced.writing import (
     Name,
     cue_after,
 )
+from maskwire.detect.patterns import regex
 
-_SURNAME = re.compile(rf"{DOUBLE_SURNAMES}|[{CLEAR_SURNAMES}{EVERYDAY_SURNAMES}{RARE_SURNAMES}]")
+_SURNAME = regex(rf"{DOUBLE_SURNAMES}|[{CLEAR_SURNAMES}{EVERYDAY_SURNAMES}{RARE_SURNAMES}]")
 _SHORT_TITLES = tuple("总總工姐哥叔姨董太生")
 # jieba's tags for times, adverbs, conjunctions and pronouns. People are named after adjectives and verbs too.
 _NEVER_NAMES = ("t", "d", "c", "r")
-_NICKNAME = re.compile(rf"[老小阿大][{HAN}]|([{HAN}])\1")
-_TRANSLITERATED = re.compile(rf"[{HAN}]{{2,4}}[·•・][{HAN}]{{2,5}}")
+_NICKNAME = regex(rf"[老小阿大][{HAN}]|([{HAN}])\1")
+_TRANSLITERATED = regex(rf"[{HAN}]{{2,4}}[·•・][{HAN}]{{2,5}}")
 
 
 def chinese_names(scene: Scene) -> Iterator[Name]:

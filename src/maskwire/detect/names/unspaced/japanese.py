@@ -17,17 +17,18 @@ from maskwire.detect.names.unspaced.writing import (
     lists_of,
     script_of,
 )
+from maskwire.detect.patterns import regex
 
 _HONORIFIC = r"[ 　]?(?:さん|様|さま|くん|君|ちゃん|氏|殿|先生|と申し|といいます|と言います)"
-_KANJI_NAME = re.compile(rf"[{HAN}][{HAN}ヶケノ]*+(?<![ケノ])")
-_SPACED_GIVEN_NAME = re.compile(rf"[ 　](?:[{HAN}]{{1,3}}|[{KATAKANA}]{{2,8}}+|[{HIRAGANA}]{{2,4}})")
-_KATAKANA_NAME = re.compile(rf"[{KATAKANA}]{{2,}}+(?:[ 　・＝=][{KATAKANA}]{{1,}}+){{0,3}}")
-_KANA_BEFORE_HONORIFIC = re.compile(rf"[{HIRAGANA}]{{2,4}}(?={_HONORIFIC})|[{HIRAGANA}]{{2,5}}[ 　][{HIRAGANA}]{{2,5}}")
-_GIVEN_IN_HIRAGANA = re.compile("|".join(sorted(GIVEN_IN_HIRAGANA, key=len, reverse=True)))
-_PET_NAME = re.compile(rf"[{HIRAGANA}][っーん]?(?:ちゃん|ちん|くん|りん|ぴ)|[{HIRAGANA}]っ(?:さん|こ)")
+_KANJI_NAME = regex(rf"[{HAN}][{HAN}ヶケノ]*+(?<![ケノ])")
+_SPACED_GIVEN_NAME = regex(rf"[ 　](?:[{HAN}]{{1,3}}|[{KATAKANA}]{{2,8}}+|[{HIRAGANA}]{{2,4}})")
+_KATAKANA_NAME = regex(rf"[{KATAKANA}]{{2,}}+(?:[ 　・＝=][{KATAKANA}]{{1,}}+){{0,3}}")
+_KANA_BEFORE_HONORIFIC = regex(rf"[{HIRAGANA}]{{2,4}}(?={_HONORIFIC})|[{HIRAGANA}]{{2,5}}[ 　][{HIRAGANA}]{{2,5}}")
+_GIVEN_IN_HIRAGANA = regex("|".join(sorted(GIVEN_IN_HIRAGANA, key=len, reverse=True)))
+_PET_NAME = regex(rf"[{HIRAGANA}][っーん]?(?:ちゃん|ちん|くん|りん|ぴ)|[{HIRAGANA}]っ(?:さん|こ)")
 # Who speaks in a chat, or stands alone in a cell.
-_SET_APART = re.compile(rf"(?<![^\s\]】])[{HAN}{HIRAGANA}]{{1,6}}(?=[:：\t]| [^\n]|\n|\Z)")
-_HAS_HONORIFIC = re.compile(_HONORIFIC)
+_SET_APART = regex(rf"(?<![^\s\]】])[{HAN}{HIRAGANA}]{{1,6}}(?=[:：\t]| [^\n]|\n|\Z)")
+_HAS_HONORIFIC = regex(_HONORIFIC)
 _LONGEST_KANJI_NAME, _LONGEST_RUN = 6, 200
 # How many listed names have a character.
 _RARELY, _OFTEN = 1, 12

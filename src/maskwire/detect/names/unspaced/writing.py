@@ -10,11 +10,12 @@ from maskwire.detect.names.lexicon import names_of
 from maskwire.detect.names.unspaced.characters import (
     GIVEN,
 )
+from maskwire.detect.patterns import regex
 
 HAN, KATAKANA, HIRAGANA = r"\u3400-\u9fff\uf900-\ufaff々", r"ァ-ヺーｦ-ﾟ", r"ぁ-ゖ"
-HAN_OR_KANA = re.compile(f"[{HAN}{KATAKANA}{HIRAGANA}]")
-_KANA = re.compile(f"[{KATAKANA}{HIRAGANA}]")
-HAN_RUN = re.compile(f"[{HAN}]+")
+HAN_OR_KANA = regex(f"[{HAN}{KATAKANA}{HIRAGANA}]")
+_KANA = regex(f"[{KATAKANA}{HIRAGANA}]")
+HAN_RUN = regex(f"[{HAN}]+")
 
 _LONGEST_CUE = 6
 _SEPARATORS = " 　:：、，,（(「【=\n"
