@@ -11,7 +11,7 @@ run: .venv/.ocr ## Serve: make run UPSTREAM=openai
 
 test: .venv/.dev .venv/.ocr
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -q --numprocesses=auto
+	$(BIN)/pytest -q --numprocesses=4 --dist=worksteal
 
 lint: .venv/.dev .venv/.ner .venv/.ocr
 	$(BIN)/ruff check .

@@ -6,10 +6,12 @@ It needs the `bench` extra and the model (`make names`), and takes about six min
 from five-fold cross-validation.
 """
 
-from benchmark.train import details, names, with_model, words
+from benchmark.train import addresses, details, names, passwords, with_model, words
 
 words.train_spelling()
 topics = words.train_topic()
+passwords.train_passwords()
+addresses.train_addresses(topics)
 details.train_details(topics)
 examples = names.train_names(topics)
 with_model.train_combination(examples, with_model.train_head(with_model.read_all()))

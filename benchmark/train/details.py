@@ -21,14 +21,15 @@ def _scenes(document, topic, detector):
         found = merge([*found, Span(0, 1, "EMAIL")])
     for view in (found, [span for span in found if SAME_AS.get(span.type, span.type) not in details.TYPES]):
         scene = Scene(soften(document.text), 0, len(document.text), view)
-        scene.topic = topic
+        if topic is not None:
+            scene.topic = topic
         yield scene
 
 
 def examples(topics):
     detector = Detector(set(DEFAULT_ENTITIES), guesses=False)
-    for text in texts.originals():
-        real, hidden = _scenes(text.document, topics[text.document.text], detector)
+    for text in [*texts.originals(), *texts.about_passwords()]:
+        real, hidden = _scenes(text.document, topics.get(text.document.text), detector)
         met = details.candidates(real)
         yield from ((text, each, details.features(real, each)) for each in met)
         for each in (each for each in details.candidates(hidden) if each not in met):

@@ -50,6 +50,13 @@ def originals():
 
 
 @cache
+def about_passwords():
+    """These would teach the other classifiers that whatever is technical or chatty is private."""
+    written = [text for file in sorted(documents.FOLDER.glob("passwords/*.txt")) for text in documents.read(file)]
+    return [Text(document, number % FOLDS) for number, document in enumerate(written)]
+
+
+@cache
 def _japanese_names():
     return sorted(names_of("ja").family), sorted(names_of("ja").given)
 

@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
+from threading import Event
 from typing import NamedTuple
 
 from starlette.types import Receive, Scope, Send
@@ -20,7 +21,7 @@ from maskwire.admin.routes import Admin
 from maskwire.admin.siblings import Meeting, Siblings
 from maskwire.errors import MaskwireError
 from maskwire.files import kept_secret, state_folder
-from maskwire.library import warm_up
+from maskwire.library import warm_up_steps
 from maskwire.proxy.pipeline import Pipeline
 from maskwire.proxy.relay import Relay, log_fault
 from maskwire.proxy.upstream import Upstreams
@@ -124,13 +125,14 @@ class App:
         if self._start.load:
             on_reload_signal(partial(self._reload, self._start.load))
         delay_termination(self._drain)
-        asyncio.get_running_loop().run_in_executor(None, self._warm_up)
+        asyncio.get_running_loop().run_in_executor(None, self._warm_up, has_stopped := Event())
         sweeper = asyncio.create_task(self._sweep())
         # Parsed bodies hold no cycles, so frequent collections would only walk them for nothing.
         gc.freeze()
         gc.set_threshold(50_000, 20, 100)
         await send({"type": "lifespan.startup.complete"})
         await receive()
+        has_stopped.set()
         sweeper.cancel()
         if siblings:
             siblings.close()
@@ -179,8 +181,11 @@ class App:
             self._upstreams.append(Upstreams(settings))  # the earlier ones may still carry streams
         return self._serve_with(pipeline)
 
-    def _warm_up(self) -> None:
-        warm_up(self._served.relay.pipeline.reader)
+    def _warm_up(self, has_stopped: Event) -> None:
+        for step in warm_up_steps(self._served.relay.pipeline.reader):
+            if has_stopped.is_set():  # a short `maskwire run` must not wait for the rest
+                return
+            step()
         with suppress(AttributeError, OSError, TypeError):  # only glibc keeps the 25 MB that loading has freed
             ctypes.CDLL(None).malloc_trim(0)
 

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from io import StringIO
 from pathlib import Path
 from secrets import token_bytes
@@ -16,8 +16,8 @@ from maskwire.detect.judges.secret_values import is_secret
 from maskwire.detect.judges.wordiness import looks_generated
 from maskwire.detect.labels.kinds import SECRET_KINDS, Kind
 from maskwire.detect.literals import Keywords, KnownValues
-from maskwire.detect.names.lexicon import load_dictionaries
-from maskwire.detect.patterns import compile_all
+from maskwire.detect.names.lexicon import dictionary_loaders
+from maskwire.detect.patterns import pattern_compilers
 from maskwire.detect.spans import Recogniser, Span, merge
 from maskwire.encodings import decoded
 from maskwire.errors import MaskwireError, SettingsError
@@ -36,7 +36,7 @@ from maskwire.masking.watchlist import Watchlist
 from maskwire.settings import MaskingSettings, validated
 
 UserDetector = Callable[[str], Iterable[Sequence[Any]]]
-_SAMPLE = "Dear Ms Example of 1 Mill Road, your password is Example1Example, as in Example1Ex"
+_SAMPLES = ("Dear Ms Example", "of 1 Mill Road", "Your password is Example1Example, as in Example1Ex")
 
 
 def _secrets_in(path: Path) -> Iterator[str]:
@@ -102,11 +102,15 @@ def make_reader(settings: MaskingSettings, more: Sequence[Recogniser] = (), secr
     return Reader(detector, settings.types, settings.cache_mb << 20, model)
 
 
-def warm_up(reader: Reader | None = None) -> None:
+def warm_up_steps(reader: Reader) -> list[Callable[[], object]]:
     """Word lists and patterns load at first use, which would otherwise stall a request."""
-    (reader or make_reader(validated(MaskingSettings, {}))).detect(_SAMPLE)
-    load_dictionaries()
-    compile_all()
+    return [*(partial(reader.detect, sample) for sample in _SAMPLES), *dictionary_loaders(), *pattern_compilers()]
+
+
+def warm_up() -> None:
+    """Builds the tables that are kept on the disk."""
+    for step in warm_up_steps(make_reader(validated(MaskingSettings, {}))):
+        step()
 
 
 def make_policy(settings: MaskingSettings, digests: Digests, most_stable_values: int = 0) -> Policy:

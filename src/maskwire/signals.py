@@ -10,6 +10,7 @@ from typing import Any
 Job = Callable[[], Coroutine[Any, Any, None]]
 # The event loop holds its tasks only weakly.
 _tasks: set[asyncio.Task[None]] = set()
+_held: set[int] = set()
 
 
 def has_terminal() -> bool:
@@ -36,6 +37,12 @@ def _on_signal(number: int, job: Job) -> None:
         signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(start))
 
 
+def hold_reload_signal() -> None:
+    """SIGHUP would end a server that listens and cannot reload yet. This keeps it for `on_reload_signal`."""
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, lambda number, _: _held.add(number))
+
+
 def on_reload_signal(reload: Job) -> None:
     is_tied = ends_with_its_terminal()
 
@@ -47,6 +54,8 @@ def on_reload_signal(reload: Job) -> None:
 
     if hasattr(signal, "SIGHUP"):
         _on_signal(signal.SIGHUP, reload_or_end)
+    while _held:
+        signal.raise_signal(_held.pop())
 
 
 def delay_termination(drain: Job) -> None:

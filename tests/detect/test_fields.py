@@ -85,11 +85,18 @@ def test_a_colour_inside_a_value_hides_nothing():
 def test_chance_letters_in_a_files_base64_are_no_labels(encode):
     for seed in range(4):
         assert found(json.dumps({"data": encode(random.Random(seed).randbytes(200_000)).decode()})) == []
+        assert found(encode(random.Random(seed).randbytes(200_000)).decode()) == []
 
 
 def test_a_long_binary_secret_is_still_masked_whole():
     key = base64.b64encode(random.Random(1).randbytes(9000)).decode()
     assert Masker().mask(f"SIGNING_SECRET={key}\n") == "SIGNING_SECRET=<SECRET_1>\n"
+
+
+def test_a_long_private_key_in_lines_is_still_masked_whole():
+    lines = base64.encodebytes(random.Random(1).randbytes(9000)).decode()
+    masked = Masker().mask(f"-----BEGIN {'PRIVATE'} KEY-----\n{lines}-----END {'PRIVATE'} KEY-----\n")
+    assert not any(line in masked for line in lines.split())
 
 
 def test_digits_of_any_script_count():

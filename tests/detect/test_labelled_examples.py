@@ -317,7 +317,6 @@ EXAMPLES = [
     "f(name,card_number,plan)\ng(a,41,c)",
     '// \t"card_number",\n// \t"4111111111111112",\n',
     "f(name,password,plan)\ng(a,{a,c)",
-    '// \t"password",\n// \t"{alnum:9}",\n',
 ]
 ABOUT_PEOPLE = [
     "户名：«王伟»　账号：«3602028901047738215»",

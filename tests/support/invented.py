@@ -28,7 +28,8 @@ MAIL = "lea.brandt@heronworks.com"
 OTHER = "o.tamm@birchline.ee"
 PHONE = "+44 7700 900461"
 CARD = "4111111111111111"
-PASSWORD = invent("Wm{alnum:9}!4")
+# Only its label gives it away.
+PASSWORD = invent("Wm{alnum:9}k4")
 TOKEN = invent("ghp_{alnum:36}")
 KEY_LINES = [invent("{base64:64}", line) for line in range(3)]
 KEY_BLOCK = "\n".join(["-----BEGIN " + "PRIVATE KEY-----", *KEY_LINES, "-----END " + "PRIVATE KEY-----"])

@@ -11,6 +11,7 @@ from maskwire.commands.discovery import announced
 from maskwire.commands.options import add_settings, settings_from
 from maskwire.config import projects_file, trusted_files
 from maskwire.detect.detector import Detector
+from maskwire.signals import hold_reload_signal
 
 
 def configure(parser: ArgumentParser, _: str) -> None:
@@ -25,6 +26,7 @@ def serve(arguments: Namespace) -> None:
         from maskwire.server import Server, listen, start_logging
     start_logging(settings)
     server = Server(settings, load=partial(settings_from, arguments))
+    hold_reload_signal()
     listener, url = listen(settings)
     say = print if settings.log_format == "text" else logging.getLogger("maskwire").info
     say(f"maskwire is listening. Dashboard: maskwire dashboard ({url}/mask/)")

@@ -26,7 +26,7 @@ class Automaton:
         if self._automaton is None:
             short = self._reach < self.SHORT
             if short and len(self.strings) <= self.FEW and len(text) <= SLICE:  # quicker than building anything
-                return [(index, at, at + len(s)) for index, s in enumerate(self.strings) for at in _starts(s, text)]
+                return [(index, at, at + len(s)) for index, s in enumerate(self.strings) for at in offsets_of(s, text)]
             # A DFA searches three times as fast, and is slow to build.
             pays = short and sum(map(len, self.strings)) < min(2000 + len(text) // 50, 20_000)
             layout = Implementation.DFA if pays else Implementation.NoncontiguousNFA
@@ -43,7 +43,7 @@ class Automaton:
         ]
 
 
-def _starts(string: str, text: str) -> Iterator[int]:
+def offsets_of(string: str, text: str) -> Iterator[int]:
     at = -1
     while (at := text.find(string, at + 1)) >= 0:
         yield at

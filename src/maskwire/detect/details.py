@@ -7,18 +7,17 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from functools import cache
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
+from maskwire.detect.context import BEFORE, context_features
 from maskwire.detect.judges.code_or_data import has_code_nearby
 from maskwire.detect.judges.dates import date_pattern, is_beyond_a_lifetime
-from maskwire.detect.judges.password_shapes import made_up_words
-from maskwire.detect.labels.vocabulary import is_unspaced, phrases, without_accents, word_set, words_of
+from maskwire.detect.labels.vocabulary import is_unspaced, phrases, word_set, words_of
 from maskwire.detect.linear import weights_in
-from maskwire.detect.names.lexicon import not_people
-from maskwire.detect.names.scene import PIECE, Scene
+from maskwire.detect.names.scene import Scene
 from maskwire.detect.patterns import regex
-from maskwire.detect.rule import DIGITS_ALIKE, Range
+from maskwire.detect.rule import Range
 from maskwire.detect.rules.numbers import digits_of, has_machine_label
 from maskwire.detect.spans import GUESS, Span
 
@@ -26,11 +25,8 @@ TYPES = ("PHONE", "ID_CARD", "BANK_ACCOUNT", "BIRTH_DATE", "SECRET")
 THRESHOLD = 0.4
 # More than these make a table or a log, where the headings decide.
 _MOST_CANDIDATES = 30
-# So does this share of digits in a long text.
-_MOST_OF_THE_TEXT = 0.2
 _PRIVATE_TOPIC = 4
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 20
-_BEFORE, _AFTER = 60, 30
 
 _GROUP = r"[A-Z]{0,6}\d[\dA-Z]*+"
 _LETTERS_FIRST = r"(?:[A-Z]{1,3}-)?"
@@ -42,19 +38,13 @@ _CODE = regex(
 _AMOUNT, _HOST, _TIME = r"\d+\.\d\d?", r"\d{1,3}(?:\.\d{1,3}){3}", r"20[23]\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:\d\d)?"
 _SOMETHING_ELSE = regex(f"{_AMOUNT}|{_HOST}|{_TIME}")
 _MAY_BE_IN_A_DATE = regex(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
-_NUMBERED_WORD = regex(r"([A-Za-z]+)\d{1,2}")
-# As in BSD-3-Clause or Llama3-70B.
-_VERSION_INSIDE = regex(r"\d-\d|-\d-")
 _ENDS_A_KEY = regex(r"\\*[\"'] ?:")
-_TOKEN = regex(r"[A-Za-zÀ-ÿ]+|\d+|\S|\n")
 _RUN = regex(r"\d+|[A-Z]+|[a-z]+")
 _YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_STEM = 6
 
 
 class Form(Enum):
     DATE = "date"
-    MADE_UP_WORD = "word"
     CODE = "code"
 
 
@@ -81,7 +71,7 @@ def _overlaps(place: Range, others: Sequence[Candidate]) -> bool:
 
 
 def _is_for_business(text: str, code: re.Match[str]) -> bool:
-    lead = text[max(code.start() - _BEFORE, 0) : code.start()].rpartition("\n")[2]
+    lead = text[max(code.start() - BEFORE, 0) : code.start()].rpartition("\n")[2]
     names = [*words_of(lead)[-3:], *words_of(code[0])[:1]]  # it may begin with its own, as CVE-2024-3094 does
     is_named = not word_set("words", "business").isdisjoint(names) or _unspaced_business().search(lead[-10:])
     return bool(is_named or has_machine_label(text, code.start()) or _SOMETHING_ELSE.fullmatch(code[0]))
@@ -92,26 +82,13 @@ def _unspaced_business() -> re.Pattern[str]:
     return re.compile("|".join(filter(is_unspaced, phrases("words", "business"))))
 
 
-def _may_be_a_password(text: str, start: int, end: int) -> bool:
-    if numbered := _NUMBERED_WORD.fullmatch(text, start, end):
-        is_identifier, is_product = not numbered[1].istitle(), numbered[1].lower() in not_people()
-        if is_identifier or is_product:  # addressLine1 or Windows11, unlike Fluffy12
-            return False
-    is_in_path, is_base64 = text[start - 1] == "/", "+" in text[start:end]
-    return not (is_in_path or is_base64 or _VERSION_INSIDE.search(text, start, end))
-
-
-def _is_mostly_figures(scene: Scene) -> bool:
-    rest = scene.rest.encode(errors="replace")
-    return len(scene.text) > PIECE and rest.translate(DIGITS_ALIKE).count(b"0") > _MOST_OF_THE_TEXT * len(rest)
+def _is_private(scene: Scene) -> bool:
+    has_secret = any(span.type == "SECRET" for span in scene.found) and scene.topic >= _PRIVATE_TOPIC - 1
+    return scene.has_personal_data or has_secret or scene.topic >= _PRIVATE_TOPIC
 
 
 def candidates(scene: Scene) -> list[Candidate]:
-    if (
-        not scene.has_numbers
-        or _is_mostly_figures(scene)
-        or not (scene.has_personal_data or scene.topic >= _PRIVATE_TOPIC)
-    ):
+    if not scene.has_numbers or scene.is_mostly_figures or not _is_private(scene):
         return []
     text = scene.text
     free = (code for code in _CODE.finditer(text, scene.start, scene.end) if not scene.is_taken(*code.span()))
@@ -120,8 +97,6 @@ def candidates(scene: Scene) -> list[Candidate]:
     if len(long_enough) > _MOST_CANDIDATES or len(codes) == 2 * _MOST_CANDIDATES:
         return []
     found = list(_dates(scene, [code for code in codes if _MAY_BE_IN_A_DATE.fullmatch(code[0])]))
-    words = made_up_words(text, scene.start, scene.end)
-    found += (Candidate(*word, Form.MADE_UP_WORD) for word in words if _may_be_a_password(text, *word))
     for code in long_enough:
         if not _overlaps(code.span(), found) and not _is_for_business(text, code):
             found.append(Candidate(*code.span(), Form.CODE))
@@ -139,8 +114,6 @@ def _shape_features(value: str, form: Form) -> list[str]:
     if form is Form.DATE:
         year = _YEAR.search(value)
         return [f"year:{(year[0][:3] if year[0] < '2015' else year[0]) if year else None}", f"date:{outline}"]
-    if form is Form.MADE_UP_WORD:
-        return [f"word:{re.sub(r'[0-9]+', '0', outline)}", f"word with digits:{min(len(digits), 5)}"]
     return [
         f"shape:{outline}",
         f"digits:{len(digits)}",
@@ -150,32 +123,15 @@ def _shape_features(value: str, form: Form) -> list[str]:
     ]
 
 
-def _tokens(text: str) -> list[str]:
-    return ["0" if token.isdigit() else token[:_STEM] for token in _TOKEN.findall(without_accents(text).lower())]
-
-
 def features(scene: Scene, candidate: Candidate) -> list[str]:
     text, (start, end, form) = scene.text, candidate
-    before = ["^", "^", *_tokens(text[max(start - _BEFORE, 0) : start])[-10:]]
-    after = [*_tokens(text[end : end + _AFTER])[:5], "$", "$"]
-    words = [token for token in before if token.isalpha()]
     return [
         f"form:{form.value}|{scene.mood}",
         f"topic:{scene.topic}",
         f"form:{form.value}|{scene.nearness(start, end)}",
         *_shape_features(text[start:end], form),
-        f"before:{before[-1]}",
-        f"before:{before[-2]} {before[-1]}",
-        *(f"just before:{word}" for word in words[-2:]),
-        *(f"earlier:{word}" for word in dict.fromkeys(words)),
-        # A Chinese or Japanese word is most often two characters.
-        *(f"earlier:{first}{second}" for first, second in pairwise(before) if first >= "\u2e80"),
-        f"after:{after[0]}",
-        f"after:{after[0]} {after[1]}",
-        *(f"later:{word}" for word in dict.fromkeys(after) if word.isalpha()),
+        *context_features(scene, start, end),
         f"finding before:{scene.type_at(start - 3)}|{form.value}",
-        f"finding earlier:{scene.type_at(start - 20)}",
-        f"finding after:{scene.type_at(end + 3)}|{form.value}",
     ]
 
 

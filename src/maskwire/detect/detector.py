@@ -6,12 +6,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from maskwire.detect.allowed import Allowed
+from maskwire.detect.blobs import is_inside_base64
 from maskwire.detect.decoding import ENCODED, ESCAPED, View, base64_text, views_of
 from maskwire.detect.fields import Fields, Heading
 from maskwire.detect.files import ENCODED_FILE
 from maskwire.detect.literals import Keywords
 from maskwire.detect.names.model import ModelNames
-from maskwire.detect.rule import Rule
+from maskwire.detect.passwords.finder import find_passwords, password_signals
+from maskwire.detect.rule import Rule, Signal
 from maskwire.detect.rules import RULES
 from maskwire.detect.scanner import Scanner, soften
 from maskwire.detect.spans import NearMiss, Recogniser, Span, merge, type_of_entity
@@ -33,6 +35,7 @@ class _Parts(NamedTuple):
     scanner: Scanner
     fields: Fields
     surroundings: Surroundings | None
+    guesses_passwords: bool
 
 
 @lru_cache(maxsize=16)
@@ -47,8 +50,10 @@ def _parts(
     fields = Fields(types, dict(own_labels))
     surroundings = None if types.isdisjoint(("PERSON", "ADDRESS")) else Surroundings(types, guesses)
     signals = [*fields.signals, *(surroundings.signals if surroundings else ())]
+    guesses_passwords = guesses and "SECRET" in types
+    signals += password_signals() if guesses_passwords else ()
     rules = [*filter(wanted, (*RULES, ENCODED_FILE)), ESCAPED, *ENCODED]
-    return _Parts(Scanner(rules, signals, is_users=bool(own_labels)), fields, surroundings)
+    return _Parts(Scanner(rules, signals, is_users=bool(own_labels)), fields, surroundings, guesses_passwords)
 
 
 class Detector:
@@ -64,7 +69,7 @@ class Detector:
         model: ModelNames | None = None,
         guesses: bool = True,
     ) -> None:
-        self._scanner, self.fields, self.surroundings = _parts(
+        self._scanner, self.fields, self.surroundings, self._guesses_passwords = _parts(
             frozenset(entities), frozenset(regions), frozenset((own_labels or {}).items()), guesses
         )
         self._recognisers, self._model = recognisers, model
@@ -116,13 +121,17 @@ class Detector:
                 )
         for recognise in self._recognisers:
             spans += recognise(text)
-        if self.surroundings:
-            # A finding with no type only keeps its text from being taken for a name.
-            taken = merge([*spans, *(Span(*header, "") for header in headers)])
-            spans += self.surroundings.find(plain, taken, signals)
+        # A finding with no type only keeps the classifiers off its text.
+        spans += self._guesses(plain, merge([*spans, *(Span(*header, "") for header in headers)]), signals)
         spans = [span for span in spans if span.type]
         spans = self.not_allowed(text, spans) if spans else spans
         return [*spans, *self._hidden(text)] if self._hidden else spans
+
+    def _guesses(self, text: str, taken: list[Span], signals: Mapping[Signal, list[int]]) -> list[Span]:
+        spans = list(find_passwords(text, taken, signals)) if self._guesses_passwords else []
+        if self.surroundings:
+            spans += self.surroundings.find(text, merge([*taken, *spans]) if spans else taken, signals)
+        return [span for span in spans if not is_inside_base64(text, span.start)]
 
     def _in_escapes(self, text: str, stretch: Span, depth: int, views: list[View]) -> list[Span]:
         views += (new := views_of(text, stretch.start, stretch.end))

@@ -7,11 +7,11 @@ from itertools import compress
 from operator import not_
 from typing import NamedTuple
 
+from maskwire.detect.blobs import is_inside_base64
 from maskwire.detect.judges.code_or_data import is_in_statement_without_literal
 from maskwire.detect.judges.people import NAMES_A_THING
 from maskwire.detect.judges.registry import JUDGES, PLAIN_VALUES
 from maskwire.detect.judges.verdicts import NO_VALUE, Case
-from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.labels.kinds import Kind, Label
 from maskwire.detect.labels.meanings import Meanings
 from maskwire.detect.labels.signals import label_signals
@@ -40,7 +40,6 @@ _UNSPACED_PROSE = regex(r"(?![是为為叫はが])[\u3041-\u9fff]{4}[\u3001-\u9f
 _MAVEN_COORDINATES = r"[\w.-]+:[\w.-]+:(?:jar|pom):"
 _HASH_OR_PACKAGE = regex(rf"[0-9a-f-]{{12,}}\b|[\w.+-]+:(?:{ARCHITECTURE}|all\b)|{_MAVEN_COORDINATES}")
 _HOST_AND_PORT = regex(r"[a-z\d-]+(?:\.[a-z\d-]+)+:\d{2,5}\b(?<!\d{5})")
-_BASE64 = regex(r"[A-Za-z0-9+/]{56}")
 _WORDS_BEFORE_HINT = 11
 # They are written as a name is.
 _NO_VALUES = ("None", "True", "False")
@@ -201,7 +200,7 @@ class Fields:
 
     def _mention(self, text: str, start: int, end: int) -> Mention | None:
         name, before = text[start:end], text[max(start - 32, 0) : start]
-        if _HASH_OR_PACKAGE.match(text, start) or _HOST_AND_PORT.match(text, start) or _is_inside_base64(text, start):
+        if _HASH_OR_PACKAGE.match(text, start) or _HOST_AND_PORT.match(text, start) or is_inside_base64(text, start):
             return None
         words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/°" or before[-1] >= "\u2e80" else None
         # In a connection string, `PWD` is not the shell's working folder.
@@ -231,11 +230,6 @@ def _one_for_each_end(mentions: Iterable[Mention]) -> list[Mention]:
         if known.labels != mention.labels:
             by_end[mention.end] = known._replace(labels=tuple(dict.fromkeys([*known.labels, *mention.labels])))
     return sorted(by_end.values())
-
-
-def _is_inside_base64(text: str, start: int) -> bool:
-    run = _BASE64.match(text, max(start - 24, 0)) or _BASE64.match(text, start)
-    return run is not None and not reads_as_words(run[0], 0.8)
 
 
 def _lead(text: str, start: int) -> str:

@@ -4,6 +4,8 @@ There are some five hundred. Compiling them all would take a third of a command'
 """
 
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 
@@ -27,7 +29,6 @@ def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
     return declared
 
 
-def compile_all() -> None:
-    """A server does this in the background, so that no request waits for it."""
-    for declared in _declared:
-        declared.match("")
+def pattern_compilers() -> list[Callable[[], object]]:
+    """A server calls these in the background, so that no request waits for one."""
+    return [partial(getattr, declared, "match") for declared in _declared]

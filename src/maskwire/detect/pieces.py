@@ -9,10 +9,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
-from maskwire.detect.automata import GrowingAutomaton
+from maskwire.detect.automata import GrowingAutomaton, offsets_of
 from maskwire.detect.decoding import BASE64
 from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.names.lexicon import commonness, not_people
@@ -36,14 +36,10 @@ class _View(NamedTuple):
     locate: Callable[[int, int], Iterable[Range]]
 
 
-class _Anchor(NamedTuple):
-    secret: str
-    offset: int
-
-
 class Pieces:
     def __init__(self) -> None:
-        self._anchors: dict[str, list[_Anchor]] = {}
+        # For each anchor, the spellings that hold it.
+        self._anchors: dict[str, tuple[str, ...]] = {}
         self._automaton = GrowingAutomaton()
         # Indexed at the first search, since most sets of secrets are never searched.
         self._waiting: list[str] = []
@@ -62,16 +58,18 @@ class Pieces:
 
     def _index(self, count: int) -> None:
         """They leave the waiting list last, because another thread may be searching."""
-        new = []
+        new, anchors = [], self._anchors
         for secret in self._waiting[:count]:
             prefix = _ISSUERS_PREFIX.match(secret)
             body = "".join(secret[prefix.end() if prefix else 0 :].split())
             for spelling in (body, body[::-1]):
+                alone = (spelling,)
                 for offset in range(0, len(spelling) - _ANCHOR + 1, _STRIDE):
-                    sharing = self._anchors.setdefault(anchor := spelling[offset : offset + _ANCHOR], [])
-                    new += [anchor] * (not sharing)
-                    if len(sharing) < _MOST_PER_ANCHOR:
-                        sharing.append(_Anchor(spelling, offset))
+                    sharing = anchors.setdefault(anchor := spelling[offset : offset + _ANCHOR], alone)
+                    if sharing is alone:
+                        new.append(anchor)
+                    elif len(sharing) < _MOST_PER_ANCHOR and spelling not in sharing:
+                        anchors[anchor] = sharing + alone
         self._automaton.add(new)
         del self._waiting[:count]
 
@@ -79,7 +77,11 @@ class Pieces:
         done = 0
         for start, anchor in sorted(self._automaton.find(characters)):
             if start + _ANCHOR > done:
-                pieces = (_grown(characters, start, *candidate) for candidate in self._anchors[anchor])
+                pieces = (
+                    _grown(characters, start, spelling, offset)
+                    for spelling in self._anchors[anchor]
+                    for offset in islice(offsets_of(anchor, spelling), _MOST_PER_ANCHOR)
+                )
                 if piece := max(filter(None, pieces), key=lambda piece: piece[1] - piece[0], default=None):
                     done = piece[1]
                     yield piece

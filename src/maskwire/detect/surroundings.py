@@ -3,27 +3,33 @@
 Looking for these takes long, so it is done only in short texts and around personal data and cues such as `Dear`.
 """
 
-from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from maskwire.detect import beside_people
 from maskwire.detect.addresses import ADDRESS_SIGNAL, find_addresses
+from maskwire.detect.addresses.guessing import guessed_addresses
 from maskwire.detect.details import find_details
 from maskwire.detect.judges.numbers import spoken_numbers
 from maskwire.detect.labels.vocabulary import phrases
 from maskwire.detect.names.cues import cue_signal
 from maskwire.detect.names.finder import find_names
-from maskwire.detect.names.scene import PERSONAL_TYPES, PIECE, SPACE, Scene, piece_end
+from maskwire.detect.names.scene import (
+    PERSONAL_TYPES,
+    PIECE,
+    SHORT_TEXT,
+    Scene,
+    findings_near,
+    piece_end,
+    stretches_around,
+)
 from maskwire.detect.patterns import regex
-from maskwire.detect.rule import Range, Signal
+from maskwire.detect.rule import Signal
 from maskwire.detect.spans import Span
 
-# A message this short is read whole.
-SHORT_TEXT = 2000
 # In a program, what belongs to a person stands within a line or two.
 REACH, _REACH_IN_CODE = 400, 80
 _SAMPLE = 1000
-_DIGIT_WORDS = frozenset(phrases("words", "digits"))
+_DIGIT_WORDS = frozenset((*phrases("words", "digits"), *phrases("words", "counting")))
 _SOMETHING_FOLLOWS = regex(
     r"(?<![(=_])[\s.,:;!)\"'*-]{0,6}"
     r"(?:\(?[A-ZÀ-Þ][^\W\d_A-Z]++(?![A-Z_(]|\.\w)|[A-Z]\. |[A-Z]{3,} [A-Z]|[^\x00-\u2e7f])"
@@ -47,10 +53,16 @@ class Surroundings:
             names = list(find_names(scene)) if self._names and self._guesses else []
             spans += names
             spans += (phones := self._spoken_phones(scene))
+            spans += (places := self._guessed_addresses(scene, is_personal=bool(names) or scene.has_personal_data))
             if scene.has_numbers:
                 spans += (numbers := list(self._numbers_beside(scene, names)))
-                spans += self._details(scene.with_findings([*names, *phones, *numbers]))
+                spans += self._details(scene.with_findings([*names, *phones, *places, *numbers]))
         return spans
+
+    def _guessed_addresses(self, scene: Scene, is_personal: bool) -> list[Span]:
+        if not (is_personal and self._addresses and self._guesses) or _is_source_code(scene.text):
+            return []
+        return [Span(*place, "ADDRESS", "likely-address") for place in guessed_addresses(scene)]
 
     def _spoken_phones(self, scene: Scene) -> list[Span]:
         if len(scene.text) > PIECE or len(scene.words & _DIGIT_WORDS) < 4:
@@ -81,20 +93,20 @@ class Surroundings:
 
         A finding near the end of a stretch, also one that the caller adds to `spans`, leads on to the next.
         """
-        starts, done = [span.start for span in found], 0
+        done = 0
         if len(text) <= SHORT_TEXT:
             reach, stretches = REACH, [(0, len(text))] if _MAY_HOLD_A_NAME.search(text) else []
         elif anchors := self._anchors(text, found, seen):
-            stretches = list(_around(text, anchors, reach := _REACH_IN_CODE if _is_source_code(text) else REACH))
+            stretches = list(
+                stretches_around(text, anchors, reach := _REACH_IN_CODE if _is_source_code(text) else REACH)
+            )
         else:
             return
         for start, end in stretches:
             start = max(start, done)
             while start < end:
                 done, known = piece_end(text, start, end), len(spans)
-                first = bisect_left(starts, start)
-                first -= first > 0 and found[first - 1].end > start - REACH
-                scene = Scene(text, start, done, found[first : bisect_left(starts, done)])
+                scene = Scene(text, start, done, findings_near(found, start, done))
                 # Streets are named after people, so they are looked for even if only names are wanted.
                 places = find_addresses(text, start, done)
                 spans += (Span(*place, "ADDRESS" * self._addresses, "address") for place in places)
@@ -115,17 +127,6 @@ class Surroundings:
             at for at in seen.get(self._cues, ()) if text[at - 1 : at] >= "\u2e80" or _SOMETHING_FOLLOWS.match(text, at)
         )
         return sorted([*anchors, *seen.get(ADDRESS_SIGNAL, ())])
-
-
-def _around(text: str, anchors: Sequence[int], reach: int) -> Iterator[Range]:
-    start = end = 0
-    for at in anchors:
-        if at - reach > end:
-            yield from [(start, end)] if end else ()
-            start = SPACE.search(text, at - reach, at).end()  # type: ignore[union-attr]
-            start = start if start < at else at - reach
-        end = at + reach
-    yield start, min(end, len(text))
 
 
 def _is_source_code(text: str) -> bool:

@@ -1,8 +1,8 @@
 """A request body, laid out as sections in the order in which the model reads them."""
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Collection, Hashable, Sequence
+from typing import cast
 
 from maskwire.attachments.content import note_on
 from maskwire.conversation.outline import Link, LinkKind, Outline, Owner, Section, Speaker
@@ -12,13 +12,14 @@ from maskwire.dialects import schemas
 from maskwire.dialects.attachments import Attachment, is_attachment, is_remote, withhold
 from maskwire.dialects.codec import Json, dig, dumps
 from maskwire.dialects.dialect import Dialect
-from maskwire.dialects.resent import SHORTEST_BODY, Resent, Walked, copy_of
-from maskwire.dialects.seen_tools import Parsed, SeenTools
-from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, RESULT, SPEAKER, TEXT, Shape
+from maskwire.dialects.resent import SHORTEST_BODY, Walked, copy_of
+from maskwire.dialects.reuse import Place, Recalled, ReusedSections
+from maskwire.dialects.seen_tools import Parsed
+from maskwire.dialects.shapes import MEDIA, PROMPT, REMOTE, RESULT, SPEAKER, TEXT
 from maskwire.dialects.walker import FoundLink, Site, Walk, write
 from maskwire.errors import RefusedError
 from maskwire.masking.edits import apply_edits
-from maskwire.masking.passages import Content, Handling, Passage
+from maskwire.masking.passages import Content, Handling
 
 _SCOPES = {
     Speaker.SYSTEM: {"system"},
@@ -40,37 +41,6 @@ def out_of_scope(scope: Collection[str]) -> tuple[Speaker, ...]:
     return tuple(speaker for speaker, scopes in _SCOPES.items() if scopes.isdisjoint(scope))
 
 
-class Recalled(NamedTuple):
-    """What clients sent last time."""
-
-    tools: SeenTools
-    messages: Resent
-
-
-class _Place(NamedTuple):
-    """Where a section's node stands in the body."""
-
-    holder: Json
-    key: str | int
-    shape: Shape
-    label: str
-    depth: int
-
-
-class _Reused(NamedTuple):
-    section: Section
-    place: _Place
-
-
-def _identities(sites: Iterable[Passage]) -> Iterator[Hashable]:
-    """Equal objects may differ in the order of their keys, so their sites are matched by these and not by position."""
-    seen: dict[Hashable, int] = {}
-    for site in cast(Iterable[Site], sites):
-        likeness = (site.text, site.label, site.is_key, site.role)
-        seen[likeness] = seen.get(likeness, 0) + 1
-        yield likeness, seen[likeness]
-
-
 class Request:
     """`outside` are the sites beyond the body, the path first. `caller` is its owner but for the end user.
 
@@ -90,8 +60,7 @@ class Request:
     ) -> None:
         self._parsed, self._size, body = parsed, len(parsed.written), parsed.body
         self._recalled = recalled if self._size >= SHORTEST_BODY or parsed.tools else None
-        # The sections that were not walked, whose sites point into an earlier body.
-        self._reused: list[_Reused] = []
+        self._reused = ReusedSections()
         self._root, self.dialect, self._caller = [body], dialect, caller
         self._outside, self._skipped, self._pass_media = outside, skipped, pass_media
         self._walk = Walk(max_depth)
@@ -170,7 +139,7 @@ class Request:
         same = next((tools for tools in sets if tools.key == key and tools.node == body[key]), None)
         self._declares_tools = True
         earlier = Walked(same.node, same.section) if same else None
-        walked = self._lay_out_node(_Place(body, key, shape, key, 1), Speaker.TOOLS, earlier)
+        walked = self._lay_out_node(Place(body, key, shape, key, 1), Speaker.TOOLS, earlier)
         if not same and walked.section:
             seen.remember(client, self._parsed, key, walked.section, self.dialect)
 
@@ -191,7 +160,7 @@ class Request:
             if resent and speaker.is_message:
                 if (same := next(earlier, None)) and same.node != item:
                     same, earlier = None, iter(())
-                walked.append(self._lay_out_node(_Place(items, index, shape, "", 2), speaker, same, len(items) - index))
+                walked.append(self._lay_out_node(Place(items, index, shape, "", 2), speaker, same, len(items) - index))
             else:
                 holder, key = (items, index) if items is history else (body, dialect.history)
                 self._walk.visit(holder, key, item, shape, "", 2)
@@ -210,13 +179,13 @@ class Request:
             hash(dumps(items[max(first_reply - 1, 0) : first_reply + 1], self._size)),
         )
 
-    def _lay_out_node(self, place: _Place, speaker: Speaker, same: Walked | None, from_end: int = 0) -> Walked:
+    def _lay_out_node(self, place: Place, speaker: Speaker, same: Walked | None, from_end: int = 0) -> Walked:
         if same and (earlier := same.section):
             self._follows(cast(list[Site], earlier.passages), speaker)
             self._sections.append(
                 section := Section(speaker, earlier.passages, earlier.links, from_end, earlier.hashes)
             )
-            self._reused.append(_Reused(section, place))
+            self._reused.add(section, place)
             return Walked(same.node, section)
         node, sections, files = place.holder[place.key], len(self._sections), len(self.attachments)
         self._walk.visit(place.holder, place.key, node, place.shape, place.label, place.depth)
@@ -313,7 +282,7 @@ class Request:
         if tools := self._parsed.tools:
             is_masked = not {change.passage for change in masked}.isdisjoint(tools.section.passages)
             self.body[tools.key] = copy_of(tools.node) if is_masked else tools.unmasked
-        for passage, edits in self._in_this_body(masked):
+        for passage, edits in self._reused.in_this_body(masked, self._walk):
             site = cast(Site, passage)
             if site.role is MEDIA:
                 links.append(site)
@@ -332,21 +301,6 @@ class Request:
             if add_note and self.dialect.teach:
                 self.dialect.teach(self.body)
         return withheld
-
-    def _in_this_body(self, masked: Sequence[Change]) -> Iterable[Change]:
-        """A section that was not walked is walked now, if there is something to write into it."""
-        if not self._reused:
-            return masked
-        edits, own = dict(masked), list[Change]()
-        changed = set(edits)
-        for section, (holder, key, shape, label, depth) in self._reused:
-            if not changed.isdisjoint(section.passages):
-                self._walk.visit(holder, key, holder[key], shape, label, depth)
-                sites, self._walk.sites = self._walk.sites, []
-                fresh = dict(zip(_identities(sites), sites, strict=True))
-                earlier = zip(_identities(section.passages), section.passages, strict=True)
-                own += (Change(fresh[identity], edits.pop(site)) for identity, site in earlier if site in changed)
-        return [*own, *map(Change._make, edits.items())]
 
     def _put_back(self, attachment: Attachment) -> list[str]:
         """Returns the notes on what was withheld of it."""

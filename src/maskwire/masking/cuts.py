@@ -49,7 +49,7 @@ _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?
 # A finding may have taken in the punctuation around JSON's numbers, or several of them.
 _NUMBERS_AND_PUNCTUATION = re.compile(r"(?:[\s,:\[\]{}-]|[0-9][0-9.eE+-]*+)++")
 _DIGITS = re.compile(r"[0-9][0-9.eE+-]*+")
-_AFTER_KEY = re.compile(r'(\\*")\s*:\s*\Z')
+_AFTER_KEY = re.compile(r'(\\*")\s*:\s*(?:\[[\s\d,]*)?\Z')
 _AFTER_PUNCTUATION = re.compile(r"[:,\[]\s*\Z")
 _ESCAPED = re.compile(r"\\.", re.DOTALL)
 
@@ -112,7 +112,7 @@ class _Numbers:
         if not number:
             return None
         self._advance(start)
-        window = max(start - 200, 0)
+        window = max(start - 400, 0)
         if self._is_json and not self._in_string:
             quote = '"' if _AFTER_PUNCTUATION.search(text, window, start) else ""
         else:  # JSON in prose, or in a string of other JSON

@@ -6,7 +6,7 @@ The number comes from a keyed hash of the caller and the value, so it is the sam
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 
-from maskwire.detect.rules.made_up import seed_words
+from maskwire.detect.rules.wallet_phrases import seed_words
 from maskwire.masking.cuts import Cut
 from maskwire.masking.digests import Digests
 from maskwire.masking.edits import Edit

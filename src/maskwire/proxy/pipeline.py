@@ -21,8 +21,9 @@ from maskwire.detect.spans import type_name
 from maskwire.dialects.codec import dumps
 from maskwire.dialects.dialect import Dialect
 from maskwire.dialects.reply import Reply
-from maskwire.dialects.request import Recalled, Request, out_of_scope
+from maskwire.dialects.request import Request, out_of_scope
 from maskwire.dialects.resent import Resent
+from maskwire.dialects.reuse import Recalled
 from maskwire.dialects.seen_tools import Parsed, SeenTools
 from maskwire.errors import RefusedError, StoreError, WrongKeyError
 from maskwire.library import make_policy, make_reader

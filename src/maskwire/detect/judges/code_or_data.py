@@ -10,8 +10,10 @@ from maskwire.detect.names.lexicon import commonness
 from maskwire.detect.patterns import regex
 
 _DECLARATION = regex(r"\b(?:const|let|var|val|final|return|if|def|fn|func|self|this|[Ss]tring|auto|param)\b|->|\$\Z")
-_CALL_OR_BLOCK = r"[\w>\]]\(|[;{]\s*\n|^ +(?:if|for|else|elif)\b.*:$|^\t+\w+:.*,$"
-_CODE_NEARBY = regex(rf"{_CALL_OR_BLOCK}|\bimport |\bself\b|\"\"\"|\breturn\b", re.MULTILINE)
+# Each sign begins with a mark and not a letter, which makes the search many times faster.
+_CALL, _LINE_OF_CODE = r"\((?<=[\w>\]]\()", r";\s*\n|\{\s*\n|\n(?: +(?:if|for|else|elif)\b.*:|\t+\w+:.*,)$"
+_SIGN_OF_CODE = regex(rf"{_CALL}|{_LINE_OF_CODE}|\"\"\"", re.MULTILINE)
+_KEYWORD = regex(r"\b(?:import |self\b|return\b)")
 _CAMEL_CASE = regex(r"[A-Z]?[a-z]+(?:[A-Z]+[a-z]*)+")
 _TYPE_NAME = regex(r"[A-Z][A-Za-z]+|bytes|bool(?:ean)?|int|number|any|object|char")
 _IDENTIFIER = regex(r"[A-Za-z_]\w*!?")
@@ -27,7 +29,10 @@ PROSE = "it is the next word of a sentence"
 
 
 def has_code_nearby(text: str, start: int, end: int) -> bool:
-    return bool(_CODE_NEARBY.search(text, max(start - 160, 0), start) or _CODE_NEARBY.search(text, end, end + 100))
+    around = f"{text[max(start - 160, 0) : start]}\0{text[end : end + 100]}"
+    if _SIGN_OF_CODE.search(around):
+        return True
+    return ("import " in around or "self" in around or "return" in around) and bool(_KEYWORD.search(around))
 
 
 _BLOCK_OPENS = r"(?:def|if|elif|while|for|with|except) (?=[^\n]*(?::\r?\n|\w\())"

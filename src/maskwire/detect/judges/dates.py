@@ -6,6 +6,7 @@ from functools import cache
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.vocabulary import phrases, without_accents, word_set, words_of
 from maskwire.detect.layouts.slots import Setting
+from maskwire.detect.number_words import SPELLED_NUMBER
 from maskwire.detect.patterns import regex
 
 _YEAR = r"(?:18|19|20)\d\d"
@@ -29,12 +30,11 @@ UNSPACED_DATE = (
 _MONTH_AND_DAY = rf"{_COUNT}{{1,2}}月{_COUNT}{{1,3}}[日号號]"
 _ORDINAL = r"(?:st|nd|rd|th|er|[.º°])?"
 _SPELLED_DAY = (
-    r"(?:(?:[a-z]+-|twenty |thirty )?[a-z]{2,9}(?:st|nd|rd|th)|[a-zäöü]{3,18}te[rn]|primero|primeiro|primo|premier"
-    r"|[a-zê]{3,12}(?= (?:de )?[a-zç]+ (?:de |del )?\d{4}))"
+    r"(?:(?:[a-z]+-|twenty |thirty )?[a-z]{2,9}(?:st|nd|rd|th)|[a-zäöü]{3,18}te[rn]?|primero|primeiro|primo|premier"
+    rf"|{SPELLED_NUMBER})"
 )
-_UNITS = "one|two|three|four|five|six|seven|eight|nine"
-_SPELLED_YEAR = rf",? nineteen [a-z]+ty(?:[ -](?:{_UNITS}))?"
-_SHORT_YEAR = r" del? \d\d\b|[/-]\d\d|,? '\d\d|(?<=[a-z]{3}) [4-9]\d(?![\d.,]\d)|(?<=\d\D{3})\d\d"
+_SPELLED_YEAR = rf"(?:,| del?)? {SPELLED_NUMBER}"
+_SHORT_YEAR = r" del? '?\d\d\b|[/-]\d\d|,? '\d\d|(?<=[a-z]{3}) [4-9]\d(?![\d.,]\d)|(?<=\d\D{3})\d\d"
 _OF = r"(?: de| of| del| di)?"
 _EARLY_YEAR = regex(rf"{_OF},? 1[0-7]\d\d\b")
 _MOST_WORDS_BETWEEN = 8

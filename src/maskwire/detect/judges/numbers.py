@@ -8,11 +8,12 @@ from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.triggers import any_of
 from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
 from maskwire.detect.layouts.slots import Setting
+from maskwire.detect.number_words import NUMBER_WORD
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 from maskwire.detect.rules.numbers import DATE, PHONE_EXTENSION, PHONE_GROUPS, digits_of, has_machine_label
 
-_ENDS = r"(?![0-9A-Za-z%]|[:,.][0-9]|_[0-9A-Z])"
+_ENDS = r"(?![0-9A-Za-z%]|[:,.][0-9]|_[0-9A-Z]|(?:(?<= \d\d)|(?<= \d))[時时点])"
 # A dataframe writes a column of numbers that has gaps as decimals.
 _PHONE = regex(rf"\d{{7,15}}(?=\.0\b)|(?:\+ ?)?{PHONE_GROUPS}{PHONE_EXTENSION}{_ENDS}")
 # Groups of capitals and digits. A group of letters alone may come first, last or between two others.
@@ -23,7 +24,7 @@ _NEXT_LABEL = r" [A-Z]{2,3}[- ]?\d{1,2}: "  # such as `ICD-10:`
 _CODE_NUMBER = regex(
     rf"(?<![0-9A-Za-z]){_LETTERS_FIRST}{_WITH_DIGIT}"
     rf"(?:(?!{_NEXT_LABEL}){_JOIN}(?:[A-Z]{{1,3}}{_JOIN})?{_WITH_DIGIT}){{0,7}}"
-    rf"(?:[ -][A-Z](?![\w.:])|-[A-Z]{{2}}\b|-?x|-k|\([0-9A]\))?{_ENDS}"
+    rf"(?: [A-Z](?![\w.:])|-[A-Z]{{1,2}}\b|-?x|-k|\([0-9A]\))?{_ENDS}"
     rf"|(?<![0-9A-Za-z])[a-z]{{1,6}}\d{{5,12}}[a-z0-9]{{0,6}}\b"
     rf"|\d{{6,12}}[a-z]\b"
     r"|(?<![0-9A-Za-z])[a-z]{6}\d\d[a-z]\d\d[a-z]\d{3}[a-z]\b"
@@ -41,13 +42,15 @@ _NOT_A_PHONE = regex(
 _COUNTED = regex(
     r" ?(?:(?:times|users|people|bytes|ms|items|records|rows|calls|messages|units|digits|char\w*|bits?|EUR|USD|GBP"
     r"|euros?)\b"
-    r"|[元円台部次件位€$£年秒分])"
+    r"|[元円台部次件位€$£年秒分]|字节|バイト)"
 )
 _NEXT_NUMBER = regex(r" ?(?:\(\w+\) ?)?(?:[,;、/|]|,? (?:or|and|oder|und|ou|et|o|y|e)|或者?) ?(?=\+?\(?[0-9])")
 _HOLDS_A_VALUE = regex(
     r"(?:(?i:value|text|\]|\b[A-Z]\d)\"?(?:: ?|=)\"?|\w>|\d\) \"|\\tab |[&|] |\n\w{1,12}> |[a-z]_)\Z"
 )
 _CLASS_OF_LICENCE = regex(r"\b(?i:tipo|type?) [A-D]\b")
+_FOUR_DIGITS = regex(r"(?<![\w.])\d{4}(?![\w-]|\.\d)")
+_ONLY_THE_END = regex(r"(?i)last[ _-]?(?:4|four)|(?:end(?:s|ing)(?: in| with)?:? |[x*]{2}[ -]?)\Z")
 _CURRENCY = ("$", "€", "£", "¥", "￥", "$ ", "€ ")
 _MOST_WORDS_BETWEEN, _MOST_IF_DOUBTFUL = 8, 5
 _MAY_STAND_BETWEEN = frozenset(
@@ -154,9 +157,10 @@ def _further_phones(text: str, first: Range) -> Iterator[Range]:
 
 @cache
 def _digit_words() -> re.Pattern[str]:
-    word = rf"(?:\b{any_of(word for word in phrases('words', 'digits') if word < '⺀')}\b|\d)"
+    digit = any_of(word for word in phrases("words", "digits") if word < "⺀")
+    word = rf"(?:\b{digit}\b|{NUMBER_WORD}|\d)"
     characters = "".join(word for word in phrases("words", "digits") if word >= "⺀")
-    between = r"(?: (?:et|ponto|traço|punto|guion|dash) |[ ,.-]{1,3})"
+    between = r"(?: (?:et|y|e|ponto|traço|punto|guion|dash) |[ ,.-]{1,3})"
     return re.compile(rf"{word}(?:{between}{word}){{2,}}|[{characters}](?:[ ，、ーの-]?[{characters}]){{2,}}")
 
 
@@ -166,7 +170,7 @@ def spoken_numbers(text: str, start: int, end: int) -> Iterator[Range]:
         words = re.findall(r"[^\W\d]+", found[0].lower())
         listed = phrases("words", "digits")
         places = [listed.index(word) for word in words if word in listed]
-        if len(words) >= 8 and places not in (sorted(places), sorted(places, reverse=True)):
+        if len(words) >= 7 and len(places) >= 4 and places not in (sorted(places), sorted(places, reverse=True)):
             yield found.span()
 
 
@@ -197,11 +201,24 @@ def personal_number(case: Case) -> Verdict:
     return (spoken_digits(case, 7) or verdict) if isinstance(verdict, str) else verdict
 
 
+def _last_digits(case: Case) -> list[Range]:
+    """Banks and clinics ask for the last four of a number as they would for a password."""
+    text, slot = case.text, case.slot
+    if slot.setting is Setting.NEARBY or not (
+        found := _FOUR_DIGITS.search(text, slot.start, max(slot.end, slot.limit))
+    ):
+        return []
+    is_own = slot.labels is None and slot.setting is not Setting.ANSWER
+    said = case.mention.lead[-24:] + case.mention.name + text[case.mention.end : found.start()][:40] * is_own
+    is_whole_value = found.span() == (slot.start, slot.end) and not slot.is_loose
+    return [found.span()] if (is_whole_value and not case.label.is_weak) or _ONLY_THE_END.search(said) else []
+
+
 def ssn(case: Case) -> Verdict:
     verdict = _judged(
         case, _CODE_NUMBER, lambda _, value: "" if len(digits_of(value)) >= 7 else "it has too few digits"
     )
-    return (spoken_digits(case, 9) or verdict) if isinstance(verdict, str) else verdict
+    return (spoken_digits(case, 9) or _last_digits(case) or verdict) if isinstance(verdict, str) else verdict
 
 
 @cache

@@ -4,7 +4,6 @@ import re
 
 from maskwire.detect.judges import spoken_secrets
 from maskwire.detect.judges.code_or_data import BareValue, has_code_nearby
-from maskwire.detect.judges.password_shapes import is_elaborate, made_up_words
 from maskwire.detect.judges.secret_values import is_stand_in, why_no_secret
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.kinds import Kind
@@ -12,14 +11,12 @@ from maskwire.detect.labels.vocabulary import word_set, words_of
 from maskwire.detect.layouts.literals import JUDGED
 from maskwire.detect.layouts.slots import Joint, Setting
 from maskwire.detect.patterns import regex
-from maskwire.detect.rule import Range
 
 _ACCOUNT_NEARBY = regex(r"(?i)user|login|mail|host|smtp|account|admin|usuario")
 # `pass` is also what a test does, and `clave` any key.
 _SAYS_LITTLE = ("pass", "clave")
 _PHRASE_TO_LINE_END = regex(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
 _WORDS_OF_A_PHRASE = regex(r"\w+(?: \w+){2,}")
-_ENDS_ITS_ROW = regex(r"[ \t*]*(?:\r?\n|\Z)")
 _SLUG = regex(r"[a-z][\w-]{9,}")
 
 
@@ -29,32 +26,10 @@ def secret(case: Case) -> Verdict:
         return spoken_secrets.judge(case)
     if reason := _why_label_says_nothing(case):
         return reason
-    if slot.setting is Setting.NEARBY:
-        return _made_up_word(case)
     if slot.setting is Setting.BARE and (phrase := _phrase(case)):
         return [phrase.span()]
     reason = _why_no_bare_secret(case) if slot.setting is Setting.BARE else _why_no_written_secret(case)
     return reason or (list(slot.whole()) if slot.whole else [(slot.start, slot.end)])
-
-
-def _made_up_word(case: Case) -> Verdict:
-    """Each on the label's own line, which may hold an old password and a new one, or else the first below."""
-    text, label, found = case.text, case.mention, list[Range]()
-    for start, end in made_up_words(text, label.start - len(label.lead), case.slot.end):
-        lines_between = text.count("\n", label.end, start)
-        if found and lines_between:
-            break
-        is_variable = (
-            text[start - 1] not in "\"'" and text[start:end].isidentifier() and has_code_nearby(text, start, end)
-        )
-        is_key = text.startswith(('":', "':"), end)
-        is_brand = start < label.start and not any(map(str.isdigit, text[start:end]))  # `Fritz!Box`
-        if is_variable or is_key or is_brand or start <= label.start < end:
-            continue
-        is_listed = start > label.start and (not lines_between or _ENDS_ITS_ROW.match(text, end))
-        if is_elaborate(text[start:end]) or (is_listed and (not lines_between or text[start - 1] in ": \t")):
-            found.append((start, end))
-    return found or NO_VALUE
 
 
 def _why_label_says_nothing(case: Case) -> str:

@@ -43,6 +43,8 @@ _MARKUP = r".*</\w+>.*"
 _TECHNICAL = regex(
     rf"(?i){_STANDARD}[-#/v]?\d[\d.]*(?:-\w+|id?)?|{_MEASURE}|{_ADDRESS}|{_CODE}|{_OF_A_PACKAGE}|{_MARKUP}"
 )
+# A minifier leaves names that are too short to read as words.
+_CALL_WITH_ARGUMENTS = regex(r"[\w$.]+\([\w$.]+(?:,[\w$.]+)+\)")
 _JOINED_PHRASE = regex(r"\w*\d\w*(?:-[a-z]+){2,}")
 _WORDS_ONLY = regex(r"[^\W\d]+(?:[-.][^\W\d]+)*!?")
 _ACCOUNT_FIRST = regex(r"[\w.@-]{2,40} ?[/:] ?(?=[!-~]{5})")
@@ -146,7 +148,7 @@ def why_ordinary(value: str) -> str:
     """Why a word in running text may be something other than a password."""
     if reason := why_no_secret(value, Kind.PASSWORD):
         return reason
-    if is_expression(value):
+    if is_expression(value) or _CALL_WITH_ARGUMENTS.match(value):
         return "it is an expression in source code"
     if len(value) < 5 or " " in value or (_TECHNICAL.fullmatch(value) and not _JOINED_PHRASE.fullmatch(value)):
         return "it is a number, a version or a technical term"
@@ -176,7 +178,8 @@ def _why_no_password(case: Case, candidate: _Candidate) -> str:
     if literal.quoted and case.text[literal.end : literal.end + 1] != "`":
         return _why_no_quoted_password(value, candidate)
     if value.isdigit():
-        is_long = len(value) >= (4 if tie is Tie.STATED or not case.mention.name.isascii() else 6)
+        is_year = tie is not Tie.STATED and re.fullmatch(r"(?:19|20)\d\d", value) and case.mention.name.isascii()
+        is_long = len(value) >= 4 and not is_year and not _NAMES_SOMETHING_ELSE.search(candidate.between)
         return "" if is_long and not case.text.startswith(_COUNTED, literal.end) else "it is a length or a count"
     if _WORDS_ONLY.fullmatch(value) and not looks_generated(value, 10):
         return why_no_secret(value, Kind.PASSWORD) or _why_no_plain_password(case, value, candidate)

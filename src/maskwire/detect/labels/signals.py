@@ -25,16 +25,17 @@ _LIKE_A_NAME = (
     r"(?:[A-Z][a-z'.]+[^a-zA-Z(._[]|[A-Z][a-z]*[\xc3-\xc5]|[A-Z]\. ?[A-Z]|Ma?c[A-Z]|[A-Z][a-z]+$|[A-Z]{2,}[ ,]+[A-Z]"
     r"|[A-Z]{2,}[\xc3-\xc5]|[\xc3-\xc5\xe3-\xe9])"
 )
-_LIKE_A_CODE = r"(?:\d{4}|\d{3}-\d{4}|[A-Z]\d[A-Z] \d[A-Z]|\d \d \d)"
+_LIKE_A_CODE = (
+    r"(?:\d{4}|\d{3}-\d{4}|[A-Z]\d[A-Z] \d[A-Z]|\d \d \d|(?:zero|one|two|three|four|five|six|seven|eight|nine) )"
+)
 _LIKE_AN_ADDRESS = r"(?:\d+[A-Za-z]?,? (?:\d+ ?)?[A-Za-z]|[A-Z][a-zA-Z\xc3/.])"
 _LIKE_A_NUMBER = r"\d(?:[ ()./-]{0,3}\d){5}"
 # After a quoted key the number must begin the value. In a sentence, words may come first.
 _LEADS_TO_NUMBER = r"(?:\\*\"[^a-z0-9\n/]*|[^a-z0-9\"][^\n0-9\"]*\"?)(?:\d[A-Z])?"
 _HEADS_COLUMN = r"(?:\\*\")?(?:[,;](?:\\*\")?[A-Za-z\x80-\xff]|\t[A-Za-z]| *\||</t[hd]>)"
 _VALUE_FIELD = r"(?:\\*[\"']|</[a-z]+>)?,?\s*(?:<(?:string|value)>|\n[^\n]+ value:|\s\\*[\"']?value(?:\\*[\"']:|: |=))"
-_TYPED_OR_DEFAULT = (
-    r"(?:\" \{| (?:[Aa]s )?[Ss]tring =| <-|(?:\\*[\"'][\])])? (?:\|\||\?\?|or) \\*[\"']|\??: ?[&a-zA-Z]+ = \\*[\"'])"
-)
+_TYPED = r"\[\d*\](?: [A-Z_]+)? =| (?:[Aa]s )?[Ss]tring =|\??: ?[&a-zA-Z]+ = \\*[\"']"
+_TYPED_OR_DEFAULT = rf"(?:\" \{{| <-|{_TYPED}|(?:\\*[\"'][\])])? (?:\|\||\?\?|or) \\*[\"'])"
 _NUMBERS = (Kind.PHONE, Kind.SSN, Kind.PERSONAL_NUMBER, Kind.BANK_ACCOUNT, Kind.BANK_CARD, Kind.BIRTH_DATE)
 
 
@@ -59,7 +60,7 @@ def label_signals(known: Sequence[Phrase], types: Collection[str]) -> list[Signa
         names and rf"(?:^|[\n \"]){any_of(short_names)}\"?: {_OPENS}{_LIKE_A_NAME}",
         names and r"(?:Name|Nom|Nome|Nombre) (?:- [A-Z][a-z]|[A-Z]{4})",
         addresses and rf"{addresses}(?:[_ -]?\d)?{_ASSIGNS}\s*{_OPENS}{_LIKE_AN_ADDRESS}",
-        codes and rf"{codes}(?:[^a-zA-Z0-9\n]+|(?: [a-z\x80-\xff]+)+:? ){_LIKE_A_CODE}",
+        codes and rf"{codes}(?:[^a-zA-Z0-9\n]+(?:str )?|(?:'s)?(?: [a-z\x80-\xff]+)+:? ){_LIKE_A_CODE}",
         codes and rf" {codes}\b[a-z ]*\?",
         (others := everyday(Kind.USERNAME, Kind.PLATE, Kind.LOCATION)) and f"{others}{_ASSIGNS}",
         f"(?i:name|nome?|nombre|address|adresse|mail|token|key|cell){_HEADS_COLUMN}",
@@ -80,7 +81,7 @@ def _secret_hints(short_words: str) -> list[str]:
     return [
         rf"{short_words}{tail}(?:{_CLOSES}[ \t]*(?:[:=]|：)|\"?>|(?:\\*[\"'], ?|\(| +)b?\\*[\"'])",
         rf"{short_words}(?: {any_of(word for word in phrases('words', 'linking') if word < '⺀')} |】"
-        rf"| [^\s]{{0,24}}[0-9]| [a-zA-Z]*[a-z][A-Z]{{2}}|{_HEADS_COLUMN}|{_VALUE_FIELD})",
+        rf"| [^\s]{{0,24}}[0-9]| [a-zA-Z]*[a-z][A-Z]{{2}}|{_HEADS_COLUMN}|{_VALUE_FIELD}|{_TYPED_OR_DEFAULT})",
         r"\bPW |\bpw\b[a-z ]*\?|[,;\t|](?i:pass|pw) *\|?\r?\n",
         rf"{words}{tail}(?:{_ASSIGNS}|\\*[\"'], ?|\(){_OPENS}{_GENERATED}",
         r"_(?:KEY|SALT)', +'",

@@ -7,7 +7,8 @@ Letter case, accents and what stands between the words of a phrase never matter,
 - `[weak-labels]`: words that often mean something else. Their values are judged more strictly.
 - `[words]`: `about` makes a label speak about a value (`password length`); `things` own a name that is no person's;
   `goods` are the fields of a product; `banking` shows an account to be a bank's; `months`; `weekdays`;
-  `digits` as spoken; `requests` ask for something; `refusals`
+  `digits` as spoken, and `counting`, of which larger numbers are made; `access` speaks of signing in; `surname` has
+  the weak labels under which one word is a name; `requests` ask for something; `refusals`
   answer without giving it; `linking` and `changing` lead from a label to its value; `common` tells the language;
   `own` is the first person; `business` leads to a number that agents work with, such as an order's.
 - `[cues]`: what stands beside a person's name.

@@ -39,7 +39,7 @@ def element(page: Page, mention: Mention) -> Iterator[Slot]:
         yield slot
 
 
-_VALUE_KEY = r"(?<![\w/-])(?:[Vv]alue|text|default|content|answer|val)"
+_VALUE_KEY = r"(?<![\w/-])(?:[Vv]alue|text|default|content|answer|val|number|n[uú]mero|nummer)"
 _VALUE_FIELD = rf"{_VALUE_KEY}(?:{QUOTE})?{SPACE}[:=]{SPACE}"
 _TYPES_INTO = r"\.(?:fill|type|send_?[kK]eys|setValue|pressSequentially|val|set)\(|\)\.value ?= ?"
 # The rest of the name, then other fields of the same object, tag or call.
@@ -55,7 +55,7 @@ _VALUE_BEFORE = regex(rf"{_VALUE_FIELD}(?={QUOTE}[^{{}}<>]*\Z)")
 # The label is itself a value: of `name`, of an attribute, or in a selector.
 _NAMES_A_FIELD = regex(
     r"(?i)(?:(?:name|key|id|type|label|field|element|selector|for|placeholder|title|autocomplete|property|variable"
-    r"|textbox|text_field|question)\\*[\"']?\s?[:=]?\s?\\*[\"']?|(?:locator|by\w*|\bget|element\w*)\([^()]{0,24}[\"']"
+    r"|textbox|text_field|question|documento?|tipo|kind)\\*[\"']?\s?[:=]?\s?\\*[\"']?|(?:locator|by\w*|\bget|element\w*)\([^()]{0,24}[\"']"
     r"|<label[^<>]*>)[\w #.\[='\"\\-]{0,40}\Z"
 )
 _NEAR = 240

@@ -23,15 +23,16 @@ from maskwire.detect.rule import MARGIN
 
 # Calls that only convert or hash their argument.
 _CONVERTER = r"String(?:::from)?|str|\[\]byte|Secret\w*(?:::new)?|Some|Buffer\.from|aws\.String|(?:new )?Date|ISODate"
-_HASHER = r"(?i:md5|sha\d*|crypt|password|\w*hash\w*)"
+HASHER = r"(?i:md5|sha\d*|crypt|password|\w*hash\w*)"
 _ONE_STRING = rf"(?={QUOTE}(?![^\n]{{0,240}}[\"'],))"
-_WRAPPER = regex(rf"(?:new |Some\()?(?:{_CONVERTER}|{_HASHER}|)\(\s{{0,40}}{_ONE_STRING}")
+_YAML_TAG = r"!!(?:str|int) +"
+_WRAPPER = regex(rf"(?:new |Some\()?(?:{_CONVERTER}|{HASHER}|)\(\s{{0,40}}{_ONE_STRING}|{_YAML_TAG}")
 
 # A browser snapshot puts attributes such as `[ref=e12]` after a field's name.
 _LABEL_CLOSES = rf"\.?(?:{QUOTE}(?: \[[^\]\n]{{1,40}}\]){{0,6}}| \d)?(?:\]|\*\*|\*|__)?"
 _OPERATOR = r"=>|<-|[:?!=]?==?|:(?!:)|[：＝】]|\.{3,}:?"
 _ASSIGNS = regex(rf"{_LABEL_CLOSES}(?P<operator>{SPACE}(?:{_OPERATOR})(?:\*\*(?= ))?{SPACE})")
-_TYPE = r"\??: ?[&\w\[\]<>.|' ]{1,24}?| (?:string|As String)|\[\d*\]"
+_TYPE = r"\??: ?[&\w\[\]<>.|' ]{1,24}?| (?:string|As String)|\[\d*\](?: [A-Z_]+)?"
 _ASSIGNS_TYPED = regex(rf"(?:{_TYPE}){SPACE}={SPACE}|(?:{QUOTE}[\])])? (?:\|\||\?\?|or) ")
 _OPENS_STRING = regex(rf"[bru]?{QUOTE}")
 # The rest of a longer label, as in `Name of child (in full):`.
@@ -43,6 +44,7 @@ _INDENTED_LINE = regex(rf"{_NEXT_LINE}(?P<indent>[ \t]++)(?P<line>{REST_OF_LINE}
 _OPENS_LONG_STRING = regex(rf"(\"\"\"|''')(?={LINE_BREAK})")
 _LINE = regex(rf"{_NEXT_LINE}({REST_OF_LINE})")
 _ITEM_FOLLOWS = regex(rf"(?:\[|{QUOTE},)\s{{0,40}}(?={QUOTE})")
+_NUMBER_FOLLOWS = regex(r"[\[,]\s{0,40}(\d{4,20})(?=\s{0,40}[,\]])")
 _FIELD_ENDS = regex(r"[\r\n\x0b\t]|\x0c| {2,}| [|#] |[;；]|</|<br|\\*\"|\Z")
 _LONGEST_FIELD = 160
 
@@ -51,6 +53,9 @@ def value_at(text: str, start: int, lead: str, operator: str = "=", joint: Joint
     """The literal at `start`, or each item of the list that begins there."""
     if _ITEM_FOLLOWS.match(text, start):
         yield from _items(text, start)
+        return
+    if _NUMBER_FOLLOWS.match(text, start):
+        yield from _numbers(text, start)
         return
     literal = read_literal(text, start, lead, start + JUDGED)
     whole = partial(whole_literal, text, start, lead, literal)
@@ -68,6 +73,13 @@ def _items(text: str, position: int) -> Iterator[Slot]:
         start, position, _ = read_literal(text, item.end(), "", item.end() + 8 * JUDGED)
         yield Slot(start, position, Setting.QUOTED, follows=follows)
         follows = True
+
+
+def _numbers(text: str, position: int) -> Iterator[Slot]:
+    follows = False
+    while item := _NUMBER_FOLLOWS.match(text, position):
+        yield cell(text, *item.span(1), follows=follows)
+        position, follows = item.end(), True
 
 
 def assignment(page: Page, mention: Mention) -> Iterator[Slot]:

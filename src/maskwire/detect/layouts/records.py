@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from maskwire.detect.layouts.pairs import HASHER
 from maskwire.detect.layouts.slots import PADDING, Mention, Page, Slot, cell
 from maskwire.detect.layouts.tables import WIDEST_HEADER, labelled_columns
 from maskwire.detect.patterns import regex
@@ -62,7 +63,10 @@ _SINGLE_QUOTED = r"N?'(?P<single>(?:[^'\\]|\\.|''){0,8000}+)'"
 _DOUBLE_QUOTED = r"(?P<escape>\\*+)\"(?P<double>(?:(?!(?P=escape)\")(?:\\.|[^\"])){0,8000}+)(?P=escape)\""
 _STRING = f"{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}"
 _BARE_VALUE = r"(?P<bare>(?:[^,()\[\]'\"\n]|\([^()\n]*\))*+)"
-_VALUE = regex(rf"{_GAP}(?:(?i:date )?(?:{_STRING})(?:::\w+)?|{_BARE_VALUE}){_GAP}(?:(?P<more>,)|[\])])")
+_TYPED_OR_HASHED = (
+    rf"(?:(?i:date )|(?P<call>{HASHER}\())?(?:{_STRING})(?(call)(?:,[^()]*+(?:\([^()]*\))?)?\))(?:::\w+)?"
+)
+_VALUE = regex(rf"{_GAP}(?:{_TYPED_OR_HASHED}|{_BARE_VALUE}){_GAP}(?:(?P<more>,)|[\])])")
 _NEXT_ROW = regex(rf"{_GAP},?{_GAP}(?=[\[(])")
 _NAMES_LOOKED_BACK = 4000
 

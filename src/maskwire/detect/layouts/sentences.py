@@ -9,7 +9,7 @@ from maskwire.detect.patterns import regex
 _LONGEST = 200
 # A stop after a short word is more likely that of an abbreviation, such as `No.` or `geb.`.
 _SENTENCE_ENDS = regex(r"[\r\n\x0b。！？]|[?;] |(?<=[^\W\d]{5})[.!] (?=[A-Z][a-z ])|\Z")
-_CODE_FOLLOWS = regex(r"[(\[_]|[.][A-Za-z_]|\\*[\"'`][,)\]}]|[,)\]}] ?[\"'`\r\n]| ?=")
+_CODE_FOLLOWS = regex(r"[(\[_]|[.][A-Za-z_]|\\*[\"'`][,)\]}]|[,)\]}] ?[\"'`\r\n]| ?=|\"?>|\" \"")
 
 
 def rest_of_sentence(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -21,15 +21,12 @@ def rest_of_sentence(page: Page, mention: Mention) -> Iterator[Slot]:
 
 
 _LINES_AFTER = regex(r"[^\r\n\x0b]{0,100}(?:[\r\n\x0b]{1,4}[^\r\n\x0b]{0,80}){0,2}")
-_SHAPED = (Kind.PASSWORD, Kind.SSN, Kind.PERSONAL_NUMBER, Kind.PHONE, Kind.BANK_CARD)
+_SHAPED = (Kind.SSN, Kind.PERSONAL_NUMBER, Kind.PHONE, Kind.BANK_CARD)
 
 
 def nearby(page: Page, mention: Mention) -> Iterator[Slot]:
     """The last resort, in whatever syntax: the rest of the label's line, and the next two."""
-    sure = (label for label in mention.labels if not label.is_weak or label.kind is Kind.PASSWORD)
-    labels = tuple(label for label in sure if label.kind in _SHAPED)
-    if mention.name == "secret" and page.text.startswith(("  ", "\t"), mention.end):  # it heads a column
-        labels = mention.labels
+    labels = tuple(label for label in mention.labels if label.kind in _SHAPED and not label.is_weak)
     if labels and (lines := _LINES_AFTER.match(page.text, mention.end)):
         yield Slot(*lines.span(), Setting.NEARBY, labels)
 

@@ -26,7 +26,8 @@ _MARGIN = regex(rf"(?![\w.-]{{1,40}} +\| [^\r\n\x0b]{{0,1000}}\|){MARGIN}")
 _BREAK_AND_MARGIN = regex(f"{_LINE_BREAK.pattern}{MARGIN}?")
 _RULER = regex(r"[-+|:= \u2500-\u257f]+")
 _HEADING = regex(
-    r"(?![0-9a-f]{7,}\b)(?!.*(?:\d{4}|\d:\d\d))(?:[\w .#/+'’°º?%&$€£*:・（）-]|\([^()]*\)|\[[^\[\]]*\]){0,80}"
+    r"(?![0-9a-f]{7,}\b|\([^()]*\Z)(?!.*(?:\d{4}|\d:\d\d|(?i:char)\(\d))"
+    r"(?:[\w .#/+'’°º?%&$€£*:・（）-]|\([^()]*\)|\[[^\[\]]*\]){0,80}"
 )
 # What may stand before a header on its line: `Context: `, a tag, or the quote that opens a string.
 _PREFIX_ENDS = regex(r"(?<!\d)[:：] *(?:\\*\")?|>|```\w*|= ?\"+")

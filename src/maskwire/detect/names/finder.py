@@ -6,6 +6,7 @@ from typing import NamedTuple
 from maskwire.detect.names.classifier import Candidate, classify, trained
 from maskwire.detect.names.latin import features as latin
 from maskwire.detect.names.latin.joining import joined
+from maskwire.detect.names.latin.runs import fills_field
 from maskwire.detect.names.lexicon import facts_of, is_ordinary_word
 from maskwire.detect.names.scene import PERSONAL, Scene
 from maskwire.detect.names.unspaced import features as unspaced
@@ -24,8 +25,6 @@ _THRESHOLD_ALONE = 0.8
 # An ordinary word that fills a cell or a field is more likely a status, a colour or a plan.
 _THRESHOLD_CATEGORY = 1.5
 _WIDEST_DELIMITER = 3
-_OPENS_CELL = regex(r"(?:[,;|\t>]\"?|[|:] \"?|  )\Z")
-_CLOSES_CELL = regex(r"\"?(?:[,;]\S| ?[|\t\r\n<}]|  |\Z)")
 
 
 class Batch(NamedTuple):
@@ -56,10 +55,7 @@ def _may_be_category(text: str, word: Candidate) -> bool:
     if word.is_introduced or word.score > _THRESHOLD_CATEGORY:
         return False
     written = text[word.start : word.end]
-    fills_cell = _CLOSES_CELL.match(text, word.end) and _OPENS_CELL.search(
-        text, max(word.start - _WIDEST_DELIMITER, 0), word.start
-    )
-    return bool(fills_cell) and is_ordinary_word(written) and facts_of(written).given < 3
+    return fills_field(text, word.start, word.end) and is_ordinary_word(written) and facts_of(written).given < 3
 
 
 def accepted_names(scene: Scene, script: str, candidates: Sequence[Candidate]) -> Iterator[Range]:

@@ -9,8 +9,8 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from typing import Any, NamedTuple
 from zlib import adler32, crc32
@@ -122,10 +122,9 @@ def _dictionary(language: str) -> "array[int]":
     return array("q", precomputed(f"words-{language}", _dictionary_file(language), build))
 
 
-def load_dictionaries() -> None:
+def dictionary_loaders() -> list[Callable[[], object]]:
     """Building one takes half a second, which the first request in its language should not have to wait for."""
-    for language in _common_words():
-        _dictionary(language)
+    return [partial(_dictionary, language) for language in _common_words()]
 
 
 @lru_cache(maxsize=20_000)

@@ -15,12 +15,15 @@ PERSONAL_TYPES = frozenset(
     {"EMAIL", "PHONE", "ID_CARD", "SSN", "BANK_CARD", "IBAN", "PERSON", "ADDRESS", "BIRTH_DATE", "BANK_ACCOUNT"}
 )
 PERSONAL = "personal"
+# A message this short is read whole.
+SHORT_TEXT = 2000
 # Long stretches are read in pieces, so that each has its own language and its own mood.
 PIECE, _OVERRUN = 4000, 400
 _BREAK = regex(r"[\n\x0b。]|\. ")
-SPACE = regex(r"[\s、，]|\Z")
+_SPACE = regex(r"[\s、，]|\Z")
 # Not a short number that has a cell to itself, such as a row's.
 _NUMBER = re.compile(rb"0(?:[^0,;\t\r\n]|0000|(?<=[^0,;\t\n]0)00)")
+_SHARE_OF_DIGITS = 0.2
 _WIDE_DATE = regex("[年０-９]")
 
 
@@ -46,6 +49,12 @@ class Scene:
         if _NUMBER.search(self.rest.encode(errors="replace").translate(DIGITS_ALIKE)):
             return True
         return not self.rest.isascii() and bool(_WIDE_DATE.search(self.rest))
+
+    @cached_property
+    def is_mostly_figures(self) -> bool:
+        """Whether it is a part of a long table or a log, where only labels and shapes can tell what a number is."""
+        rest = self.rest.encode(errors="replace")
+        return len(self.text) > PIECE and rest.translate(DIGITS_ALIKE).count(b"0") > _SHARE_OF_DIGITS * len(rest)
 
     @cached_property
     def rest(self) -> str:
@@ -97,10 +106,29 @@ class Scene:
         return " ".join(self.text[span.start : span.end].partition("@")[0] for span in named).lower()
 
 
-def piece_end(text: str, start: int, end: int) -> int:
+def findings_near(found: Sequence[Span], start: int, end: int) -> Sequence[Span]:
+    """Those that begin in this stretch, and the last before it if that is close."""
+    first = bisect_left(found, (start,))
+    first -= first > 0 and found[first - 1].end > start - _OVERRUN
+    return found[first : bisect_left(found, (end,))]
+
+
+def stretches_around(text: str, anchors: Sequence[int], reach: int) -> Iterator[Range]:
+    """`anchors` are in order, and there is at least one. Each stretch begins with a whole word."""
+    start = end = 0
+    for at in anchors:
+        if at - reach > end:
+            yield from [(start, end)] if end else ()
+            start = _SPACE.search(text, at - reach, at).end()  # type: ignore[union-attr]
+            start = start if start < at else at - reach
+        end = at + reach
+    yield start, min(end, len(text))
+
+
+def piece_end(text: str, start: int, end: int, longest: int = PIECE) -> int:
     """Where a scene that begins at `start` ends: with a line or a sentence, so that no name or address is cut."""
-    wanted = min(end, start + PIECE)
-    found = _BREAK.search(text, wanted, wanted + _OVERRUN) or SPACE.search(text, wanted, wanted + _OVERRUN)
+    wanted = min(end, start + longest)
+    found = _BREAK.search(text, wanted, wanted + _OVERRUN) or _SPACE.search(text, wanted, wanted + _OVERRUN)
     return found.end() if found else wanted
 
 

@@ -7,7 +7,6 @@ from maskwire.detect.rules import (
     emails,
     key_blocks,
     label_after,
-    made_up,
     national_ids,
     near_words,
     network,
@@ -17,6 +16,7 @@ from maskwire.detect.rules import (
     records,
     split_values,
     vendor_keys,
+    wallet_phrases,
 )
 
 RULES = [
@@ -36,7 +36,7 @@ RULES = [
         random_tokens,
         near_words,
         label_after,
-        made_up,
+        wallet_phrases,
         on_request,
     )
     for rule in module.RULES

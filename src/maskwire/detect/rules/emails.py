@@ -15,7 +15,7 @@ _LOCAL = regex(rf"(?:#TXE#)?[{_LETTER}_+-]++(?:(?:\.+|')[{_LETTER}_+-]++)*+|[{_H
 _HAN_TLD = "中国|中國|公司|网络|网址|香港|台灣|台湾|在线|广告|みんな|한국"
 _DOMAIN = regex(
     rf"(?:[{_LETTER}][{_LETTER}-]{{0,62}}+\.|[{_HAN}]{{1,12}}+\.){{1,8}}"
-    rf"(?P<tld>xn--[a-z0-9-]++|[A-Za-z]{{2,24}}+(?![0-9]|_\w)|[\u0400-\u04ff]{{2,8}}|{_HAN_TLD})"
+    rf"(?P<tld>xn--[a-z0-9-]++|[A-Za-z]{{2,24}}+(?![0-9]|_\w)|(?:com|org|net)(?=_)|[\u0400-\u04ff]{{2,8}}|{_HAN_TLD})"
 )
 _COMMON_TLDS = frozenset({"com", "org", "net", "edu", "gov", "info", "co", "io", "cn", "uk", "de"})
 # File endings and systemd unit types that are not top-level domains, or are hardly used as one.

@@ -4,19 +4,8 @@ from collections.abc import Iterable
 
 from maskwire.detect.judges.dates import UNSPACED_DATE, date_pattern, is_beyond_a_lifetime
 from maskwire.detect.judges.secret_values import is_stand_in
-from maskwire.detect.judges.spoken_secrets import why_ordinary
-from maskwire.detect.names.lexicon import commonness
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Around, Range, Rule
-
-_AS_THE_PASSWORD = (
-    r" (?:(?:good|strong|safe) enough )?(?:as|is|for) (?:the|my|our|your)(?: [a-z]+)? pass(?:word|phrase|code)"
-)
-
-
-def _is_coined(word: str) -> bool:
-    return len(word) >= 9 and word.isalpha() and word.islower() and not commonness(word)
-
 
 _BORN = r"(?:geboren|zur Welt|auf die Welt|Geburtstag)"
 _PLACE_THEN_BORN = regex(rf"(?: um [\d:.]+(?: Uhr)?)?(?: (?:in|im|te) [^\n,.;]{{2,40}}(?:, \w+,?)?)? {_BORN}")
@@ -67,19 +56,6 @@ RULES = [
         summary="The answer below a security question",
         matches=("Security question: first school?\nAnswer: «Heron Lake»",),
         rejects=("Security question: pick one\nAnswer: required",),
-    ),
-    Rule(
-        "password-before-label",
-        "SECRET",
-        f"(?i){_AS_THE_PASSWORD}",
-        Around(
-            rf"(?i)(?<!\S)[\"'`]?(?P<value>[!-~]{{6,64}}?)[\"'`]?{_AS_THE_PASSWORD}",
-            lambda match: not why_ordinary(match["value"]) or _is_coined(match["value"]),
-            back=100,
-        ),
-        summary="A password that comes before the word for it",
-        matches=("Use «Tidal{digit:4}!» as the password.",),
-        rejects=("use SHA-256 for the password", "whatever is the password"),
     ),
     Rule(
         "birth-date-before-label",

@@ -34,7 +34,8 @@ _IN_A_PATH = regex(r"(?:^|[\s\"'=(])(?!s/)\S*/\Z")
 _PRIVATE_PATH = regex(r"(?:hooks?/|rtmps?://|secrets?/|tokens?/)\S{0,60}\Z|//[^/\s]+/v\d/\Z")
 _ENCODED_DATA = regex(r"[a-z0-9+/]{28,}")
 _CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+_-"
-_TOKEN = regex(r"[\w+-]{14,200}+={0,2}(?![\w(/]|\\\w|\.\w|=)", re.ASCII)
+_SHORTEST = 14
+_TOKEN = regex(rf"[\w+-]{{{_SHORTEST},200}}+={{0,2}}(?![\w(/]|\\\w|\.\w|=)", re.ASCII)
 _WALLET_KEY = regex(r"0x[0-9a-fA-F]{64}")
 _MIXED = regex(r"(?=.*[a-z])(?=.*[A-Z])")
 _RUNS = regex(r"[a-z]+|[A-Z]+|[0-9]+")
@@ -63,7 +64,8 @@ def _is_called_a_secret(text: str, token: re.Match[str]) -> bool:
 
 def _token_near_word(text: str, at: int) -> Iterable[Range]:
     start = run_start(text, at - 1, _CHARACTERS, furthest=at - 204)
-    token = None if _CALLED_AN_ID.search(text, max(start - 16, 0), start) else _TOKEN.match(text, start)
+    is_passed_over = at - start < _SHORTEST or _CALLED_AN_ID.search(text[max(start - 16, 0) : start])
+    token = None if is_passed_over else _TOKEN.match(text, start)
     if not token or text[start - 1 : start] in (".", "\\", "$", "%") or not _is_called_a_secret(text, token):
         return ()
     value = token[0]

@@ -153,7 +153,7 @@ def _is_chinese_mobile(match: re.Match[str]) -> bool:
     in_code = before.endswith(("/", "*", "-", "%", "<", "_")) and before.isascii()
     return (
         not in_code
-        and not re.match(r" ?(?:[*%]|bytes|[nm]s\b|B\b)", after)
+        and not re.match(r" ?(?:[*%]|bytes|字节|[nm]s\b|B\b)", after)
         and not is_file_size(text, start, match.end())
     )
 

@@ -9,7 +9,7 @@ from maskwire.detect.names.lexicon import commonness
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 
-_DOUBTFUL, _SURE = -2.0, 1.2
+_DOUBTFUL, _NEARLY, _SURE = -2.0, -1.0, 1.2
 _PREFIX = regex(r"(?<![\w.])(?:(?:[A-Z]\.[ -]?){1,3}|(?:van|von)(?: de[rn]?)? |[ae]l-)\Z")
 _ENDS_OF_PREFIXES = (".", ". ", "-", "n ", "de ", "der ", "di ", "da ", "zu ", "la ")
 _NO_PREFIXES = ("von ", "von der ", "von den ", "M. ")
@@ -27,7 +27,8 @@ def joined(text: str, candidates: Sequence[Candidate], accepted: Sequence[Candid
     starts = {word.start for word in accepted}
     for first, second in pairwise(candidates) if 0 < len(accepted) < len(candidates) else ():
         low, high = sorted((first.score, second.score))
-        if low > _DOUBTFUL and high > _SURE and are_joined(text, first, second):
+        is_half = low > _NEARLY and (first.start in starts or second.start in starts)
+        if (is_half or (low > _DOUBTFUL and high > _SURE)) and are_joined(text, first, second):
             starts |= {first.start, second.start}
     names: list[Range] = []
     for word in (word for word in candidates if word.start in starts):

@@ -121,6 +121,11 @@ def _sorts_in(words: Sequence[Word], language: str) -> list[str]:
     return sorts
 
 
+def fills_field(text: str, start: int, end: int) -> bool:
+    """Whether it is all that a cell or a field holds."""
+    return bool(_CLOSES_FIELD.match(text, end) and _OPENS_FIELD.search(text, max(start - 4, 0), start))
+
+
 def _is_hopeless_word(scene: Scene, run: Run) -> bool:
     text, (start, end, word), sort = scene.text, run.words[0], run.sorts[0]
     if sort in _ORDINARY:
@@ -129,8 +134,7 @@ def _is_hopeless_word(scene: Scene, run: Run) -> bool:
         return not stands_out and not _follows_title(text, start)
     if sort == "initial" or (word.lower() in PARTICLES and word != "Ben") or _DAY_AND_TIME.match(text, end):
         return True  # the last is `Jan 4 10:00`
-    is_field = _OPENS_FIELD.search(text, max(start - 4, 0), start) and _CLOSES_FIELD.match(text, end)
-    if is_field and sort.endswith("common") and text.count(word, scene.start, scene.end) > 2:
+    if fills_field(text, start, end) and sort.endswith("common") and text.count(word, scene.start, scene.end) > 2:
         return True  # `Silver` as a plan; under a label for names it has been found
     if word.isupper() and (sort.endswith("common") or (sort.startswith("unlisted") and len(word) < 7)):
         return not _follows_title(text, start) and not _GIVEN_NAME_FOLLOWS.match(text, end)
@@ -142,7 +146,8 @@ def _is_no_name(text: str, run: Run) -> bool:
     start, end = run.words[0].start, run.words[-1].end
     if not all(sort.startswith(("unlisted", "thing")) for sort in run.sorts):
         return False
-    if run.sorts[-1] in _ORDINARY or all(sort in (*_ORDINARY, "thing") for sort in run.sorts):
+    ends_as_a_thing = run.sorts[-1] in _ORDINARY and run.sorts.count("unlisted-new") < 2
+    if ends_as_a_thing or all(sort in (*_ORDINARY, "thing") for sort in run.sorts):
         return not _follows_title(text, start)  # `Codec Registry`
     is_quoted = text[start - 1 : start] in "\"'" and len(run.words) > 1
     line = text[max(start - 60, 0) : start].rpartition("\n")[2] + text[end : end + 3]

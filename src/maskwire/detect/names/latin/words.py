@@ -11,9 +11,12 @@ CAPITAL, SMALL = "A-ZÀ-ÖØ-ÞĀ-ſƠƯȘȚḀ-ỿ", "a-zß-öø-ÿĀ-ſơưș�
 LETTER = f"[{CAPITAL}{SMALL}]"
 TOKEN = regex(rf"{LETTER}+(?:['’]{LETTER}+)?|\d+|[\n\x0b]+|[^\s\w]")
 # What may stand between two words of one name.
-JOINS = regex(rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'}))})[ -]){{0,2}}(?:d['’])?")
+JOINS = regex(rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'} | {'DE'}))})[ -]){{0,2}}(?:d['’])?")
 _IDENTIFIER = regex(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|\A[JCLDSN]['’][a-z]")
-_FIELDS = "name nom nome nombre prenom forename iban email dob mrn ssn sir sirs madam mailto delete patch i'm i've i'd"
+_FIELDS = """
+    name nom nome nombre prenom forename iban email dob mrn ssn sir sirs madam mailto delete patch i'm i've i'd
+    inc ltd llc gmbh
+"""
 _ALSO_NAMES = """
     april may june august julio abril maio maggio avril domingo jan mar ago gen dez will ben dan mia al e o y i a
     nascimento filho neto primo sobrinho nieto
@@ -56,4 +59,6 @@ def may_be_name(word: str) -> bool:
         return not facts.is_a_thing and facts.commonness < EVERYDAY and without_accents(word) not in _never_names()
     if word.lower() in PARTICLES:
         return word != "DE"
+    if len(word) == 2 and not word.isascii():  # Lê and Hà, which are little words without their accents
+        return True
     return without_accents(word.lower()) not in _never_names() and not _IDENTIFIER.search(word)

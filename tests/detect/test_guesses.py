@@ -1,0 +1,68 @@
+"""What the classifiers add to the rules, on default settings. «» marks what must be masked, and nothing else may be."""
+
+import pytest
+
+from maskwire import Masker
+from tests.support.invented import invent, marked
+
+MASKER = Masker()
+FILLER = "The committee met and approved the budget for the coming year.\n" * 60
+PASSWORDS = [
+    "log in as ops with «Heron{digit:2}lake»",
+    "Login: «lea@heronworks.com» / «Sunshine{digit:2}»",
+    'connect("db", "app", "«Heron{digit:2}lake»")',
+    "NAS: admin / «Heron$lake{digit:2}»",
+    "Zugangsdaten: admin / «Sonne{digit:4}».",
+    "账号密码：admin / «Xiaoyu{digit:4}»",
+    "7z x -p«Heron{digit:2}lake» a.7z",
+    "openssl enc -d -k «Heron{digit:2}lake» -in a.enc",
+    "I reset it to «Heron@{digit:4}», try again",
+    "Use «Tidal{digit:4}!» as the password.",
+]
+NO_PASSWORDS = [
+    "auth uses OAuth2Client",
+    "connect(host2, Port8080)",
+    "roles: admin / operator",
+    "root / python3.11-venv",
+    "Zugangsdaten: siehe docs/setup2/login.md",
+    "identifiants du 03/2026",
+    "watch dQ7x4Wg9XcK before the meeting",
+    "Widget@5e91993f, =Sheet1!B12 and React@18.2.0",
+    "use SHA-256 for the password",
+    "n.ready=new Promise(e=>n.resolve=e),password:Kt(e,t),signed:n,strength:r-1",
+]
+OTHERS = [
+    "«Lea Brandt», «Carril de los Olmos 27, 30139 El Raal»",
+    "«lea@heronworks.com» mora na «rua das gaivotas duzentos e doze» ao lado do mercado",
+    '{"name": "«Lea Brandt»", "street": "«48 Alder Lane»","plan":"Gold 12"}',
+    "Date of birth, please?\nCaller: «Third of May, eighty-eight».",
+    "nata il «sei marzo del settantadue»",
+    "con DNI «72481936-K». Es todo",
+    '{"ssn_last4": "«6083»"}',
+    "my SSN ends in «6083». The SSN act of 1935 is older",
+    '{"type": "passport", "number": "«X4827193»"}',
+    '{"phones": [«4155550172», «4155550173»], "ports": [8080, 8443]}',
+]
+
+
+def assert_exactly_marked(example, around=""):
+    text, ranges = marked(f"{around}{invent(example)}\n{around}")
+    assert [text[span.start : span.end] for span in MASKER.detect(text)] == [text[start:end] for start, end in ranges]
+
+
+@pytest.mark.parametrize("around", ["", FILLER], ids=["alone", "in a long text"])
+@pytest.mark.parametrize("example", [*PASSWORDS, *NO_PASSWORDS])
+def test_passwords_with_no_label(example, around):
+    assert_exactly_marked(example, around)
+
+
+@pytest.mark.parametrize("example", OTHERS)
+def test_addresses_dates_and_numbers_in_unusual_forms(example):
+    assert_exactly_marked(example)
+
+
+def test_a_list_of_numbers_stays_valid_json_inside_a_string():
+    masker, text = Masker(), '{"body": "{\\"phones\\": [4155550172, 4155550173]}"}'
+    masked = masker.mask(text)
+    assert masked == '{"body": "{\\"phones\\": [\\"<PHONE_1>\\", \\"<PHONE_2>\\"]}"}'
+    assert masker.restore(masked) == text
