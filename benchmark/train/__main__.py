@@ -2,7 +2,7 @@
 
     python -m benchmark.train
 
-It needs the `bench` extra and the model (`make names`), and takes about six minutes. The figures that it prints are
+It needs the `bench` extra and the model (`make names`), and takes about nine minutes. The figures that it prints are
 from five-fold cross-validation.
 """
 

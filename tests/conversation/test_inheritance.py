@@ -85,15 +85,15 @@ def test_what_a_named_parent_knew_stays_masked(proxy):
 
 
 def test_other_spellings_of_its_values(proxy):
-    proxy.say('password="Xk%2D8Tq"')
-    proxy.say('password="Xk%2D8Tq"', "ok", "one way")
-    assert "Xk-8Tq" not in proxy.say('password="Xk%2D8Tq"', "ok", "type Xk-8Tq").texts[-1]
+    proxy.say('password="Xk%38%37Tq"')
+    proxy.say('password="Xk%38%37Tq"', "ok", "one way")
+    assert "Xk87Tq" not in proxy.say('password="Xk%38%37Tq"', "ok", "type Xk87Tq").texts[-1]
 
 
 def test_nothing_that_a_stranger_added_after_the_shared_part(proxy):
     proxy.say("hi")
-    proxy.say("hi", "ok", f'ssn: {NUMBER} password="Xk%2D8Tq"')
-    assert proxy.say("hi", "ok", f"order {NUMBER} Xk-8Tq").texts[-1] == f"order {NUMBER} Xk-8Tq"
+    proxy.say("hi", "ok", f'ssn: {NUMBER} password="Xk%38%37Tq"')
+    assert proxy.say("hi", "ok", f"order {NUMBER} Xk87Tq").texts[-1] == f"order {NUMBER} Xk87Tq"
 
 
 def test_how_its_history_was_sent(proxy):

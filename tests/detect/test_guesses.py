@@ -41,6 +41,10 @@ OTHERS = [
     '{"ssn_last4": "«6083»"}',
     "my SSN ends in «6083». The SSN act of 1935 is older",
     '{"type": "passport", "number": "«X4827193»"}',
+    "Alumno/a: «Unai Etxeberria Sow»",
+    "姓 名 «王 永 康» 性别 男",
+    "姓 名 部 门 职 务 备 注",
+    "折り返し希望 «080(5529)3071» 17時以降",
     '{"phones": [«4155550172», «4155550173»], "ports": [8080, 8443]}',
 ]
 

@@ -30,6 +30,7 @@ _NAME = regex(rf"{_NAME_CHARACTER}++")
 # Not the ideographic space, comma and full stop, which stand between fields.
 _UNSPACED_NAME = regex(r"[\u2e80-\u2fff\u3005-\u9fff\uac00-\ud7af]{0,9}\Z")
 _UNSPACED_ENDING = regex(r"(?:[号號][码碼]?|番号|[编編][号號]|[码碼卡证證字人]|日期|年月日|信息|資訊|号码)*+")
+_SPACED_CHARACTER = regex(r"[ \u3000][\u3400-\u9fff]")
 _LEAD_WORDS = regex(r"[^\d:=,;|\t\n\"{}<>]*")  # read backwards
 # In `pwd[0]` or `login(user, password)` at the end of a line, the word labels nothing.
 _IS_A_VARIABLE = regex(
@@ -190,6 +191,8 @@ class Fields:
         return None
 
     def _unspaced_mention(self, text: str, at: int) -> Mention | None:
+        if _SPACED_CHARACTER.match(text, at) and self.meanings.is_label(text[at - 1] + text[at + 1]):
+            return None  # it is the first half of a label that is spaced out, as 姓 名 is
         lead = _lead(text, at - 1)
         # The next two characters may make it another word, as 化 does of 暗号.
         following = re.match(r"[\u2e80-\u9fff]{0,2}", text[at : at + 2])

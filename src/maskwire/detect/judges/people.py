@@ -7,9 +7,16 @@ from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
 from maskwire.detect.layouts.slots import Joint, Setting
 from maskwire.detect.names.cues import spaced_cues, unspaced_cues
-from maskwire.detect.names.lexicon import PARTICLES, commonness, facts_of, is_ordinary_word, names_of
+from maskwire.detect.names.lexicon import (
+    PARTICLES,
+    commonness,
+    commonness_anywhere,
+    facts_of,
+    is_ordinary_word,
+    names_of,
+)
 from maskwire.detect.names.spelling import namelike
-from maskwire.detect.names.unspaced.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES
+from maskwire.detect.names.unspaced.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES, RARE_SURNAMES
 from maskwire.detect.patterns import regex
 
 _LETTER = r"[^\W\d_\u2e80-\uffff]"
@@ -32,6 +39,11 @@ _LEAD_IN = regex(
     r"(?i)(?:(?:yes|yeah|sure|ok|okay|of course|it'?s|it is|i'?m|i am|my name is|ja|sí|oui|sim)\b[ ,.!]*)*"
 )
 _PRINTED_NAME = regex(rf" (?:[-–] )?({_WORD}(?:,? {_WORD}){{0,2}})(?=  |[;\t\r\n\x0b]|\Z)")
+# An identity card has no colon after its labels, and may space a name's characters out.
+_NEXT_LABEL = r"性 ?[别別]|民 ?族|[男女](?!\w)|年 ?[龄齡齢]|出 ?生|生 ?年|住 ?[址所]|电 ?话|手 ?机|身 ?份"
+_HAN = rf"(?!{_NEXT_LABEL})[\u3400-\u9fff々]"
+_SPACED_OUT = rf"{_HAN}(?:[ 　]{_HAN}(?!\w)){{1,3}}"
+_ON_A_CARD = regex(rf"[ 　]({_SPACED_OUT}|(?:{_HAN}){{2,4}}(?=\s(?:{_NEXT_LABEL})))")
 _MOST_WORDS = 6
 NAMES_A_THING = "the other fields near it describe a thing"
 _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels", "email"), ("cues", "role"))
@@ -42,6 +54,8 @@ def name(case: Case) -> Verdict:
     start, end = slot.start, max(slot.end, slot.limit)
     if slot.setting is Setting.SPOKEN and (printed := _on_a_printed_form(case)):
         return [printed.span(1)]
+    if case.mention.name >= "\u2e80" and not case.label.is_weak and (card := _ON_A_CARD.match(text, case.mention.end)):
+        return [card.span(1)] if _may_be_on_a_card(card[1]) else NO_VALUE
     if slot.setting in (Setting.SPOKEN, Setting.OUTPUT) or (slot.joint is Joint.SPACE and not case.mention.lead):
         return NO_VALUE  # in running text the classifier decides
     if slot.setting is Setting.ANSWER:
@@ -52,6 +66,14 @@ def name(case: Case) -> Verdict:
     if not words:
         return NO_VALUE
     return _why_no_name(case, words) or [(words[0].start(1), words[-1].end())]
+
+
+def _may_be_on_a_card(written: str) -> bool:
+    """The headings of a table are spaced out too, so such a name must begin as a surname does."""
+    if written.isalpha():
+        return written not in _NO_NAME and written not in unspaced_cues()
+    surnames = CLEAR_SURNAMES + EVERYDAY_SURNAMES + RARE_SURNAMES
+    return written[0] in surnames or any("".join(written.split()[:count]) in names_of("ja").family for count in (1, 2))
 
 
 def _on_a_printed_form(case: Case) -> re.Match[str] | None:
@@ -135,7 +157,12 @@ def _why_unlike_a_name(words: list[str], case: Case) -> str:
     ordinary = [is_ordinary_word(word) and len(word) > 1 for word in words]
     if any(spaced_cues().get((word.lower(),), "weak") == "role" for word in words):
         return "it names a role"
-    if any(is_word and not fact.is_listed for is_word, fact in zip(ordinary, facts, strict=True)):
+    plain_words = [is_word and not fact.is_listed for is_word, fact in zip(ordinary, facts, strict=True)]
+    # A role over two words that no dictionary has names a person, whatever a third word means.
+    is_role = spaced_cues().get(tuple(words_of(case.mention.name))) == "role"
+    has_two_names = is_role and len(words) in (2, 3) and all(word.istitle() for word in words)
+    has_two_names = has_two_names and not any(commonness_anywhere(word.lower()) for word in words[:2])
+    if any(plain_words) and not has_two_names:
         return "it holds an ordinary word"
     if case.label.is_weak and _is_about_things(case):
         return NAMES_A_THING
@@ -148,7 +175,13 @@ def _why_unlike_a_name(words: list[str], case: Case) -> str:
     is_surname_first = f"{words[-2]}, {words[-1]}" in case.text[case.slot.start : case.slot.start + 80] and not any(
         ordinary
     )
-    is_telling = has_given_name or is_surname_first or not case.label.is_weak or any(fact.family > 1 for fact in facts)
+    is_telling = (
+        has_given_name
+        or is_surname_first
+        or has_two_names
+        or not case.label.is_weak
+        or any(fact.family > 1 for fact in facts)
+    )
     is_product = facts[0].is_a_thing and not facts[-1].family
     return "" if is_telling and not is_product else "no part of it is listed as a name"
 

@@ -44,7 +44,7 @@ _NO_PASSWORDS = {
     "a flag, or a part of a URL": r"-.*|.*%[23][0-9A-F].*",
 }
 _IS_NO_PASSWORD = regex("|".join(_NO_PASSWORDS.values()))
-_PATH_BEFORE = regex(r"[/.][^\s/]*/\Z")
+_PATH_OR_QUERY = regex(r"(?:[/.][^\s/]*/|[?&]\w{4,}=)\Z")
 _REFERENCE = regex(r"(?<=/)[\w.-]+#\d|[\w-]+\.[a-z]+#")
 _IS_A_KEY = regex(r"\\*[\"'] ?:")
 
@@ -87,11 +87,15 @@ def _words(text: str, start: int, end: int) -> Iterator[Range]:
 
 def _is_something_else(text: str, start: int, end: int) -> bool:
     word = text[start:end]
-    is_in_path = text[start - 1] == "/" and _PATH_BEFORE.search(text, max(start - 80, 0), start)
-    if is_in_path or _REFERENCE.match(text, start) or _IS_A_KEY.match(text, end) or not is_secret(word, Kind.PASSWORD):
+    is_in_url = text[start - 1] in "/=" and _PATH_OR_QUERY.search(text, max(start - 80, 0), start)
+    if is_in_url or _REFERENCE.match(text, start) or _IS_A_KEY.match(text, end) or not is_secret(word, Kind.PASSWORD):
         return True
     # Ids of videos, orders and commits look generated too, so such a word needs talk of signing in.
-    if word.isalnum() and not is_built_on_a_word(word) and not _is_about_access(text[max(start - REACH, 0) : end + REACH]):
+    if (
+        word.isalnum()
+        and not is_built_on_a_word(word)
+        and not _is_about_access(text[max(start - REACH, 0) : end + REACH])
+    ):
         return True
     return word.isidentifier() and text[start - 1] not in "\"'`" and has_code_nearby(text, start, end)
 

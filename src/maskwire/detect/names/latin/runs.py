@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from maskwire.detect.labels.vocabulary import without_accents, word_set
 from maskwire.detect.names.cues import cue_ending
-from maskwire.detect.names.latin.words import CAPITAL, JOINS, LETTER, SMALL, TOKEN, may_be_name, plain_token, sort_of
+from maskwire.detect.names.latin.words import (
+    CAPITAL,
+    JOINS,
+    LETTER,
+    SMALL,
+    TOKEN,
+    is_foreign_namesake,
+    may_be_name,
+    plain_token,
+    sort_of,
+)
 from maskwire.detect.names.lexicon import EVERYDAY, PARTICLES, commonness, facts_of, latin_names
 from maskwire.detect.names.scene import Scene
 from maskwire.detect.patterns import regex
@@ -16,7 +26,8 @@ _REST_OF_WORD = rf"{LETTER}*+(?:(?:-|['’](?!s\b|ll\b|re\b|ve\b)){LETTER}{{2,}}
 # A part of an identifier, a path or a call is no name.
 _STANDS_FREE = r"(?![0-9_(\[@=/\\]|\+\w|[.:-]\w\w|:[:/])"
 _CAPITALISED = regex(
-    rf"[{CAPITAL}](?<![{CAPITAL}{SMALL}0-9_$\\/].)(?<!\w[.:].){_REST_OF_WORD}(?:{_STANDS_FREE}|(?=/[A-Z]))"
+    rf"[{CAPITAL}](?<![{CAPITAL}{SMALL}0-9_$\\/].)(?:(?<!\w[.:].)|(?<=[A-Z]{{2}}:.)){_REST_OF_WORD}"
+    rf"(?:{_STANDS_FREE}|(?=/[A-Z]|:mailto))"
 )
 # `Ana/Luis`, and `OKAFOR/INES` on a ticket.
 _SLASH = r"/(?:(?<=[a-z]{3}/)|(?<=\b[A-Z][a-z]{2}/)|(?<= /))"
@@ -31,6 +42,7 @@ _STATEMENT = regex(r" = |\w\(|\A\s*(?:class|def|import|return|raise|except) |__"
 _CAPITAL_BEGINS_PROSE = regex(rf"\W*[{CAPITAL}][{SMALL}']* (?:[^\n:]{{20}}|[^\n:]*[.!?])")
 _TECHNICAL = regex(r"[_(=:](?:(?<=[a-z]_)[a-z]|(?<=\w\()\w*\)|(?<= =) |(?<=[a-z]:)  )")
 _LONGEST_CARELESS, _LONGEST_RUN = 3000, 7
+_MANY_LISTS = 3
 _ORDINARY = ("unlisted-common", "unlisted-known")
 
 
@@ -50,7 +62,9 @@ class Run(NamedTuple):
 @lru_cache(maxsize=20_000)
 def _is_small_given_name(word: str, language: str) -> bool:
     is_listed = word.islower() and without_accents(word) in latin_names().given
-    return is_listed and may_be_name(word) and commonness(word, language) < EVERYDAY
+    # The dictionaries were made from subtitles, in which the best-known names are frequent words.
+    usual = commonness(word, language) - (facts_of(word).given >= _MANY_LISTS)
+    return is_listed and may_be_name(word) and usual < EVERYDAY
 
 
 @lru_cache(maxsize=20_000)
@@ -93,11 +107,12 @@ def _small_words(scene: Scene) -> Iterator[Word]:
 
 def _words(scene: Scene) -> list[Word]:
     text, start, end = scene.text, scene.start, scene.end
-    places = [word.span() for word in _CAPITALISED.finditer(text, start, end) if may_be_name(word[0])]
+    places = [word.span() for word in _CAPITALISED.finditer(text, start, end)]
     places += (word.span(word.lastindex or 0) for word in _AFTER_SLASH.finditer(text, start, end))
     words = [Word(start, end, text[start:end]) for start, end in places if text[start].isupper()]
     words += _small_words(scene)
-    return sorted(word for word in words if may_be_name(word.text) and not scene.is_taken(word.start, word.end))
+    words = [word for word in words if may_be_name(word.text) or is_foreign_namesake(word.text, scene.language)]
+    return sorted(word for word in words if not scene.is_taken(word.start, word.end))
 
 
 def runs(scene: Scene) -> Iterator[Run]:

@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from maskwire.detect.labels.vocabulary import keys_of, phrases, without_accents, word_set
+from maskwire.detect.labels.vocabulary import by_language, keys_of, phrases, without_accents, word_set
 from maskwire.detect.names.cues import spaced_cues
 from maskwire.detect.names.lexicon import EVERYDAY, PARTICLES, commonness, facts_of
 from maskwire.detect.patterns import regex
@@ -11,7 +11,9 @@ CAPITAL, SMALL = "A-ZÀ-ÖØ-ÞĀ-ſƠƯȘȚḀ-ỿ", "a-zß-öø-ÿĀ-ſơưș�
 LETTER = f"[{CAPITAL}{SMALL}]"
 TOKEN = regex(rf"{LETTER}+(?:['’]{LETTER}+)?|\d+|[\n\x0b]+|[^\s\w]")
 # What may stand between two words of one name.
-JOINS = regex(rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'} | {'DE'}))})[ -]){{0,2}}(?:d['’])?")
+JOINS = regex(
+    rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'} | {'DE'}))})[ -]){{0,2}}(?:d['’])?"
+)
 _IDENTIFIER = regex(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|\A[JCLDSN]['’][a-z]")
 _FIELDS = """
     name nom nome nombre prenom forename iban email dob mrn ssn sir sirs madam mailto delete patch i'm i've i'd
@@ -56,9 +58,24 @@ def _never_names() -> frozenset[str]:
 def may_be_name(word: str) -> bool:
     if not word[0].isupper():
         facts = facts_of(word)
-        return not facts.is_a_thing and facts.commonness < EVERYDAY and without_accents(word) not in _never_names()
+        is_rare = facts.commonness < EVERYDAY + (facts.given >= 4)
+        return not facts.is_a_thing and is_rare and without_accents(word) not in _never_names()
     if word.lower() in PARTICLES:
         return word != "DE"
     if len(word) == 2 and not word.isascii():  # Lê and Hà, which are little words without their accents
         return True
     return without_accents(word.lower()) not in _never_names() and not _IDENTIFIER.search(word)
+
+
+@cache
+def _own_words(language: str) -> frozenset[str]:
+    tables = [(table, key) for table in ("cues", "words", "labels") for key in keys_of(table)]
+    listed = (phrase for where in tables for each in {"en", language} for phrase in by_language(*where).get(each, ()))
+    return frozenset(without_accents(phrase).lower() for phrase in listed)
+
+
+@lru_cache(maxsize=4096)
+def is_foreign_namesake(word: str, language: str) -> bool:
+    """A given name that is a little word only in another language than the text's, as Ola and Mae are."""
+    is_listed = word.istitle() and len(word) > 2 and facts_of(word).given > 0
+    return is_listed and without_accents(word).lower() not in _own_words(language)

@@ -8,7 +8,7 @@ from maskwire.detect.linear import Facts
 from maskwire.detect.names.classifier import Candidate
 from maskwire.detect.names.cues import is_telling, unspaced_cues
 from maskwire.detect.names.scene import Scene
-from maskwire.detect.names.unspaced.characters import GIVEN
+from maskwire.detect.names.unspaced.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES, GIVEN
 from maskwire.detect.names.unspaced.chinese import Words, chinese_names
 from maskwire.detect.names.unspaced.japanese import japanese_names
 from maskwire.detect.names.unspaced.writing import (
@@ -45,6 +45,7 @@ class _Spelling(Facts, frozen=True):
             f"listed:{given in lists.given}",
             f"like a surname:{all(lists.surname_characters[character] > 2 for character in written[:2])}|{sort}",
             f"is a cue:{written in unspaced_cues()}|{bool(cue_at_end(written))}|{bool(cue_at_start(written))}",
+            f"doubled:{is_doubled_word(written)}",
             f"first:{written[0]}",
             f"last:{written[-1]}",
             *(f"has:{character}" for character in given),
@@ -109,7 +110,8 @@ def _may_be_name(scene: Scene, name: Name) -> bool:
     written = scene.text[name.start : name.end]
     is_short = len(written) <= (1 if written >= "\u3400" else 2)  # カナ and メイ are labels, and people too
     is_label = written in _labels() and (not is_short or scene.text.startswith((":", "："), name.end))
-    return not is_label and not is_doubled_word(written) and not scene.is_taken(name.start, name.end)
+    is_doubled_surname = is_doubled_word(written) and written[0] in CLEAR_SURNAMES + EVERYDAY_SURNAMES
+    return not is_label and not is_doubled_surname and not scene.is_taken(name.start, name.end)
 
 
 def candidates(scene: Scene, language: str) -> list[Candidate]:
