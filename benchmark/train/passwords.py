@@ -3,6 +3,8 @@
 import random
 import string
 import sysconfig
+from importlib.metadata import distribution
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +17,17 @@ from maskwire.detect.names.lexicon import dictionary_counts, latin_names, not_pe
 from maskwire.detect.names.scene import Scene
 from maskwire.detect.passwords import finder
 from maskwire.detect.passwords.spelling import spelling_features
+from maskwire.detect.passwords.words import is_something_else, words_between
 from maskwire.detect.scanner import soften
 from maskwire.detect.spans import DEFAULT_ENTITIES
 
 # It takes up the surplus of true examples among the words that a rule has found already.
 FOUND_BY_RULE = "found by a rule"
-PIECE, EVERY = 600, 6
+LIBRARIES = """
+    aiohttp beautifulsoup4 cryptography fastapi httpx numpy onnx onnxruntime openpyxl pillow pydantic pypdfium2 redis
+    rich scikit-learn scipy uvicorn
+""".split()
+PIECE, PIECES_OF_A_FILE = 450, 6
 INVENTED = 1500
 TO_LEET = str.maketrans("oiea", "013@")
 
@@ -42,15 +49,26 @@ class Example(NamedTuple):
         return kind == "SECRET" or (False if kind in ("", "OTHER") else None)
 
 
-def _source_code():
-    """Stretches of Python's standard library, without its tests, which hold passwords."""
+def _harmless_files():
+    """Python's standard library and some of our dependencies, without the tests, which hold passwords."""
     library = Path(sysconfig.get_paths()["stdlib"])
-    files = [file for file in sorted([*library.glob("*.py"), *library.glob("*/*.py")]) if "test" not in str(file)]
-    for number, file in enumerate(files):
+    files = [*library.glob("*.py"), *library.glob("*/*.py")]
+    for name in LIBRARIES:
+        files += (file.locate() for file in distribution(name).files if file.suffix in (".py", "") and "/" in str(file))
+    return sorted(file for file in files if "test" not in str(file) and (file.suffix or file.name == "METADATA"))
+
+
+def _source_code():
+    for number, file in enumerate(_harmless_files()):
         text = file.read_text(errors="ignore")
-        for start in range(0, len(text), PIECE * EVERY):
-            piece = documents.Document("en", "harmless-source", text[start : start + PIECE], [])
-            yield texts.Text(piece, number % FOLDS)
+        pieces = (text[start : start + PIECE] for start in range(0, len(text), PIECE))
+        for piece in islice((piece for piece in pieces if any(words_between(piece, 0, PIECE))), PIECES_OF_A_FILE):
+            yield texts.Text(documents.Document("en", "harmless-source", piece, []), number % FOLDS)
+
+
+def _candidates(scene):
+    words = dict.fromkeys(words_between(scene.text, 0, len(scene.text)))
+    return [place for place in words if not scene.is_taken(*place) and not is_something_else(scene.text, *place)]
 
 
 def examples():
@@ -58,10 +76,10 @@ def examples():
     for text in [*texts.originals(), *texts.about_passwords(), *_source_code()]:
         written, found = soften(text.document.text), detector.scan(text.document.text).spans
         scene = Scene(written, 0, len(written), found)
-        yield from (Example(text, scene, place, False) for place in finder.candidates(scene))
-        for secret in (span for span in found if span.type == "SECRET"):
+        yield from (Example(text, scene, place, False) for place in _candidates(scene))
+        for secret in (span for span in found if span.type == "SECRET" and text.document.values):
             scene = Scene(written, 0, len(written), [span for span in found if span != secret])
-            if secret[:2] in finder.candidates(scene):
+            if secret[:2] in _candidates(scene):
                 yield Example(text, scene, secret[:2], True)
 
 

@@ -39,8 +39,15 @@ def _on_signal(number: int, job: Job) -> None:
 
 def hold_reload_signal() -> None:
     """SIGHUP would end a server that listens and cannot reload yet. This keeps it for `on_reload_signal`."""
+    is_tied = ends_with_its_terminal()
+
+    def hold_or_end(number: int, _: object) -> None:
+        if is_tied and not has_terminal():
+            raise SystemExit
+        _held.add(number)
+
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
-        signal.signal(signal.SIGHUP, lambda number, _: _held.add(number))
+        signal.signal(signal.SIGHUP, hold_or_end)
 
 
 def on_reload_signal(reload: Job) -> None:

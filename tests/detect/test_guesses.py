@@ -17,10 +17,20 @@ PASSWORDS = [
     "7z x -p«Heron{digit:2}lake» a.7z",
     "openssl enc -d -k «Heron{digit:2}lake» -in a.enc",
     "I reset it to «Heron@{digit:4}», try again",
+    "tacacs-server key «Blue7Falcon»",
+    'new PDO($dsn, "app", "«Heron{digit:2}lake»")',
+    "vault operator unseal «q7Zx2{alnum:38}=»",
+    "redis-cli AUTH «7a1b2{hex:35}»",
     "Use «Tidal{digit:4}!» as the password.",
 ]
 NO_PASSWORDS = [
     "auth uses OAuth2Client",
+    "pip install beautifulsoup4",
+    "uses: actions/checkout@main",
+    "ssh root@server2",
+    "Fixes Issue#123",
+    "x = width*2+height*3",
+    "Attribute = rfc5652.Attribute",
     "connect(host2, Port8080)",
     "roles: admin / operator",
     "root / python3.11-venv",
@@ -45,6 +55,8 @@ OTHERS = [
     "姓 名 «王 永 康» 性别 男",
     "姓 名 部 门 职 务 备 注",
     "折り返し希望 «080(5529)3071» 17時以降",
+    "Copyright (c) 2018 - 2026 «Lea Brandt» <«lea@heronworks.com»>",
+    "send(«Lea Brandt», «14 Rosewood Lane» (back door), 5)",
     '{"phones": [«4155550172», «4155550173»], "ports": [8080, 8443]}',
 ]
 
@@ -63,6 +75,19 @@ def test_passwords_with_no_label(example, around):
 @pytest.mark.parametrize("example", OTHERS)
 def test_addresses_dates_and_numbers_in_unusual_forms(example):
     assert_exactly_marked(example)
+
+
+def test_many_other_words_do_not_hide_a_password():
+    lines = "".join(f"2026-03-01 1000{number} node-{number} is up\n" for number in range(10, 50))
+    assert "Summer" not in MASKER.mask(f"{lines}login as ops with Summer@2024")
+
+
+@pytest.mark.parametrize("length", [12, 24])
+def test_a_wallet_phrase_with_one_wrong_word(length):
+    for wrong in range(length):
+        words = invent(f"{{seed:{length}}}", wrong).split()
+        words[wrong] = "herron"
+        assert Masker().mask(f"I typed: {' '.join(words)}.") == "I typed: <SECRET_1>."
 
 
 def test_a_list_of_numbers_stays_valid_json_inside_a_string():

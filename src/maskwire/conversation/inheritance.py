@@ -83,7 +83,7 @@ class Inheritance:
     def _earlier_responses(self) -> list[str]:
         """A stored response stands for a chain of them, and the client may go back to any after the parent is gone.
 
-        These are the parent's earlier links that carry nothing more than the request's own do.
+        The chain is not recorded. Any earlier link of the parent that carries no further value is safe to take.
         """
         origins = self._parent.links.origins
         stored = {link.key for link in self._links if link.kind is LinkKind.STORED}

@@ -12,7 +12,8 @@ from maskwire.detect.fields import Fields, Heading
 from maskwire.detect.files import ENCODED_FILE
 from maskwire.detect.literals import Keywords
 from maskwire.detect.names.model import ModelNames
-from maskwire.detect.passwords.finder import find_passwords, password_signals
+from maskwire.detect.passwords.access import password_signals
+from maskwire.detect.passwords.finder import find_passwords
 from maskwire.detect.rule import Rule, Signal
 from maskwire.detect.rules import RULES
 from maskwire.detect.scanner import Scanner, soften

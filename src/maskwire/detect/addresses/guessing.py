@@ -5,7 +5,7 @@ by word whether the address goes on. `python -m benchmark.train` trains both.
 """
 
 from collections.abc import Iterator
-from enum import IntEnum
+from enum import Enum, auto
 from itertools import islice
 from math import exp
 from typing import NamedTuple
@@ -26,14 +26,16 @@ _AFTER_NAME = r"(?<=[a-zA-Z]{3} \d)\d{0,3}(?=,? \w|\n)"
 _BEFORE_NAME = r"(?<![\w.,:/-]\d)\d{0,4}(?= [A-ZÀ-Þ][^\W\d]{2})"
 _UNSPACED_PLACE = "市区區県町村路街栋棟荘"
 _MAY_BE_IN_ADDRESS = regex(rf"[0-9{_UNSPACED_PLACE}](?:(?<!\d)|{_AFTER_NAME}|{_BEFORE_NAME})")
-# No quote, tag or bar, and no comma without a space: an address must not swallow the syntax around it.
-_WITHIN_ADDRESS = regex(r"\.?(?:,?\n ?|, |[ \u3000]?[-–—/#·'’.()（]?[ \u3000]?)")
+# No quote, tag, bracket or bar, and no comma without a space: an address must not swallow the syntax around it.
+_WITHIN_ADDRESS = regex(r"\.?(?:,?\n ?|, |[ \u3000]?[-–—/#·'’.]?[ \u3000]?)")
+_YEAR = regex(r"(?:19|20)\d\d")
+_HOUSE_NUMBER = regex(rf"(?<![A-Za-z]{{2}})(?<!\d)(?!{_YEAR.pattern}(?!\d))\d")
 _BLANKS = regex(r" {2,}|\t")
 
 
-class Direction(IntEnum):
-    BACK = -1
-    ON = 1
+class Direction(Enum):
+    BACK = auto()
+    ON = auto()
 
 
 # What stands before an address is seldom a part of it, and often a name.
@@ -70,7 +72,7 @@ def starts(scene: Scene) -> list[Range]:
     places = [found.span() for found in islice(_MAY_BE_IN_ADDRESS.finditer(text, *window), 3 * _MOST_STARTS)]
     if any(map(is_street_word, scene.words)):
         places += (word.span() for word in WORD.finditer(text, *window) if is_street_word(word[0]))
-    places = [place for place in places if not scene.is_taken(*place)]
+    places = [place for place in places if not scene.is_taken(*place) and not _YEAR.fullmatch(text, *place)]
     return sorted(places) if len(places) <= _MOST_STARTS else []
 
 
@@ -94,10 +96,13 @@ def start_features(scene: Scene, place: Range) -> list[str]:
     return [*features, f"{own}|between {sides[0][0].word.shape} and {sides[1][0].word.shape}"]
 
 
-def growth_features(scene: Scene, address: Range, direction: Direction, is_rules: bool) -> tuple[Step, list[str]]:
-    """The next word, and what speaks for and against taking it. With `is_rules`, a rule ended the address here."""
-    step, second, third = _steps(scene, address[direction is Direction.ON], direction)
-    held = [word_of(word) for word in WORD.findall(scene.text, *address)][::direction] or [NO_WORD]
+def growth_features(scene: Scene, address: Range, direction: Direction, by_rule: bool) -> tuple[Step, list[str]]:
+    """The next word, and what speaks for and against taking it. With `by_rule`, a rule ended the address here."""
+    start, end = address
+    held = [word_of(word) for word in WORD.findall(scene.text, start, end)] or [NO_WORD]
+    if direction is Direction.BACK:
+        held.reverse()
+    step, second, third = _steps(scene, end if direction is Direction.ON else start, direction)
     last, word, gap = held[-1], step.word, step.gap
     has_postcode = any(each.sort == "number" and each.shape not in ("1", "2", "3") for each in held[1:])
     has_number = any(each.sort in NUMBERS for each in held)
@@ -121,8 +126,8 @@ def growth_features(scene: Scene, address: Range, direction: Direction, is_rules
         *(f"later:{each.word.sort} {each.word.shape}" for each in (second, third)),
         f"so far:{so_far}|{gap}",
         f"so far:{so_far}|{own}",
-        f"a rule's:{is_rules}|{word.plain >= '⺀'}|{gap[:1]}",
-        f"length:{min(len(held) // 3, 5)}|{word.plain >= '⺀'}",
+        f"a rule's:{by_rule}|{word.is_unspaced}|{gap[:1]}",
+        f"length:{min(len(held) // 3, 5)}|{word.is_unspaced}",
     ]
     return step, [f"{direction.name} {feature}" for feature in features]
 
@@ -136,12 +141,12 @@ def can_be_taken(scene: Scene, step: Step) -> bool:
     return is_free and bool(_WITHIN_ADDRESS.fullmatch(step.gap))
 
 
-def _grown(scene: Scene, address: Range, is_rules: bool = False) -> Range:
+def _grown(scene: Scene, address: Range, by_rule: bool = False) -> Range:
     """Doubts add up, so that one wrong step does not lead to many."""
     for direction in (Direction.ON, Direction.BACK):
         likelihood = 1.0
         for number in range(_MOST_WORDS):
-            step, features = growth_features(scene, address, direction, is_rules and not number)
+            step, features = growth_features(scene, address, direction, by_rule and not number)
             likelihood /= 1 + exp(-weights_in("address-growth").of_features(features))
             if not can_be_taken(scene, step) or likelihood < LEAST_LIKELIHOOD[direction]:
                 break
@@ -150,21 +155,24 @@ def _grown(scene: Scene, address: Range, is_rules: bool = False) -> Range:
 
 
 def _is_whole_address(text: str) -> bool:
-    """It has a number and a name. A floor or a town alone gives nobody away."""
+    """It has a name, and a number that is no year. A floor or a town alone gives nobody away."""
     words = [word_of(word) for word in WORD.findall(text)]
-    numbers = [word for word in words if word.sort in NUMBERS]
+    is_numbered = _HOUSE_NUMBER.search(text) or any(word.sort in NUMBERS and word.plain.isalpha() for word in words)
     letters = sum(len(word.plain) for word in words if word.sort not in (*NUMBERS, "floor", "unit"))
-    return bool(numbers) and letters >= (4 if max(text) < "\u2e80" else 3)
+    return bool(is_numbered) and letters >= (3 if any(word.is_unspaced for word in words) else 4)
 
 
 def guessed_addresses(scene: Scene) -> Iterator[Range]:
+    if "Copyright" in scene.words:  # its years and names look much like house numbers and streets
+        return
     by_rules = [(span.start, span.end) for span in scene.found if span.type == "ADDRESS" and span.start >= scene.start]
     for address in by_rules if len(by_rules) <= _MOST_STARTS else ():
-        if (grown := _grown(scene, address, is_rules=True)) != address:
+        if (grown := _grown(scene, address, by_rule=True)) != address:
             yield grown
     done, may_hold_more = 0, len(scene.text) <= SHORT_TEXT or (scene.has_numbers and not scene.is_mostly_figures)
     for place in starts(scene) if may_hold_more else ():
         if place[0] >= done and weights_in("address-start").of_features(start_features(scene, place)) > BEGINS_ABOVE:
             start, end = _grown(scene, place)
             if _is_whole_address(scene.text[start:end]):
-                yield start, (done := end)
+                yield start, end
+                done = end

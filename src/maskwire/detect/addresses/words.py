@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from maskwire.detect.labels.vocabulary import keys_of, phrases, without_accents, word_set, words_of
+from maskwire.detect.labels.vocabulary import is_unspaced, keys_of, phrases, without_accents, word_set, words_of
 from maskwire.detect.names.lexicon import commonness_anywhere, latin_names
 from maskwire.detect.number_words import NUMBER_WORD
 from maskwire.detect.patterns import regex
@@ -27,6 +27,10 @@ class Word(NamedTuple):
     sort: str
     # Its capitals and its number of digits.
     shape: str
+
+    @property
+    def is_unspaced(self) -> bool:
+        return bool(self.plain) and is_unspaced(self.plain)
 
 
 NO_WORD = Word("", "none", "none")

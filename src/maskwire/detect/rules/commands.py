@@ -17,6 +17,7 @@ _PROGRAMS = {
     r"mysql[a-z]*|mariadb[a-z-]*|7z[az]?|unrar": rf"{_OPTIONS}-p(?=\S)",
     r"sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo[a-z]*|rdesktop|adb backup": rf"{_OPTIONS}-p ?",
     r"sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|unzip|zip": rf"{_OPTIONS}-P ?",
+    r"openssl (?:enc|aes[a-z0-9-]+|des3)": rf"{_OPTIONS}-k ",
     r"redis-cli": rf"{_OPTIONS}-a ",
     r"ldap[a-z]+|security add-[a-z]+-password": rf"{_OPTIONS}-w ",
     r"plink|pscp|putty": rf"{_OPTIONS}-pw ",

@@ -14,7 +14,7 @@ _SURE_WORDS = (
     r"secret|api.?(?:key|token|anahtar)|(?:access|private|signing|unseal|stream|licen[sc]e|master|account|auth).?(?:key|token)"
     r"|sess(?:ion.?id|ion|id)|cookie|remember|credential|bearer|add-mask|totp|\bpsk\b|auth\"|hmac(?:\W{1,3}sha\d+)?|genkey"
     r"|jwt\.|encrypt =|accounts: \["
-    r"|[?&]code="
+    r"|[?&]code=|unseal |\bauth |identified by|option key|key-string|(?:authentication-|isakmp |-server )key"
     r"|schlüssel|segredo|klucz|ключ|токен|密钥|密鑰|金鑰|秘钥|令牌|トークン|キー|토큰|인증키"
 )
 _SURE_WORD = regex(_SURE_WORDS)

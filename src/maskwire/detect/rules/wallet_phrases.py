@@ -15,8 +15,9 @@ _SEED_REACH = 200
 _COULD_BE_LISTED = r"(?:[a-z]{4,8}|[b-su-z][a-z]{2}|a[a-mo-z][a-z]|any|t[a-gi-z][a-z])"
 _ENDS_PHRASE = r"(?:[a-z]{1,2}\b|[a-z]{9}|[^a-z]|and|the)"
 _LISTED, _MISSPELLED = "w", "?"
-# People ask about a phrase when it fails, so one word may be wrong. At either end it counts only if one is lacking.
-_PHRASE = regex(r"w{12,}|w{2,11}\?w{2,}|\?w{11}(?!\??w)|w{11}\?")
+_LENGTHS = (12, 15, 18, 21, 24)
+# Listed words, then perhaps one that is not, then more. People ask about a phrase when it fails.
+_WITH_ONE_MISTAKE = regex(r"(?<!w)(?=(?P<before>w*)(?:\?(?P<after>w*))?)")
 _SEED_WORD = regex(r"(?P<gap>[\s\x0b,\"'|]*+(?:\d{1,2}[.):] ?)?)(?P<word>[^\s\x0b,.\"'|]++|\.)")
 
 
@@ -38,12 +39,23 @@ def _wallet_phrase(text: str, at: int) -> Iterator[Range]:
         return
     words = list(_SEED_WORD.finditer(text, start, at + 400))
     outline = "".join(_LISTED if word["word"] in _seed_words() else _other(word["word"]) for word in words)
-    for phrase in _PHRASE.finditer(outline):
-        run = words[slice(*phrase.span())]
-        spelled = [word["word"] for word in run]
+    for first, end in _phrases_in(outline):
+        spelled = [word["word"] for word in words[first:end]]
         # The list itself, or a part of it, is in alphabetical order.
-        if len(run) >= _FEWEST_SEED_WORDS and len(set(spelled)) >= len(run) - 2 and spelled != sorted(spelled):
-            yield run[0].start("word"), run[-1].end()
+        if len(set(spelled)) >= len(spelled) - 2 and spelled != sorted(spelled):
+            yield words[first].start("word"), words[end - 1].end()
+
+
+def _phrases_in(outline: str) -> Iterator[Range]:
+    """A word that is not listed counts if it brings the phrase to a proper length, or joins its two halves."""
+    for run in _WITH_ONE_MISTAKE.finditer(outline):
+        before, after = len(run["before"]), len(run["after"] or "")
+        is_proper = run["after"] is not None and before + 1 + after in _LENGTHS
+        is_in_the_middle = 1 < min(before, after) <= max(before, after) < _FEWEST_SEED_WORDS <= before + after
+        if is_proper or is_in_the_middle:
+            yield run.start(), run.end("after")
+        elif before >= _FEWEST_SEED_WORDS:
+            yield run.span("before")
 
 
 def _other(word: str) -> str:
