@@ -38,7 +38,7 @@ ENCODED = base64.b64encode(f"owner={MAIL}".encode()).decode()
         ),
         (f'{{"note": ": {CARD}, ok"}}', '{"note": ": <BANK_CARD_1>, ok"}'),
         (
-            f"password: {PASSWORD}\nrefused {PASSWORD} and {quote(PASSWORD)}",
+            f"password: {PASSWORD}!4\nrefused {PASSWORD}!4 and {quote(PASSWORD + '!4')}",
             "password: <SECRET_1>\nrefused <SECRET_1> and <SECRET_2>%21<SECRET_3>",
         ),
         (f"<EMAIL_1> is not {MAIL}", "<EMAIL_1> is not <EMAIL_2>"),

@@ -87,9 +87,9 @@ def test_links_carry_what_they_did(upgraded, provider):
 
 def test_a_callers_secrets_stay_masked_until_their_conversation_is_forgotten(upgraded, provider):
     proxy, secret = upgraded(), "tern4Gale"[::-1]
-    holders = [proxy.say(f"try {secret}"), proxy.say("hi", name="secret")]
+    holders = [proxy.say(f"try /files/{secret}/"), proxy.say("hi", name="secret")]
     assert not any(seen.holds(secret) for seen in provider.seen)
     for reply in holders:
         proxy.admin(f"DELETE /mask/conversations/{reply.headers['x-mask-conversation-id']}")
-    proxy.say(f"use {secret}")
+    proxy.say(f"use /files/{secret}/")
     assert provider.last.holds(secret)

@@ -70,8 +70,8 @@ def _compile(triggers: Sequence[_Trigger]) -> hyperscan.Database:
 
 def _compile_once(triggers: Sequence[_Trigger]) -> hyperscan.Database:
     engine = _compile([_Trigger("a", 0)]).info()  # its version, and what it needs of the processor
-    name = f"triggers-{len(triggers)}-{crc32(triggers[0].pattern.encode()):x}"
-    compiled = precomputed(name, ascii((engine, triggers)).encode(), lambda: hyperscan.dumpb(_compile(triggers)))
+    inputs = ascii((engine, triggers)).encode()
+    compiled = precomputed(f"triggers-{crc32(inputs):x}", inputs, lambda: hyperscan.dumpb(_compile(triggers)))
     return hyperscan.loadb(compiled, hyperscan.HS_MODE_BLOCK)
 
 
@@ -79,6 +79,8 @@ class _Pass(NamedTuple):
     """One run of Hyperscan over a block. With a clue, it begins shortly before the first place that shows it."""
 
     triggers: hyperscan.Database
+    # The source of each trigger. Triggers have ids of their own, so that other settings can use the same database.
+    sources: Sequence[int]
     clue: hyperscan.Database | None = None
     is_on_words: bool = False
 
@@ -94,7 +96,9 @@ def _passes(sources: Sequence[Rule | Signal], is_users: bool) -> list[_Pass]:
 
     def new_pass(triggers: list[_Trigger], clue: str = "") -> _Pass:
         first_clue = compiled([_Trigger(clue, 0, hyperscan.HS_FLAG_SINGLEMATCH)]) if clue else None
-        return _Pass(compiled(triggers), first_clue, triggers is on_words)
+        ids = {source: number for number, source in enumerate(dict.fromkeys(trigger.id for trigger in triggers))}
+        database = compiled([_Trigger(trigger.pattern, ids[trigger.id]) for trigger in triggers])
+        return _Pass(database, list(ids), first_clue, triggers is on_words)
 
     with ThreadPoolExecutor(2) as pool:  # compiling takes half a second, and releases the interpreter
         compiling = [pool.submit(new_pass, triggers, clue) for clue, triggers in sorted(by_clue.items())]
@@ -115,15 +119,17 @@ class _Hits:
             for each in passes
         ]
         self._hits: list[tuple[int, int]] = []
+        self._sources: Sequence[int] = ()
 
     def _note(self, index: int, _start: int, end: int, _flags: int, shift: Any) -> None:
-        self._hits.append((end + shift, index))
+        self._hits.append((end + shift, self._sources[index]))
 
     def within(self, block: str) -> list[tuple[int, int]]:
         """Where each trigger ends, in code points, and its id."""
         data, note = block.encode("utf-8", "surrogatepass"), self._note
         hits = self._hits = []
         for each, scratch, clues_scratch in self._passes:
+            self._sources = each.sources
             if each.clue:
                 clues: list[int] = []
                 each.clue.scan(data, _note_clue, 0, clues, clues_scratch)
