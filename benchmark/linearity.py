@@ -13,39 +13,14 @@ from maskwire import Masker
 from maskwire.detect.rules import RULES
 
 UNITS = [
-    *(
-        "1",
-        "1 ",
-        "1.",
-        "1-",
-        "+1",
-        "0 ",
-        "a.",
-        "a@",
-        "@a.",
-        "a@a.",
-        "\\\\",
-        "\\n",
-        "\\u0041",
-        "%41",
-        "&amp;",
-        '"',
-        "aB3",
-    ),
-    *(
-        "aB3 ",
-        "password=",
-        "password ",
-        'password="',
-        "token: ",
-        "<EMAIL_",
-        "<EMAIL_1>",
-        "-----BEGIN ",
-        "://a:",
-        "密码",
-    ),
-    *("１", "\u200b", "\x1b[0m", "phone,", "phone,a\n", "eyJabcdefg", "sk-", "::", "I am ", "我", "QUFB", "a:1:", " "),
+    *("1", "1 ", "1.", "1-", "+1", "0 ", "a.", "a@", "@a.", "a@a.", "\\\\", "\\n", "\\u0041", "%41", "&amp;", '"'),
+    *("aB3", "aB3 ", "password=", "password ", 'password="', "token: ", "<EMAIL_", "<EMAIL_1>", "-----BEGIN "),
+    *("://a:", "密码", "１", "\u200b", "\x1b[0m", "phone,", "phone,a\n", "eyJabcdefg", "sk-", "::", "I am ", "我"),
+    *("QUFB", "a:1:", " ", "login ok 1042\n", "login Heron42lake ", "twenty ", "dob two ", '"phones":[4155550172,'),
+    *("a@b.com 12 Elm Road ", "Dear Ms Lea 4 Mill ", "姓 名 王 ", "velvet ", "ssn 6083 "),
 ]
+# Something rare at the very end is the trap for a search that is repeated.
+ENDING = "\nhost web01 lea@example.com 12 Elm Road\n"
 
 
 def units(count):
@@ -68,13 +43,15 @@ def seconds(text, settings):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=20_000)
-    parser.add_argument("--units", type=int, default=600)
+    parser.add_argument("--size", type=int, default=10_000)
+    parser.add_argument("--units", type=int, default=300)
     parser.add_argument("--entities", default="default,private-ip,url")
     options = parser.parse_args()
     settings, rows = {"entities": options.entities}, []
     for unit in units(options.units):
-        small, large = (seconds(unit * (size // len(unit)), settings) for size in (options.size, options.size * 10))
+        small, large = (
+            seconds(unit * (size // len(unit)) + ENDING, settings) for size in (options.size, options.size * 10)
+        )
         rows.append((large / options.size * 1e5, large / max(small, 0.002), unit))
     print("s per MB  growth  unit")
     for cost, growth, unit in sorted(rows, reverse=True)[:12]:
