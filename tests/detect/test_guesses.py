@@ -57,6 +57,12 @@ OTHERS = [
     "折り返し希望 «080(5529)3071» 17時以降",
     "Copyright (c) 2018 - 2026 «Lea Brandt» <«lea@heronworks.com»>",
     "send(«Lea Brandt», «14 Rosewood Lane» (back door), 5)",
+    "a senha da fechadura é «sete três zero nove quatro um» e pronto",
+    "客户：就打«幺三八五三二六零九四七»",
+    "番号は«ゼロニーゴーのニーロクナナのサンハチイチヨン»です",
+    "一二三四五六七八九十，大家一起数",
+    "フリガナ　«ナカザト ユウト»",
+    "  nie: '«Y7402918T»',",
     '{"phones": [«4155550172», «4155550173»], "ports": [8080, 8443]}',
 ]
 

@@ -74,7 +74,11 @@ def _is_for_business(text: str, code: re.Match[str]) -> bool:
     lead = text[max(code.start() - BEFORE, 0) : code.start()].rpartition("\n")[2]
     names = [*words_of(lead)[-3:], *words_of(code[0])[:1]]  # it may begin with its own, as CVE-2024-3094 does
     is_named = not word_set("words", "business").isdisjoint(names) or _unspaced_business().search(lead[-10:])
-    return bool(is_named or has_machine_label(text, code.start()) or _SOMETHING_ELSE.fullmatch(code[0]))
+    # Programs write `id`, and people write `ID` before the number of a person's papers.
+    is_machines = (
+        has_machine_label(text, code.start()) and not lead.endswith((" ID ", "(ID ", "（ID ")) and lead != "ID "
+    )
+    return bool(is_named or is_machines or _SOMETHING_ELSE.fullmatch(code[0]))
 
 
 @cache

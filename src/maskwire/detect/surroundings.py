@@ -10,7 +10,7 @@ from maskwire.detect.addresses import ADDRESS_SIGNAL, find_addresses
 from maskwire.detect.addresses.guessing import guessed_addresses
 from maskwire.detect.details import find_details
 from maskwire.detect.judges.numbers import spoken_numbers
-from maskwire.detect.labels.vocabulary import phrases
+from maskwire.detect.labels.vocabulary import is_unspaced, phrases
 from maskwire.detect.names.cues import cue_signal
 from maskwire.detect.names.finder import find_names
 from maskwire.detect.names.scene import (
@@ -30,6 +30,7 @@ from maskwire.detect.spans import Span
 REACH, _REACH_IN_CODE = 400, 80
 _SAMPLE = 1000
 _DIGIT_WORDS = frozenset((*phrases("words", "digits"), *phrases("words", "counting")))
+_UNSPACED_DIGITS = regex(f"(?:{'|'.join(filter(is_unspaced, phrases('words', 'digits')))}){{3}}")
 _SOMETHING_FOLLOWS = regex(
     r"(?<![(=_])[\s.,:;!)\"'*-]{0,6}"
     r"(?:\(?[A-ZÀ-Þ][^\W\d_A-Z]++(?![A-Z_(]|\.\w)|[A-Z]\. |[A-Z]{3,} [A-Z]|[^\x00-\u2e7f])"
@@ -65,9 +66,10 @@ class Surroundings:
         return [Span(*place, "ADDRESS", "likely-address") for place in guessed_addresses(scene)]
 
     def _spoken_phones(self, scene: Scene) -> list[Span]:
-        if len(scene.text) > PIECE or len(scene.words & _DIGIT_WORDS) < 4:
+        text = scene.text
+        if len(text) > PIECE or (len(scene.words & _DIGIT_WORDS) < 4 and not _UNSPACED_DIGITS.search(text)):
             return []
-        spoken = spoken_numbers(scene.text, scene.start, scene.end)
+        spoken = spoken_numbers(text, scene.start, scene.end)
         return self._wanted(scene, (Span(*number, "PHONE", "spoken-number") for number in spoken))
 
     def _numbers_beside(self, scene: Scene, names: Sequence[Span]) -> Iterator[Span]:

@@ -48,7 +48,7 @@ class _Form(NamedTuple):
 
 
 _LITTLE_WORD = rf"(?:{'|'.join(phrases('words', 'common'))}|a|an|or|per|either|which|hard|disk)\b"
-_ANY_WORD = rf"(?:{LINK}|(?!{_LITTLE_WORD}){WORD}\.?|\d+(?:st|nd|rd|th))"
+_ANY_WORD = rf"(?:{LINK}|(?!{_LITTLE_WORD}){WORD}(?:(?<!\w{{5}})\.)?|\d+(?:st|nd|rd|th))"
 _DIRECTION = r"(?: (?:[NS][EW]?|[EW]|North|South|East|West)\b| \d{1,3}(?=,|\r?\n))?"
 _HOUSE_FIRST = rf"(?:[NSEW]?{HOUSE}|{SPELLED_HOUSE})"
 _HOUSE_LAST = (

@@ -6,7 +6,7 @@ from functools import cache
 
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.triggers import any_of
-from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
+from maskwire.detect.labels.vocabulary import is_unspaced, phrases, word_set, words_of
 from maskwire.detect.layouts.slots import Setting
 from maskwire.detect.number_words import NUMBER_WORD
 from maskwire.detect.patterns import regex
@@ -159,18 +159,24 @@ def _further_phones(text: str, first: Range) -> Iterator[Range]:
 def _digit_words() -> re.Pattern[str]:
     digit = any_of(word for word in phrases("words", "digits") if word < "⺀")
     word = rf"(?:\b{digit}\b|{NUMBER_WORD}|\d)"
-    characters = "".join(word for word in phrases("words", "digits") if word >= "⺀")
     between = r"(?: (?:et|y|e|ponto|traço|punto|guion|dash) |[ ,.-]{1,3})"
-    return re.compile(rf"{word}(?:{between}{word}){{2,}}|[{characters}](?:[ ，、ーの-]?[{characters}]){{2,}}")
+    unspaced = f"(?:{'|'.join(filter(is_unspaced, phrases('words', 'digits')))})"
+    return re.compile(rf"{word}(?:{between}{word}){{2,}}|{unspaced}(?:[ ，、ーの（）-]?{unspaced}){{2,}}")
+
+
+@cache
+def _one_digit() -> re.Pattern[str]:
+    return re.compile("|".join([*filter(is_unspaced, phrases("words", "digits")), r"[^\W\d\u2e80-\uffff]+", r"\d"]))
 
 
 def spoken_numbers(text: str, start: int, end: int) -> Iterator[Range]:
     """So many digits in words, other than counting, are a phone or a card whatever stands around them."""
+    listed = phrases("words", "digits")
     for found in _digit_words().finditer(text, start, end):
-        words = re.findall(r"[^\W\d]+", found[0].lower())
-        listed = phrases("words", "digits")
+        words = [word for word in _one_digit().findall(found[0].lower()) if not word.isdigit()]
         places = [listed.index(word) for word in words if word in listed]
-        if len(words) >= 7 and len(places) >= 4 and places not in (sorted(places), sorted(places, reverse=True)):
+        is_counting = places in (sorted(places), sorted(places, reverse=True))
+        if len(words) >= 7 and len(places) >= 4 and not is_counting:
             yield found.span()
 
 
@@ -180,7 +186,7 @@ def spoken_digits(case: Case, fewest: int) -> list[Range]:
     if slot.setting in (Setting.CELL, Setting.NEARBY):
         return []
     found = _digit_words().search(case.text, slot.start, max(slot.end, slot.limit))
-    count = len(re.findall(r"[a-zA-Zà-ÿ]+|[^\s,.，、-]", found[0])) if found else 0
+    count = len(_one_digit().findall(found[0])) if found else 0
     is_spelled = found and count >= fewest and len(digits_of(found[0])) < count / 2 and found.start() - slot.start < 60
     return [found.span()] if found and is_spelled else []
 
@@ -189,7 +195,8 @@ def _why_no_personal_number(case: Case, value: str) -> str:
     digits, length = len(digits_of(value)), sum(map(str.isalnum, value))
     if case.is_doubtful and not (digits >= 7 or (digits >= 4 and length >= 9)):
         return "it is too short for a label that may mean something else"
-    if case.label.is_weak and not case.mention.name.isupper() and len(case.mention.name) <= 3:
+    is_short_word = not case.mention.name.isupper() and len(case.mention.name) <= 3
+    if case.label.is_weak and is_short_word and (case.slot.setting is not Setting.QUOTED or value.isdigit()):
         return "in lower case this label is more often another word"
     return (
         "" if digits >= 5 or (digits >= 3 and length >= 7) or (digits >= 2 and length >= 9) else "it has too few digits"

@@ -42,8 +42,9 @@ _PRINTED_NAME = regex(rf" (?:[-–] )?({_WORD}(?:,? {_WORD}){{0,2}})(?=  |[;\t\r
 # An identity card has no colon after its labels, and may space a name's characters out.
 _NEXT_LABEL = r"性 ?[别別]|民 ?族|[男女](?!\w)|年 ?[龄齡齢]|出 ?生|生 ?年|住 ?[址所]|电 ?话|手 ?机|身 ?份"
 _HAN = rf"(?!{_NEXT_LABEL})[\u3400-\u9fff々]"
-_SPACED_OUT = rf"{_HAN}(?:[ 　]{_HAN}(?!\w)){{1,3}}"
-_ON_A_CARD = regex(rf"[ 　]({_SPACED_OUT}|(?:{_HAN}){{2,4}}(?=\s(?:{_NEXT_LABEL})))")
+_SPACED_OUT = rf"{_HAN}(?:[ 　]{_HAN}(?!\w)){{1,4}}"
+_READING = r"[ァ-ヺー]{2,10}[ 　][ァ-ヺー]{2,10}(?=\r?\n|\Z)"
+_ON_A_CARD = regex(rf"[ 　]({_SPACED_OUT}|{_READING}|(?:{_HAN}){{2,4}}(?=\s(?:{_NEXT_LABEL})))")
 _MOST_WORDS = 6
 NAMES_A_THING = "the other fields near it describe a thing"
 _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels", "email"), ("cues", "role"))
@@ -70,10 +71,12 @@ def name(case: Case) -> Verdict:
 
 def _may_be_on_a_card(written: str) -> bool:
     """The headings of a table are spaced out too, so such a name must begin as a surname does."""
-    if written.isalpha():
+    if written.isalpha() or written[0] <= "ー":
         return written not in _NO_NAME and written not in unspaced_cues()
     surnames = CLEAR_SURNAMES + EVERYDAY_SURNAMES + RARE_SURNAMES
-    return written[0] in surnames or any("".join(written.split()[:count]) in names_of("ja").family for count in (1, 2))
+    return written[0] in surnames or any(
+        "".join(written.split()[:count]) in names_of("ja").family for count in (1, 2, 3)
+    )
 
 
 def _on_a_printed_form(case: Case) -> re.Match[str] | None:
@@ -133,6 +136,8 @@ def _why_no_name(case: Case, found: list[re.Match[str]]) -> str:
     words = [word[1] for word in found if word[1] not in PARTICLES] or [found[0][1]]
     if words[0].lower() in _NO_NAME or len("".join(words)) < 2:
         return "it is a word that stands for no name"
+    if slot.setting is Setting.ANSWER and found[0][1].lower() in word_set("words", "common") - {"van", "will"}:
+        return "it begins as a sentence does"
     is_bare = slot.setting is Setting.BARE
     if len(found) == 1 and _IS_CODE.match(text, found[0].end(), max(slot.end, slot.limit) + is_bare):
         return "it is a part of an expression, a path or an address"

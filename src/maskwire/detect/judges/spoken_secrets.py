@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from maskwire.detect.judges.numbers import spoken_digits
 from maskwire.detect.judges.secret_values import is_expression, is_stand_in, why_no_secret
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.judges.wordiness import looks_generated, reads_as_words
@@ -132,7 +133,7 @@ def judge(case: Case) -> Verdict:
             if not _BEFORE_OLD_VALUE.search(candidate.between):  # else the new one follows
                 break
         reason = reason if objection == NO_VALUE else objection or reason
-    return found or reason
+    return found or (spoken_digits(case, 4) if is_password else []) or reason
 
 
 def _after_account(case: Case) -> Verdict:

@@ -15,7 +15,7 @@ _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _MACHINE_LABEL = regex(
     r"(?:(?:^|[^a-z])(?:id|ids|(?:ts|at|ms|ns|us|len|max|min|sum|rev|seq|pid|ino)(?=\W{0,4}[:=]))|(?-i:[a-z](?:Id|ID|At|Ms))"
     r"|size|bytes|memory|mem|heap|rss|count|total|time|stamp|offset|length|seed|nonce|hash|crc|checksum|version|build|inode|limit"
-    r"|duration|elapsed|order|invoice|ticket|tracking|serial|isbn|imei|sku|trace|span|job|run|block|snowflake"
+    r"|duration|volume|elapsed|order|invoice|ticket|tracking|serial|isbn|imei|sku|trace|span|job|run|block|snowflake"
     r"|订单|单号|编号|流水|快递)"
     r"(?:s|号|[ _-]?(?:no|number))?[\\\"'\]]{0,4} ?[:=#：]? {0,2}[\\\"'\[(]{0,4}\Z",
     re.IGNORECASE,
