@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.patterns import regex
+from maskwire.detect.rule import Range
 
 # A shorter run is read like any text. One sample in each half of this length finds every longer one.
 _SHORTEST = 4096
 _KEPT_AT_ENDS = 64
 # What shows, anywhere inside such a run, that it has been blanked.
 BLANKED = "Z" * 64
+_BLANK = regex(rf"{BLANKED}Z*+(?:(?:\s{{1,4}}{BLANKED})Z*+)*+")
 _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _SAMPLE = regex("[A-Za-z0-9+/]{128}")
 _WIDEST_LINE = 80
@@ -58,6 +60,12 @@ def _in_lines(text: str, at: int) -> _Blanked | None:
         return None
     blank = "Z" * len(first["line"]) + first["ending"]
     return _Blanked(lines.start(), blank * (len(lines[0]) // len(blank)))
+
+
+def around_blanks(text: str, start: int, end: int) -> list[Range]:
+    """The parts of this stretch that `without_blobs` has left as they were."""
+    edges = [edge for blank in _BLANK.finditer(text, start, end) for edge in blank.span()]
+    return list(zip([start, *edges[1::2]], [*edges[::2], end], strict=True))
 
 
 def without_blobs(text: str) -> str:

@@ -13,6 +13,7 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from maskwire.detect.automata import GrowingAutomaton, offsets_of
+from maskwire.detect.blobs import around_blanks
 from maskwire.detect.decoding import BASE64
 from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.names.lexicon import commonness, not_people
@@ -128,11 +129,8 @@ def _views(text: str) -> list[_View]:
     """Each set of known secrets searches the same text in turn, so the last ones are kept."""
     plain = soften(text)
     is_numbered = _NUMBERED_LINE.search(plain, 0, _FIRST_LINES)
-    views = [
-        _without_spaces(
-            plain, [line.span(1) for line in _AFTER_NUMBER.finditer(plain)] if is_numbered else [(0, len(plain))]
-        )
-    ]
+    lines_read = [line.span(1) for line in _AFTER_NUMBER.finditer(plain)] if is_numbered else None
+    views = [_without_spaces(plain, lines_read or around_blanks(plain, 0, len(plain)))]
     if ", 0x" in plain:
         views += _from_hex(_without_spaces(plain, [byte.span(1) for byte in _BYTE_IN_CODE.finditer(plain)]))
     lines = list(_DUMP_LINE.finditer(plain)) if _DUMP_OFFSET.search(plain) else []
@@ -141,7 +139,7 @@ def _views(text: str) -> list[_View]:
         views.append(dumped := _without_spaces(plain, [line.span("bytes") for line in lines]))
         views += _from_hex(dumped)
     for run in _encoded_runs().scan(plain).spans:
-        encoded = _without_spaces(plain, [(run.start, run.end)])
+        encoded = _without_spaces(plain, around_blanks(plain, run.start, run.end))
         views += _from_hex(encoded) if run.rule == "hex" else _from_base64(encoded)
     return views
 

@@ -67,7 +67,9 @@ class Surroundings:
 
     def _spoken_phones(self, scene: Scene) -> list[Span]:
         text = scene.text
-        if len(text) > PIECE or (len(scene.words & _DIGIT_WORDS) < 4 and not _UNSPACED_DIGITS.search(text)):
+        if len(text) > PIECE:
+            return []
+        if len(scene.words & _DIGIT_WORDS) < 4 and (text.isascii() or not _UNSPACED_DIGITS.search(text)):
             return []
         spoken = spoken_numbers(text, scene.start, scene.end)
         return self._wanted(scene, (Span(*number, "PHONE", "spoken-number") for number in spoken))

@@ -49,10 +49,12 @@ MUCH_NEW_TEXT = 1 << 13
 LARGE_REPLY = 1 << 16
 # So does work on a smaller body with this many fields, or with this many values to write.
 MANY_FIELDS, MANY_VALUES = 20_000, 5000
+# Counting every comma costs more than parsing. A prime is seldom in step with the body's own pattern.
+_SAMPLE_STEP = 31
 
 
 def is_heavy_body(body: bytes) -> bool:
-    return len(body) > LARGE or (len(body) > 2 * MANY_FIELDS and body.count(b",") > MANY_FIELDS)
+    return len(body) > LARGE or body[::_SAMPLE_STEP].count(b",") * _SAMPLE_STEP > MANY_FIELDS
 
 
 @dataclass(slots=True)

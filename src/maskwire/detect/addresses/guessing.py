@@ -13,6 +13,7 @@ from typing import NamedTuple
 from maskwire.detect.addresses.words import NO_WORD, NUMBERS, WORD, Word, is_street_word, word_of
 from maskwire.detect.linear import weights_in
 from maskwire.detect.names.scene import SHORT_TEXT, Scene
+from maskwire.detect.number_words import NUMBER_WORD
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 
@@ -30,6 +31,7 @@ _MAY_BE_IN_ADDRESS = regex(rf"[0-9{_UNSPACED_PLACE}](?:(?<!\d)|{_AFTER_NAME}|{_B
 _WITHIN_ADDRESS = regex(r"\.?(?:,?\n ?|, |[ \u3000]?[-–—/#·'’.]?[ \u3000]?)")
 _YEAR = regex(r"(?:19|20)\d\d")
 _HOUSE_NUMBER = regex(rf"(?<![A-Za-z]{{2}})(?<!\d)(?!{_YEAR.pattern}(?!\d))\d")
+_ANY_NUMBER = regex(rf"\d|{NUMBER_WORD}")
 _BLANKS = regex(r" {2,}|\t")
 
 
@@ -71,7 +73,8 @@ def starts(scene: Scene) -> list[Range]:
     text, window = scene.text, (scene.start, scene.end)
     places = [found.span() for found in islice(_MAY_BE_IN_ADDRESS.finditer(text, *window), 3 * _MOST_STARTS)]
     if any(map(is_street_word, scene.words)):
-        places += (word.span() for word in WORD.finditer(text, *window) if is_street_word(word[0]))
+        streets = (word.span() for word in WORD.finditer(text, *window) if is_street_word(word[0]))
+        places += (place for place in streets if _ANY_NUMBER.search(text, max(place[0] - _REACH, 0), place[1] + _REACH))
     places = [place for place in places if not scene.is_taken(*place) and not _YEAR.fullmatch(text, *place)]
     return sorted(places) if len(places) <= _MOST_STARTS else []
 

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from maskwire.detect.labels.vocabulary import is_unspaced, keys_of, phrases, without_accents, word_set, words_of
-from maskwire.detect.names.lexicon import commonness_anywhere, latin_names
+from maskwire.detect.names.lexicon import EVERYDAY, commonness_anywhere, latin_names
 from maskwire.detect.number_words import NUMBER_WORD
 from maskwire.detect.patterns import regex
 
@@ -49,11 +49,16 @@ def _street_endings() -> tuple[str, ...]:
     return tuple(word for word, key in _street_words().items() if key.endswith("ending"))
 
 
+def _ends_as_a_street(plain: str) -> bool:
+    """As `Gartenring` does, and unlike `during`."""
+    return plain.endswith(_street_endings()) and commonness_anywhere(plain) < EVERYDAY
+
+
 @lru_cache(maxsize=20_000)
 def is_street_word(written: str) -> bool:
     """Other than the little words that join the parts of an address."""
     plain = without_accents(written).lower()
-    return _street_words().get(plain, "in") not in ("link", "in", "preposition") or plain.endswith(_street_endings())
+    return _street_words().get(plain, "in") not in ("link", "in", "preposition") or _ends_as_a_street(plain)
 
 
 def _sort_of(word: str, plain: str) -> str:
@@ -66,7 +71,7 @@ def _sort_of(word: str, plain: str) -> str:
         return sort
     if _SPELLED.fullmatch(plain):
         return "spelled"
-    if plain.endswith(_street_endings()):
+    if _ends_as_a_street(plain):
         return "ends as a street"
     if plain in word_set("words", "common"):
         return "little"
