@@ -41,13 +41,12 @@ def _views(document, spans):
 def scenes(topics):
     """Each text's scenes, with whether each is the real one."""
     detector = Detector(set(DEFAULT_ENTITIES), guesses=False)
-    for text in [*texts.originals(), *texts.variants()]:
+    for number, text in enumerate([*texts.originals(), *texts.variants()]):
         written = text.document.text
         for place, view in enumerate(_views(text.document, detector.scan(written).spans)):
             scene = Scene(soften(written), 0, len(written), view)
-            if written in topics:
-                scene.topic = topics[written]
-            yield text, scene, not place and written in topics
+            scene.topic = topics[written]
+            yield text, scene, not place and number < len(texts.originals())
 
 
 def _train(script, examples):

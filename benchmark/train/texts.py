@@ -8,17 +8,21 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from mimesis import Person
+from faker import Faker
+from mimesis import Address, Person
 
 from benchmark import documents
 from benchmark.train.fitting import FOLDS
-from maskwire.detect.names.lexicon import names_of
+from maskwire.detect.names.lexicon import PARTICLES, facts_of, names_of
 from maskwire.detect.names.unspaced.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES, GIVEN, RARE_SURNAMES
 
 CREDIT = re.compile(r"(?i)author|copyright|maintainer|contribut|\bby\b|thanks|\w@\w|\bdue to\b")
-VARIANTS = 3
+# Each Chinese or Japanese text gets this many variants. Of the others, the short ones and some of the rest get one.
+VARIANTS, SHORT, SHARE_OF_LONG_TEXTS = 3, 200, 0.15
+PLACES = 80  # in each language
 SURNAMES = 3 * CLEAR_SURNAMES + 2 * EVERYDAY_SURNAMES + RARE_SURNAMES
 STRANGERS_LOCALES = "cs da de en en en es et fi fr hr hu is it nl no pl pt sk sv tr".split()
+LOCALES = {"en": "en_US", "de": "de_DE", "es": "es_ES", "fr": "fr_FR", "it": "it_IT", "pt": "pt_BR"}
 SHAPES = {"zh": r"[\u4e00-\u9fff]{2,3}", "ja": r"[\u4e00-\u9fff]{2} ?[\u4e00-\u9fff]{0,3}"}
 
 
@@ -37,10 +41,24 @@ def _code_samples():
                 yield documents.Document("en", "harmless-source", sample, [])
 
 
+def _place_samples():
+    """A tool's argument is often just a town, and many towns sound like people."""
+    rng = random.Random(1)
+    for language in LOCALES:
+        for _ in range(PLACES):
+            places = Address(language, seed=rng.random())
+            town = places.city()
+            written = rng.choice([town, town, f"{town}, {places.state()}", f"{town}, {places.country()}"])
+            yield documents.Document(language, "harmless-place", written, [])
+
+
 @cache
 def _read():
     written = [text for file in sorted(documents.FOLDER.glob("*.txt")) for text in documents.read(file)]
-    return [Text(document, number % FOLDS) for number, document in enumerate([*written, *_code_samples()])]
+    return [
+        Text(document, number % FOLDS)
+        for number, document in enumerate([*written, *_code_samples(), *_place_samples()])
+    ]
 
 
 @cache
@@ -71,12 +89,38 @@ def _other_name(name, language, rng):
     return rng.choice(SURNAMES) + "".join(given)
 
 
+@cache
+def _people(language):
+    people = Faker(LOCALES[language])
+    people.seed_instance(1)
+    return people
+
+
+def _with_ordinary_words(name, language, swaps):
+    """Each word of a name in Latin letters becomes a frequent given name or surname, the same one throughout."""
+
+    def ordinary(word):
+        if word[0].lower() in PARTICLES:
+            return word[0]
+        facts, people = facts_of(word[0]), _people(language)
+        is_given = facts.given > facts.family if facts.is_listed else not word.start() and word.end() < len(name)
+        other = swaps.setdefault(word[0].lower(), (people.first_name() if is_given else people.last_name()).split()[0])
+        return other.upper() if word[0].isupper() else other.lower() if word[0].islower() else other
+
+    return re.sub(r"[^\W\d_]{3,}", ordinary, name)
+
+
 def _with_other_names(document, rng):
-    """The same Chinese or Japanese text about other people, so that a name is learned by its place and its kind."""
+    """The same text about other people, so that a name is learned by its place and its kind.
+
+    The texts' own private people have rarer names than most, which would teach that a Mary Johnson is famous.
+    """
     text, values, position, swaps = "", [], 0, {}
     for start, end, kind in document.values:
         value = document.text[start:end]
-        if kind == "PERSON" and re.fullmatch(SHAPES[document.language], value):
+        if kind == "PERSON" and document.language in LOCALES:
+            value = _with_ordinary_words(value, document.language, swaps)
+        elif kind == "PERSON" and re.fullmatch(SHAPES[document.language], value):
             value = swaps.setdefault(value, _other_name(value, document.language, rng))
         text += document.text[position:start]
         values.append(documents.Marked(len(text), len(text) + len(value), kind))
@@ -84,11 +128,23 @@ def _with_other_names(document, rng):
     return document._replace(text=text + document.text[position:], values=values)
 
 
+def _number_of_variants(document, rng):
+    if not any(value.type == "PERSON" for value in document.values):
+        return 0
+    if document.language in SHAPES:
+        return VARIANTS
+    return int(document.language in LOCALES and (len(document.text) < SHORT or rng.random() < SHARE_OF_LONG_TEXTS))
+
+
+@cache
 def variants():
     """Each is in the fold of its original."""
     rng = random.Random(1)
-    unspaced = (text for text in originals() if text.document.language in SHAPES and text.document.values)
-    return [Text(_with_other_names(document, rng), fold) for document, fold in unspaced for _ in range(VARIANTS)]
+    return [
+        Text(_with_other_names(document, rng), fold)
+        for document, fold in originals()
+        for _ in range(_number_of_variants(document, rng))
+    ]
 
 
 def _with_strangers(document, people, rng):

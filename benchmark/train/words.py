@@ -28,9 +28,10 @@ def train_topic():
     rows = Rows()
     for document, fold in texts.originals():
         rows.add(topic.topic_features(document.text), not document.kind.startswith("harmless"), fold)
+    for document, fold in texts.variants():  # only to be scored
+        rows.add(topic.topic_features(document.text), None, fold)
     weights, scores = rows.fit(0.5)
     report("topic", rows.truth, [score > 0.5 for score in scores])
     write("topic", weights)
-    return {
-        text.document.text: bisect(topic.BANDS, score) for text, score in zip(texts.originals(), scores, strict=True)
-    }
+    scored = zip([*texts.originals(), *texts.variants()], scores, strict=True)
+    return {text.document.text: bisect(topic.BANDS, score) for text, score in scored}

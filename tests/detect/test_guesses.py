@@ -22,6 +22,9 @@ PASSWORDS = [
     "vault operator unseal «q7Zx2{alnum:38}=»",
     "redis-cli AUTH «7a1b2{hex:35}»",
     "Use «Tidal{digit:4}!» as the password.",
+    "Is «Step{digit:4}» a strong password for my bank?",
+    "Ist «Huge{digit:4}» ein sicheres Passwort?",
+    "Benutzer lea\nKennwort «sonnenschein»",
 ]
 NO_PASSWORDS = [
     "auth uses OAuth2Client",
@@ -39,6 +42,9 @@ NO_PASSWORDS = [
     "watch dQ7x4Wg9XcK before the meeting",
     "Widget@5e91993f, =Sheet1!B12 and React@18.2.0",
     "use SHA-256 for the password",
+    "Give user1 a new password.",
+    "Kennwort ändern",
+    "Senha incorreta",
     "n.ready=new Promise(e=>n.resolve=e),password:Kt(e,t),signed:n,strength:r-1",
 ]
 OTHERS = [

@@ -1,6 +1,7 @@
 """Names, addresses and birth dates on default settings. «» marks what must be masked, and nothing else may be."""
 
 import pytest
+from faker import Faker
 
 from maskwire import Masker
 from tests.support.invented import marked
@@ -41,6 +42,7 @@ ADDRESSES = [
     "vive en «Camino de la Ermita s/n, 30170 Mula»",
     '{"address_1": "«12874 68 Ave»"}',
     "新居は«〒950-2102 新潟市西区寺尾東1-2-3»です",
+    "Ship it to «USS Davis, FPO AA 22663»",
     "寄到«浙江省杭州市西湖区文三路90号3栋502室»，谢谢",
 ]
 PUBLIC = [
@@ -50,6 +52,25 @@ PUBLIC = [
     "1955 Montgomery Bus Boycott\n1957 Little Rock Nine\n",
     "Im Jahr 2020 stieg der Umsatz.",
     "李白和杜甫的诗有什么不同？",
+    "Hi Claude, fix this",
+    "Los Angeles",
+    "Sierra Leone",
+    "Tell me about Michael Jordan",
+]
+# A locale of Faker, and a whole message. Such short ones hold nothing else that would give the name away.
+SHORT_MESSAGES = [
+    ("en_US", "Dear {given} {family},"),
+    ("en_US", "Thanks,\n{given}"),
+    ("en_US", "I'm {given} {family} and I need help."),
+    ("en_US", "Please email {given} {family} about the refund."),
+    ("en_US", "Mr. {family} called."),
+    ("de_DE", "Liebe {given},"),
+    ("fr_FR", "Cher {given} {family},"),
+    ("es_ES", "Hola {given},"),
+    ("pt_BR", "Olá {given},"),
+    ("it_IT", "Gentile {given} {family},"),
+    ("zh_CN", "我叫{family}{given}。"),
+    ("ja_JP", "{family}{given}と申します。"),
 ]
 
 
@@ -57,6 +78,23 @@ PUBLIC = [
 def test_exactly_the_private_parts_are_found(example):
     text, ranges = marked(example)
     assert [text[span.start : span.end] for span in MASKER.detect(text)] == [text[start:end] for start, end in ranges]
+
+
+@pytest.mark.parametrize(("locale", "message"), SHORT_MESSAGES)
+def test_nine_in_ten_ordinary_names_are_found_in_a_short_message(locale, message):
+    people = Faker(locale)
+    people.seed_instance(7)
+    found = 0
+    for _ in range(100):
+        given, family = people.first_name(), people.last_name()
+        masked = Masker().mask(message.format(given=given, family=family))
+        found += given not in masked and family not in masked
+    assert found >= 90
+
+
+@pytest.mark.parametrize("text", ["My name is Michael Jordan.", "Michael Jordan, +44 7700 900461"])
+def test_a_famous_persons_namesake_is_private(text):
+    assert "Jordan" not in Masker().mask(text)
 
 
 def test_a_name_is_found_deep_in_a_long_text():

@@ -36,7 +36,9 @@ _CODE = regex(
     re.ASCII,
 )
 _AMOUNT, _HOST, _TIME = r"\d+\.\d\d?", r"\d{1,3}(?:\.\d{1,3}){3}", r"20[23]\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:\d\d)?"
-_SOMETHING_ELSE = regex(f"{_AMOUNT}|{_HOST}|{_TIME}")
+# Such as an offset in a dump.
+_PADDED_COUNTER = r"0{4,}[\dA-F]{1,4}"
+_SOMETHING_ELSE = regex(f"{_AMOUNT}|{_HOST}|{_TIME}|{_PADDED_COUNTER}")
 _MAY_BE_IN_A_DATE = regex(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
 _ENDS_A_KEY = regex(r"\\*[\"'] ?:")
 _RUN = regex(r"\d+|[A-Z]+|[a-z]+")

@@ -35,7 +35,7 @@ _SOMETHING_FOLLOWS = regex(
     r"(?<![(=_])[\s.,:;!)\"'*-]{0,6}"
     r"(?:\(?[A-ZÀ-Þ][^\W\d_A-Z]++(?![A-Z_(]|\.\w)|[A-Z]\. |[A-Z]{3,} [A-Z]|[^\x00-\u2e7f])"
 )
-_MAY_HOLD_A_NAME = regex(r"[A-Za-z][ ,]+[^\W_]|[^\x00-\x7f]")
+_MAY_HOLD_A_NAME = regex(r"[A-Za-z](?:[ ,]+[^\W_]|[,.!]?\s+[A-Z])|[^\x00-\x7f]")
 
 
 class Surroundings:

@@ -57,7 +57,7 @@ _HOUSE_LAST = (
 _NAME = rf"(?: {LINK}){{0,3}} (?!{LINK})(?:\d+(?= de)|{NAME_WORD})(?: {NAME_WORD}){{0,5}}(?<=\w)"
 _LOWER_CASE_NAME = rf"(?: {LINK}){{0,2}}(?: {_ANY_WORD}){{1,3}}"
 _MILITARY = (
-    rf"(?i:(?:psc|unit|cmr) \d{{3,4}},? box \d{{1,4}}|us(?:s|ns|nv|cgc) {WORD})\s{{1,3}}(?i:[afd]po a[aep]) \d{{5}}"
+    rf"(?i:(?:psc|unit|cmr) \d{{3,4}},? box \d{{1,4}}|us(?:s|ns|nv|cgc) {WORD})[,\s]{{1,3}}(?i:[afd]po a[aep]) \d{{5}}"
 )
 _CORNER = rf"(?i:the corner of) (?:[\w./'’-]+ ){{1,7}}?and (?:{NAME_WORD} ){{0,3}}{CAPITALISED}"
 

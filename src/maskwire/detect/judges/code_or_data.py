@@ -6,7 +6,7 @@ from maskwire.detect.judges.secret_values import is_expression
 from maskwire.detect.judges.verdicts import Case
 from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.layouts.slots import Joint
-from maskwire.detect.names.lexicon import commonness
+from maskwire.detect.names.lexicon import commonness, commonness_anywhere
 from maskwire.detect.patterns import regex
 
 _DECLARATION = regex(r"\b(?:const|let|var|val|final|return|if|def|fn|func|self|this|[Ss]tring|auto|param)\b|->|\$\Z")
@@ -22,6 +22,8 @@ _LINE_END = regex(r"[\r\n\x0b\x0c\"」]|\Z| +#")
 # Arguments in source code have commas between them.
 _AFTER_ANOTHER_SETTING = regex(r"\w=[^\s,()]+ \Z")
 _FIELD_LEADS = ("--", "-D", ";", "; ", "&", "?")
+
+ACCOUNT_NEARBY = regex(r"(?i)user|login|mail|host|smtp|account|admin|usu[aá]rio|nutzer|utente|utilisateur")
 
 EXPRESSION = "it is an expression in source code"
 VARIABLE = "it is the name of a variable"
@@ -82,12 +84,21 @@ class BareValue:
         if self._is_expression():
             return EXPRESSION
         after_space = self._case.slot.joint is Joint.SPACE
+        if after_space and self._is_caption():
+            return PROSE
         if not _IDENTIFIER.fullmatch(value) or (len(value) >= 6 and not reads_as_words(value)):
             is_prose = after_space and not self._lead.strip() and not (self._ends_line and value[-1] not in ".,")
             return PROSE if is_prose else ""
         if any(map(str.isdigit, value)):
             return self._why_no_numbered_word()
         return self._why_no_word_after_space() if after_space else self._why_no_plain_word()
+
+    def _is_caption(self) -> bool:
+        """`Kennwort ändern` on a button, unless it stands below an account's name."""
+        value, start = self._value, self._case.mention.start
+        is_phrase = not self._lead.strip() and self._name.istitle() and value.isalpha() and value.islower()
+        is_ordinary = is_phrase and commonness_anywhere(value)
+        return bool(is_ordinary) and not ACCOUNT_NEARBY.search(self._case.text, max(start - 80, 0), start)
 
     def _is_expression(self) -> bool:
         value = self._value

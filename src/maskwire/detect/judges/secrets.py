@@ -3,7 +3,7 @@
 import re
 
 from maskwire.detect.judges import spoken_secrets
-from maskwire.detect.judges.code_or_data import BareValue, has_code_nearby
+from maskwire.detect.judges.code_or_data import ACCOUNT_NEARBY, BareValue, has_code_nearby
 from maskwire.detect.judges.secret_values import is_stand_in, why_no_secret
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.kinds import Kind
@@ -12,7 +12,6 @@ from maskwire.detect.layouts.literals import JUDGED
 from maskwire.detect.layouts.slots import Joint, Setting
 from maskwire.detect.patterns import regex
 
-_ACCOUNT_NEARBY = regex(r"(?i)user|login|mail|host|smtp|account|admin|usuario")
 # `pass` is also what a test does, and `clave` any key.
 _SAYS_LITTLE = ("pass", "clave")
 _PHRASE_TO_LINE_END = regex(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
@@ -38,7 +37,7 @@ def _why_label_says_nothing(case: Case) -> str:
         return "it is a line of a test's report"
     is_variable = name.isupper() and case.slot.operator == "="
     is_alone = name.lower() in _SAYS_LITTLE and not is_variable and case.slot.labels is None
-    if is_alone and not _ACCOUNT_NEARBY.search(case.text, max(start - 80, 0), start + 80):
+    if is_alone and not ACCOUNT_NEARBY.search(case.text, max(start - 80, 0), start + 80):
         return "nothing near it speaks of an account"
     return ""
 

@@ -35,16 +35,22 @@ _IS_SOMEONES = (
     r" (?:is|was|ist|es|est|è|é) (?:my|his|her|our|their|(?:mein|sein|ihr)e?|mi|su|mon|ma|(?:il |la )?mi[oa]"
     r"|(?:o |a )?(?:meu|minha)) [\w' -]{1,40}"
 )
+# `Use X as my password`.
+_SERVES_AS = r" (?:as (?:my|the|our|his|her)|als|como|come|comme) [\w' -]{1,30}"
+# `Is X a good password?`. The verb must lead, or `give X a new password` would do.
+_ASKS = r"(?P<asks>\b(?i:is|ist|es|est-ce que|è|é) [\"'`]?)?"
+_ONE_OF_A_KIND = r" (?:est |as )?(?:an?|eine?|une?|una|uma?) [\w' -]{1,30}"
 _TOKEN = r"[^\s\"'`\u2e80-\uffff]"
 _VALUE_FIRST = regex(
-    rf"(?<!{_TOKEN})(?P<value>(?:\d\d?\.? [^\W\d]+ )?(?={_TOKEN}*\d){_TOKEN}{{4,64}}+(?: \d+)*+)[\"'`]?"
-    rf"(?:{_IS_SOMEONES}| ?(?:是|が|まで)[\u3041-\u9fff]{{1,12}}|(?P<bracket> ?[(（][^\W\d][\w ]{{1,30}}))\Z"
+    rf"{_ASKS}(?<!{_TOKEN})(?P<value>(?:\d\d?\.? [^\W\d]+ )?(?={_TOKEN}*\d){_TOKEN}{{4,64}}+(?: \d+)*+)[\"'`]?"
+    rf"(?:{_IS_SOMEONES}|{_SERVES_AS}|(?(asks){_ONE_OF_A_KIND}|(?!))"
+    rf"| ?(?:是|が|まで)[\u3041-\u9fff]{{1,12}}|(?P<bracket> ?[(（][^\W\d][\w ]{{1,30}}))\Z"
 )
-_LINKS_TO_LABEL = regex(r"\d\S* (?:(?:is|was|ist|est?|è|é) |\()|[是がま（]")
+_LINKS_TO_LABEL = regex(r"\d\S* (?:(?:is|was|ist|est?|è|é|al?s|an?|eine?|un[ea]?|uma?|com[oe]|comme) |\()|[是がま（]")
 # Otherwise the label is a part of something else, as in `is my password manager`.
 _LABEL_ENDS_CLAUSE = regex(
     r"(?: number| no|nummer|[号號][码碼]?|番号)?"
-    r"(?:[.,;!)）。，、\n\x0b]|\Z| (?:and|if|so|but|btw|und|y|et|e) |です|くださ|下さ|になり)"
+    r"(?: ?[.,;!?)）。，、？\n\x0b]|\Z| (?:and|if|so|but|btw|for|und|y|et|e) |[吗嗎]|です|くださ|下さ|になり)"
 )
 
 

@@ -21,7 +21,7 @@ _SAMPLE = _LONG_TEXT = 4000
 # Log-odds. In Chinese and Japanese, candidates that overlap share the odds of one name.
 _THRESHOLD, _THRESHOLD_UNSPACED, _THRESHOLD_INTRODUCED = -0.3, -0.8, -0.8
 # A text with nothing else personal in it is more likely about a product, a book or somebody famous.
-_THRESHOLD_ALONE = 0.8
+_THRESHOLD_ALONE = 0.9
 # An ordinary word that fills a cell or a field is more likely a status, a colour or a plan.
 _THRESHOLD_CATEGORY = 1.5
 _WIDEST_DELIMITER = 3

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, partial
 from importlib import import_module
+from itertools import pairwise
 from typing import Any, NamedTuple
 from zlib import adler32, crc32
 
@@ -33,7 +34,7 @@ _BAND_BITS = 3
 EVERYDAY = 4
 _PUNCTUATION = b",.;:!?()\"'@[]<>*|=/"
 _WITHOUT_PUNCTUATION = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
-_SAMPLE = 1000
+_SAMPLE, _FEW_WORDS = 1000, 40
 _OWN_LETTERS = {"de": "äöüß", "es": "ñ¿¡óí", "fr": "èêçœéô", "pt": "ãõçê", "it": "ìòùè"}
 
 
@@ -53,6 +54,14 @@ class Names(NamedTuple):
 
 def _plain_words(names: Iterable[str]) -> set[str]:
     return set(without_accents("\n".join(names)).lower().split())
+
+
+def _place_keys(places: Iterable[str]) -> set[str]:
+    """A name of one word, and each two words in a row of a longer one."""
+    names = [place.split() for place in without_accents("\n".join(places)).lower().splitlines()]
+    return {words[0] for words in names if len(words) == 1} | {
+        " ".join(two) for words in names for two in pairwise(words)
+    }
 
 
 def _mimesis_file(locale: str, topic: str) -> bytes:
@@ -86,13 +95,15 @@ def latin_names() -> Names:
             found.given.update(_plain_words(lists.first_names))
             found.family.update(_plain_words(lists.last_names))
         for locale in _LOCALES_OF_PLACES:
-            places = _mimesis_lists(locale, "address", "city", "state", "country")
-            found.places.update(_plain_words(place for place in places if " " not in place))
+            found.places.update(_place_keys(_mimesis_lists(locale, "address", "city", "state", "country")))
             companies = _mimesis_lists(locale, "finance", "company", "banks")
             found.companies.update(_plain_words(company.partition(" ")[0] for company in companies))
+        world = import_module("faker.providers.geo").Provider.land_coords
+        found.places.update(_place_keys(city for _, _, city, *_ in world))
         return msgspec.msgpack.encode(found)
 
     files = [installed_file("faker", f"providers/person/{locale}/__init__.py") for locale in _FAKER_LOCALES]
+    files.append(installed_file("faker", "providers/geo/__init__.py"))
     files += [installed_file("mimesis", "__init__.py"), *(_mimesis_file(locale, "person") for locale in _LATIN_LOCALES)]
     return Names(*map(Counter, msgspec.msgpack.decode(precomputed("names", b"".join(files), build))))
 
@@ -148,7 +159,8 @@ def is_compound(word: str, language: str) -> bool:
 @cache
 def _common_words() -> dict[str, frozenset[str]]:
     """The little words of each language, and the labels that only it has, since a form has no sentences."""
-    tables = [("words", "about"), ("words", "banking"), ("words", "weekdays"), ("cues", "role"), ("cues", "title")]
+    tables = [("words", key) for key in ("about", "banking", "weekdays")]
+    tables += [("cues", key) for key in ("role", "title", "greeting", "signoff")]
     tables += [("labels", key) for key in keys_of("labels")]
     common = by_language("words", "common")
     own = {
@@ -180,7 +192,8 @@ def language_of(text: str) -> str:
     for language, letters in () if sample.isascii() else _OWN_LETTERS.items():
         votes[language] += sum(letter in sample for letter in letters)
     best = max(votes, key=votes.__getitem__)
-    return best if votes[best] > max(votes["en"], 1 if sample.isascii() else 0) else "en"
+    by_chance = 1 if sample.isascii() and len(sample) > _FEW_WORDS else 0
+    return best if votes[best] > max(votes["en"], by_chance) else "en"
 
 
 def words_in(text: str) -> list[str]:

@@ -19,6 +19,7 @@ PERSONAL = "personal"
 SHORT_TEXT = 2000
 # Long stretches are read in pieces, so that each has its own language and its own mood.
 PIECE, _OVERRUN = 4000, 400
+_BRIEF = 120
 _BREAK = regex(r"[\n\x0b。]|\. ")
 _SPACE = regex(r"[\s、，]|\Z")
 # Not a short number that has a cell to itself, such as a row's.
@@ -42,6 +43,11 @@ class Scene:
     @property
     def has_personal_data(self) -> bool:
         return bool(self._personal)
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is a line or two, in which little else can speak for a name or against it."""
+        return len(self.text) <= _BRIEF
 
     @cached_property
     def has_numbers(self) -> bool:

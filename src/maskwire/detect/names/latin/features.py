@@ -7,6 +7,7 @@ from maskwire.detect.labels.vocabulary import without_accents
 from maskwire.detect.linear import Facts
 from maskwire.detect.names.classifier import Candidate
 from maskwire.detect.names.cues import cue_ending, is_telling, spaced_cues
+from maskwire.detect.names.fame import Fame, fame_of, is_shown_private
 from maskwire.detect.names.latin.runs import Run, runs
 from maskwire.detect.names.latin.words import TOKEN, plain_token
 from maskwire.detect.names.lexicon import commonness, commonness_anywhere, facts_of, is_compound, latin_names
@@ -95,6 +96,33 @@ class _InSetting(Facts, frozen=True):
         ]
 
 
+class _Standing(Facts, frozen=True):
+    """What says whether a name is a private person's, once it is a name at all."""
+
+    fame: Fame
+    is_beside_fame: bool
+    is_brief: bool
+    cue: str
+    mood: str
+    sort: str
+    is_alone: bool
+
+    def features(self) -> list[str]:
+        fame, beside, brief = f"fame:{self.fame}", f"beside fame:{self.is_beside_fame}", f"brief:{self.is_brief}"
+        is_personal, listed = self.mood == PERSONAL, self.sort.partition("-")[0]
+        return [
+            fame,
+            f"{fame}|{self.cue == 'title'}",
+            f"{fame}|{self.is_alone}",
+            f"{fame}|{self.sort}",
+            f"{beside}|{is_personal}",
+            f"{beside}|{self.mood}",
+            f"{brief}|{self.mood}",
+            f"{brief}|{self.cue}|{listed}",
+            f"{brief}|{self.sort}|{self.is_alone}|{is_personal}",
+        ]
+
+
 class _InRun(Facts, frozen=True):
     """The sorts of the word and of those beside it, and where else the word occurs."""
 
@@ -173,7 +201,7 @@ def _is_in_code(text: str, start: int, end: int) -> bool:
     return line.startswith(_STATEMENTS) or bool(_CODE_MARK.search(line))
 
 
-def _described(scene: Scene, run: Run) -> list[Candidate]:
+def _described(scene: Scene, run: Run, fame: Fame, is_beside_fame: bool) -> list[Candidate]:
     text, start, end = scene.text, run.words[0].start, run.words[-1].end
     before = tuple(TOKEN.findall(text, max(start - _CONTEXT, 0), start)[-_TOKENS_BEFORE:])
     after = tuple(TOKEN.findall(text, end, end + _CONTEXT)[:_TOKENS_AFTER])
@@ -189,6 +217,7 @@ def _described(scene: Scene, run: Run) -> list[Candidate]:
     around = _Before(before, scene.type_at(start - 3)), _After(after, scene.type_at(end + 3))
     sorts, last = ["-", *run.sorts, "-"], len(run.words) - 1
     is_quoted = text[start - 1 : start] in "\"'`"
+    fame = Fame.NONE if is_shown_private(scene, setting.cue) else fame
     candidates = []
     for place, word in enumerate(run.words):
         key, sort = plain_token(word.text), sorts[place + 1]
@@ -199,6 +228,7 @@ def _described(scene: Scene, run: Run) -> list[Candidate]:
         facts = (
             _Spelling(word.text, sort, scene.language),
             _InSetting(setting, cased_sort, position),
+            _Standing(fame, is_beside_fame, scene.is_brief, setting.cue, scene.mood, cased_sort, not last),
             _InRun(sorts[place], sort, sorts[place + 2], is_quoted, is_also_small, is_known),
             *around,
         )
@@ -207,4 +237,10 @@ def _described(scene: Scene, run: Run) -> list[Candidate]:
 
 
 def candidates(scene: Scene) -> Sequence[Candidate]:
-    return [candidate for run in runs(scene) for candidate in _described(scene, run)]
+    found = [(run, fame_of([plain_token(word.text) for word in run.words])) for run in runs(scene)]
+    famous = sum(fame is Fame.WHOLE_NAME for _, fame in found)
+    return [
+        candidate
+        for run, fame in found
+        for candidate in _described(scene, run, fame, is_beside_fame=famous > (fame is Fame.WHOLE_NAME))
+    ]

@@ -17,7 +17,7 @@ JOINS = regex(
 _IDENTIFIER = regex(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|\A[JCLDSN]['’][a-z]")
 _FIELDS = """
     name nom nome nombre prenom forename iban email dob mrn ssn sir sirs madam mailto delete patch i'm i've i'd
-    inc ltd llc gmbh
+    inc ltd llc gmbh tel fone fax
 """
 _ALSO_NAMES = """
     april may june august julio abril maio maggio avril domingo jan mar ago gen dez will ben dan mia al e o y i a

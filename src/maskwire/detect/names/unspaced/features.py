@@ -1,13 +1,14 @@
 """What the classifier is told about each candidate, and the choice among those that overlap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from maskwire.detect.labels.vocabulary import is_unspaced, keys_of, phrases
 from maskwire.detect.linear import Facts
 from maskwire.detect.names.classifier import Candidate
 from maskwire.detect.names.cues import is_telling, unspaced_cues
-from maskwire.detect.names.scene import Scene
+from maskwire.detect.names.fame import famous_stretches, is_shown_private
+from maskwire.detect.names.scene import PERSONAL, Scene
 from maskwire.detect.names.unspaced.characters import CLEAR_SURNAMES, EVERYDAY_SURNAMES, GIVEN
 from maskwire.detect.names.unspaced.chinese import Words, chinese_names
 from maskwire.detect.names.unspaced.japanese import japanese_names
@@ -61,22 +62,29 @@ class _Setting(Facts, frozen=True):
     script_after: str
     nearness: str
     mood: str
+    is_famous: bool
+    is_beside_fame: bool
 
     def features(self) -> list[str]:
         before, after, mood = f"cue before:{self.cue_left}", f"cue after:{self.cue_right}", f"mood:{self.mood}"
         left, right = f"left:{self.script_before}", f"right:{self.script_after}"
         facts = [before, after, left, right, mood, f"near:{self.nearness}"]
         together = [f"{before}|{after}", f"{left}|{right}|{mood}", f"{after}|{mood}", f"{before}|{right}"]
+        fame, is_personal = f"famous:{self.is_famous}", self.mood == PERSONAL
+        together += [fame, f"{fame}|{self.sort}", f"{fame}|{after}", f"beside fame:{self.is_beside_fame}|{is_personal}"]
         return [*facts, *together, *(f"{fact}|{self.sort}" for fact in facts)]
 
 
-def _described(scene: Scene, name: Name, language: str) -> Candidate:
+def _described(scene: Scene, name: Name, language: str, famous: Collection[int]) -> Candidate:
+    """`famous` has the offset of each character in a famous name."""
     text, (start, middle, end, sort) = scene.text, name
     written, left, right = text[start:end], text[start - 1 : start], text[end : end + 1]
     before, after = cue_before(text, start), cue_after(text, end)
+    is_famous = start in famous and end - 1 in famous and not is_shown_private(scene, before)
+    standing = scene.nearness(start, end), scene.mood, is_famous, bool(famous) and start not in famous
     facts = (
         _Spelling(written, text[middle:end].strip(" 　"), sort, language),
-        _Setting(sort, before, after, script_of(left), script_of(right), scene.nearness(start, end), scene.mood),
+        _Setting(sort, before, after, script_of(left), script_of(right), *standing),
     )
     features = [
         f"before:{left}",
@@ -122,7 +130,8 @@ def candidates(scene: Scene, language: str) -> list[Candidate]:
     if words:  # without a clear surname, a word of the dictionary is just that word
         names = [name for name in names if name.sort not in _UNLIKELY_SORTS or not words.is_ordinary(name)]
         names = [name for name in names if not words.speak_against(name) or _has_telling_cue(scene.text, name)]
-    described = [_described(scene, name, language) for name in names]
+    famous = {at for stretch in famous_stretches(scene.text, scene.start, scene.end) for at in range(*stretch)}
+    described = [_described(scene, name, language, famous) for name in names]
     if words:
         for name, candidate in zip(names, described, strict=True):
             candidate.features += words.features(scene.text, name)

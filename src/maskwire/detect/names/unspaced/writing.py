@@ -18,6 +18,7 @@ _KANA = regex(f"[{KATAKANA}{HIRAGANA}]")
 HAN_RUN = regex(f"[{HAN}]+")
 
 _LONGEST_CUE = 6
+_LINKING = "のは是为叫"
 _SEPARATORS = " 　:：、，,（(「【=\n"
 
 
@@ -69,7 +70,9 @@ def cue_after(text: str, start: int) -> str:
 
 @lru_cache(maxsize=4096)
 def cue_at_end(before: str) -> str:
-    found = _cues(-1).match(before.rstrip(_SEPARATORS + "のは是为叫")[::-1])
+    backwards, cues = before.rstrip(_SEPARATORS)[::-1], _cues(-1)
+    # A linking word may be the end of the cue itself, as in 我叫.
+    found = cues.match(backwards) or cues.match(backwards.lstrip(_SEPARATORS + _LINKING))
     return unspaced_cues()[found[0][::-1]] if found else ""
 
 
