@@ -96,6 +96,7 @@ def _invented_passwords():
         generated = "".join(rng.choices(string.ascii_letters + string.digits * 2 + "!#$%&*@", k=rng.randint(8, 16)))
         forms = [f"{first}{number}", f"{first}{number}{symbol}", f"{first}{joint}{number}", f"{first}{second}{number}"]
         forms += [f"{first}{joint}{second}{number}", f"{first}{number}{second}", f"{first}{second}{symbol}{number}"]
+        forms.append(f"{first}{rng.choice('@@#!')}{rng.choice(['123', '123', '1234', '12345'])}")
         phrase = rng.choice(["-", "-", ".", "_", ""]).join(rng.sample(words, rng.choice([3, 4]))).lower()
         yield rng.choice([*forms, f"{first.translate(TO_LEET)}{number}", generated, phrase])
 
@@ -112,7 +113,9 @@ def _train_spelling(met):
     """Returns each word's score by weights that have not seen it."""
     rows, words = Rows(), {example.word: example for example in met}
     for word, example in words.items():
-        rows.add(spelling_features(word), example.truth, example.text.fold)
+        # `Budget2025` is spelled just as a password is. Only its place can tell.
+        is_namesake = example.text.document.kind == "harmless-project-name"
+        rows.add(spelling_features(word), None if is_namesake else example.truth, example.text.fold)
     for invented, is_password in ((_invented_passwords(), True), (_invented_products(), False)):
         for number, word in enumerate(invented):
             rows.add(spelling_features(word), is_password, number % FOLDS)

@@ -24,6 +24,9 @@ PASSWORDS = [
     "Use «Tidal{digit:4}!» as the password.",
     "Is «Step{digit:4}» a strong password for my bank?",
     "Ist «Huge{digit:4}» ein sicheres Passwort?",
+    "login: admin / «admin@123»",
+    "password for the staging db\n«Fluffy{digit:2}»",
+    "Log in as ops with **«Heron{digit:2}lake»**",
     "Benutzer lea\nKennwort «sonnenschein»",
 ]
 NO_PASSWORDS = [
@@ -43,6 +46,10 @@ NO_PASSWORDS = [
     "Widget@5e91993f, =Sheet1!B12 and React@18.2.0",
     "use SHA-256 for the password",
     "Give user1 a new password.",
+    "Use sys.argv[1] as the api key.",
+    "Is base64 a secret?",
+    "Created Budget2025",
+    "mkdir -p Customer360",
     "Kennwort ändern",
     "Senha incorreta",
     "n.ready=new Promise(e=>n.resolve=e),password:Kt(e,t),signed:n,strength:r-1",

@@ -15,6 +15,7 @@ PEOPLE = [
     "Mi hija «Itziar» nació el «3 de mayo de 2014».",
     "Patiente : «Maëlle Kerouanton» («14/03/1984»)",
     "Cordiali saluti\n«Serena Di Tullio»",
+    "«佐藤健»様\nお世話になっております",
     "担当の«柏木»と申します。",
     "«鵜飼 正治»様（«昭和22年8月4日»生）",
     "氏名=«鷲尾拓海» 免許証番号=«301847265930»",
@@ -42,6 +43,7 @@ ADDRESSES = [
     "vive en «Camino de la Ermita s/n, 30170 Mula»",
     '{"address_1": "«12874 68 Ave»"}',
     "新居は«〒950-2102 新潟市西区寺尾東1-2-3»です",
+    "Vivo en «Cañada del Molino 63, 42003 Soria»",
     "Ship it to «USS Davis, FPO AA 22663»",
     "寄到«浙江省杭州市西湖区文三路90号3栋502室»，谢谢",
 ]
@@ -54,6 +56,8 @@ PUBLIC = [
     "李白和杜甫的诗有什么不同？",
     "Hi Claude, fix this",
     "Los Angeles",
+    "Vivo en Nueva York, 3 años",
+    "id (int): Unique identifier for this notification",
     "Sierra Leone",
     "Tell me about Michael Jordan",
 ]
@@ -92,14 +96,17 @@ def test_nine_in_ten_ordinary_names_are_found_in_a_short_message(locale, message
     assert found >= 90
 
 
-@pytest.mark.parametrize("text", ["My name is Michael Jordan.", "Michael Jordan, +44 7700 900461"])
+@pytest.mark.parametrize(
+    "text", ["My name is Michael Jordan.", "Michael Jordan, +44 7700 900461", "Dear Mr Michael Jordan,"]
+)
 def test_a_famous_persons_namesake_is_private(text):
     assert "Jordan" not in Masker().mask(text)
 
 
-def test_a_name_is_found_deep_in_a_long_text():
+@pytest.mark.parametrize("line", ["Dear Mrs Brandvold,\nthank you.", "Please email Mary Brandvold about the refund."])
+def test_a_name_is_found_deep_in_a_long_text(line):
     filler = "The committee met and approved the budget for the coming year.\n" * 400
-    assert "Brandvold" not in MASKER.mask(f"{filler}Dear Mrs Brandvold,\nthank you.\n{filler}")
+    assert "Brandvold" not in Masker().mask(f"{filler}{line}\n{filler}")
 
 
 def test_the_old_types_can_be_had_alone():

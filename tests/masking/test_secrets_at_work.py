@@ -1,5 +1,6 @@
 """A secret while an agent works with it: in pieces, in shell commands, and on its way to a host."""
 
+import base64
 import json
 import random
 import re
@@ -50,6 +51,25 @@ def test_no_piece_of_a_known_secret_leaves(command):
     left = re.findall(r"\w{8}", re.sub(r"<SECRET_\d+>", " ", masked))
     assert "<SECRET_" in masked and all(word in other for word in left if word not in ("SESSION_", "TERCES_N"))
     assert masker.restore(masked) == output
+
+
+@pytest.mark.parametrize("frame", ["a: {}\nb: 1", '{{"k": "{}"}}', "it is {} ok", "{}"])
+@pytest.mark.parametrize("length", [16, 24, 32])
+def test_a_known_secret_is_found_in_a_short_run_of_base64(frame, length):
+    for seed in range(10):
+        masker, secret = Masker(), invent(f"{{alnum:{length}}}", seed)
+        masker.mask(f"password: {secret}")
+        encoded = base64.b64encode(secret.encode()).decode()
+        assert encoded[:10] not in masker.mask(frame.format(encoded))
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
+def test_a_known_secret_is_found_in_an_encoded_archive(encode):
+    masker, binary = Masker(), random.Random(1).randbytes(9000)
+    masker.mask(ENV)
+    text = encode(binary + ENV.encode() + binary).decode()
+    masked = masker.mask(text)
+    assert "<SECRET_" in masked and masker.restore(masked) == text
 
 
 def test_ordinary_words_and_an_issuers_prefix_are_no_pieces():

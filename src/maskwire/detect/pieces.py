@@ -13,13 +13,13 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from maskwire.detect.automata import GrowingAutomaton, offsets_of
-from maskwire.detect.blobs import around_blanks
+from maskwire.detect.blobs import BLANKED, around_blanks
 from maskwire.detect.decoding import BASE64
 from maskwire.detect.judges.wordiness import reads_as_words
 from maskwire.detect.names.lexicon import commonness, not_people
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range, Rule, run_start
-from maskwire.detect.scanner import Scanner, soften
+from maskwire.detect.scanner import Scanner, soften, soften_escapes
 
 SHORTEST_PIECE = 8
 _ANCHOR, _STRIDE = 5, 4
@@ -138,8 +138,10 @@ def _views(text: str) -> list[_View]:
         views.append(_without_spaces(plain, [line.span("characters") for line in lines if line["characters"]]))
         views.append(dumped := _without_spaces(plain, [line.span("bytes") for line in lines]))
         views += _from_hex(dumped)
+    # An archive is binary, and may still hold a file with a secret.
+    unblanked = soften_escapes(text) if BLANKED in plain else plain
     for run in _encoded_runs().scan(plain).spans:
-        encoded = _without_spaces(plain, around_blanks(plain, run.start, run.end))
+        encoded = _without_spaces(unblanked, [(run.start, run.end)])
         views += _from_hex(encoded) if run.rule == "hex" else _from_base64(encoded)
     return views
 
@@ -148,15 +150,17 @@ class _Unspaced:
     """Some stretches of a text, joined and without their white space."""
 
     def __init__(self, text: str, stretches: Sequence[Range]) -> None:
-        self._text = text
-        # Each character's offset is worked out only in the blocks where something was found.
-        self._blocks = [(at, min(at + _BLOCK, end)) for start, end in stretches for at in range(start, end, _BLOCK)]
-        self._squeezed = [_squeezed(text[start:end]) for start, end in self._blocks]
+        self._text, self._stretches = text, stretches
         self._offsets: dict[int, list[int]] = {}
 
     @cached_property
+    def _blocks(self) -> list[Range]:
+        """Each character's offset is worked out only in the blocks where something was found."""
+        return [(at, min(at + _BLOCK, end)) for start, end in self._stretches for at in range(start, end, _BLOCK)]
+
+    @cached_property
     def _firsts(self) -> list[int]:
-        return list(accumulate(map(len, self._squeezed), initial=0))
+        return list(accumulate((len(_squeezed(self._text[start:end])) for start, end in self._blocks), initial=0))
 
     def _offsets_in(self, block: int) -> list[int]:
         if not (offsets := self._offsets.get(block)):
@@ -166,7 +170,7 @@ class _Unspaced:
         return offsets
 
     def view(self) -> _View:
-        return _View("".join(self._squeezed), self._locate)
+        return _View(_squeezed("".join([self._text[start:end] for start, end in self._stretches])), self._locate)
 
     def _locate(self, start: int, end: int) -> Iterator[Range]:
         """One range for each line, so that a dump's offsets and other columns stay."""
@@ -204,6 +208,7 @@ def _from_hex(digits: _View) -> list[_View]:
     ]
 
 
+_ONLY_ASCII = bytes(range(128)) + bytes(128)
 _URL_SAFE = str.maketrans("-_", "+/")
 
 
@@ -215,7 +220,12 @@ def _from_base64(letters: _View) -> list[_View]:
     # A run that was cut may begin anywhere within a group of four. Whole files are not cut.
     shifts = range(4 if len(spelled) < _LONGEST_CUT_RUN else 1)
     usable = ((shift, spelled[shift : len(spelled) - ((len(spelled) - shift) % 4 == 1)]) for shift in shifts)
-    return [_View(binascii.a2b_base64(run + "==").decode("latin-1"), partial(locate, shift)) for shift, run in usable]
+    return [_View(_as_ascii(binascii.a2b_base64(run + "==")), partial(locate, shift)) for shift, run in usable]
+
+
+def _as_ascii(data: bytes) -> str:
+    """Other bytes could match no secret, and would make the search several times slower."""
+    return data.translate(_ONLY_ASCII).decode()
 
 
 _LONGEST_CUT_RUN = 4096
@@ -237,15 +247,16 @@ def _hex_run(text: str, at: int) -> Iterable[Range]:
 
 
 def _base64_run(text: str, at: int) -> Iterable[Range]:
-    run = _BASE64_RUN.match(text, run_start(text, at, BASE64))
+    # The trigger may have ended on the character after the run.
+    run = _BASE64_RUN.match(text, run_start(text, at - 1, BASE64))
     return [run.span()] if run else ()
 
 
 @cache
 def _encoded_runs() -> Scanner:
-    # Printable characters in hex, and the jumble of capitals that base64 makes of them.
-    printable, jumble = (
-        r"(?:[2-7][0-9a-fA-F] {0,2}){8}",
-        r"(?:[A-Z][a-z0-9][A-Z0-9]|[a-z0-9][A-Z]{2}[a-z0-9])[A-Za-z0-9+/]{6,}(?:[^A-Za-z0-9+/]|$)",
-    )
-    return Scanner([Rule("hex", "", printable, _hex_run, (), ()), Rule("base64", "", jumble, _base64_run, (), ())])
+    printable = r"(?:[2-7][0-9a-fA-F] {0,2}){8}"
+    # Base64 makes a jumble of capitals and digits, at either end of a run that is long enough to hold a piece.
+    jumble = r"(?:[A-Z][a-z0-9][A-Z0-9]|[a-z0-9][A-Z]{2}[a-z0-9]|[0-9][a-z]?[A-Z])"
+    letter, run_ends = "[A-Za-z0-9+/]", "(?:[^A-Za-z0-9+/]|$)"
+    encoded = f"(?:{jumble}{letter}{{6,}}|{letter}{{6}}{jumble}{letter}*){run_ends}"
+    return Scanner([Rule("hex", "", printable, _hex_run, (), ()), Rule("base64", "", encoded, _base64_run, (), ())])

@@ -38,7 +38,10 @@ def _blank(escape: re.Match[str]) -> str:
 
 
 def soften(text: str) -> str:
-    text = without_blobs(text)
+    return soften_escapes(without_blobs(text))
+
+
+def soften_escapes(text: str) -> str:
     if "\\" in text:
         text = _ESCAPE.sub(_blank, text)
     return _RAW_COLOUR.sub(lambda colour: SOFT_TAB * len(colour[0]), text) if "\x1b" in text else text

@@ -1,18 +1,22 @@
 """What is private because of what surrounds it: names, street addresses, and numbers with no label.
 
-Looking for these takes long, so it is done only in short texts and around personal data and cues such as `Dear`.
+Looking for these takes long, so it is done only in short texts, and around personal data, cues such as `Dear`, and
+what is spelled like a full name.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from maskwire.detect import beside_people
 from maskwire.detect.addresses import ADDRESS_SIGNAL, find_addresses
 from maskwire.detect.addresses.guessing import guessed_addresses
+from maskwire.detect.blobs import around_blanks
 from maskwire.detect.details import find_details
 from maskwire.detect.judges.numbers import spoken_numbers
 from maskwire.detect.labels.vocabulary import is_unspaced, phrases
 from maskwire.detect.names.cues import cue_signal
 from maskwire.detect.names.finder import find_names
+from maskwire.detect.names.latin.words import full_names
 from maskwire.detect.names.scene import (
     PERSONAL_TYPES,
     PIECE,
@@ -130,7 +134,12 @@ class Surroundings:
         anchors += (
             at for at in seen.get(self._cues, ()) if text[at - 1 : at] >= "\u2e80" or _SOMETHING_FOLLOWS.match(text, at)
         )
-        return sorted([*anchors, *seen.get(ADDRESS_SIGNAL, ())])
+        anchors = sorted([*anchors, *seen.get(ADDRESS_SIGNAL, ())])
+        if not self._names or _is_source_code(text):
+            return anchors
+        gaps = (gap for gap in pairwise([0, *anchors, len(text)]) if gap[1] - gap[0] > REACH)
+        unread = (part for gap in gaps for part in around_blanks(text, *gap))
+        return sorted([*anchors, *(at for part in unread for at in full_names(text, *part))])
 
 
 def _is_source_code(text: str) -> bool:

@@ -18,7 +18,7 @@ _STATE = regex(r" [A-Z]{2,3}\Z")
 _PLACE_ENDS = r"(?![\w@:(]|['’.]\w)"
 _PLACE = regex(
     rf"(?:{listed('area')} |(?:St|Mt|Ft)\.? )?{CAPITALISED}(?: (?:{LINK} ){{0,2}}{CAPITALISED}){{0,3}}"
-    rf"(?: \((?:{WORD}|\d{{4,5}})\)|/[A-Z]{{2}}\b| \d\d?(?:er|e|ème)\b)?{_PLACE_ENDS}"
+    rf"(?: \((?:{WORD}|\d{{4,5}})\)|(?:/| / )[A-Z]{{2}}\b| \d\d?(?:er|e|ème)\b)?{_PLACE_ENDS}"
 )
 _LOWER_CASE_PLACE = regex(rf"{WORD}(?: {WORD}){{0,2}}{_PLACE_ENDS}|\d{{1,2}}(?=\r?\n)")
 _CLOSES_PART = regex(rf"[,.?!;)\"，。]|\r?\n|\Z| {{1,2}}(?:\d|[-–|(]|{POSTCODE})")

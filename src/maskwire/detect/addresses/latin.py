@@ -21,6 +21,7 @@ from maskwire.detect.addresses.pieces import (
     WORD,
     listed,
 )
+from maskwire.detect.labels.triggers import any_of
 from maskwire.detect.labels.vocabulary import by_language, phrases, word_set, words_of
 from maskwire.detect.names.lexicon import not_people
 from maskwire.detect.patterns import regex
@@ -114,6 +115,11 @@ _INTRODUCED = regex(
     r"(?i)(?:(?P<home>address(?:es)?(?: is| to|:)?|\b(?:liv|resid|locat)\w+ (?:at|on|in))|\b(?:is|are) (?:at|on)"
     r"|\b(?:sen[dt]|ship|deliver|mail|return|mov)\w*(?: \w+){0,3} to"
     r"|\b(?:meet|arriv|drop|pick)\w*(?: \w+){0,2} at)[\s:?]{1,8}\Z"
+)
+# After words such as `vivo en`, any name with a house number is a street.
+_HOME = rf"\b{any_of(phrases('words', 'home'))}:? "
+_AT_HOME = regex(
+    rf"{_HOME}(?P<street>{CAPITALISED}\.?{_NAME},? (?:{NUMBER_SIGN})?(?!(?:19|20)\d\d){HOUSE})(?! [a-zà-ÿ]+(?: [a-z]|\.|\Z))"
 )
 _POSTAL_LINE = regex(
     rf"[,\n ] ?(?:\d{{4,5}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4,5}}-\d{{3}}|\d{{4}} [A-Z]{{2}}) {CAPITALISED}"
@@ -227,6 +233,9 @@ def _with_preposition(text: str, start: int) -> int:
 def _addresses_near(text: str, at: int) -> Iterator[Range]:
     window = max(at - _REACH, 0)
     is_caseless = text[window : at + _REACH].islower()
+    for home in _AT_HOME.finditer(text, window, at + _REACH):
+        if home.start() < at <= home.end():
+            yield home.start("street"), max(extent.after(text, home.end()).end, extent.up_to_postcode(text, home.end()))
     for pattern, needs in _forms():
         for match in pattern.finditer(text, window, at + _REACH):
             if match.start() >= at:
@@ -253,6 +262,7 @@ def _scanner() -> Scanner:
         rf"(?:^|[^A-Za-z]){listed('weak-before')}(?: {letter}+)*,? (?:(?:n\S* ?)?\d|s/n|snc\b)",
         rf"\b{listed('preposition')} {capital}{letter}+(?: {letter}+)? \d",
         rf"{listed('ending', 'weak-ending')} ?(?:(?i:no):? ?)?(?:\d|{listed('numbers')}\b)",
+        rf"{_HOME}{capital}(?:{letter}|[ ,])+ \d",
         rf"{listed('box')} \d|(?i:[afd]po a[aep] \d|the corner of)|, [A-Z]{{2}} \d{{5}}|[a-z] (?:Road|Street),\s",
         rf"\b{listed('unit')}\.? #?\d|\d\.?\xc2[\xba\xb0\xaa]",
         rf"(?i:address(?:es)?(?: is|:)|\b(?:at|to|on|in))\s+(?:\d+ (?:\d+ )?{capital}|[A-Z]{letter}+ \d)",

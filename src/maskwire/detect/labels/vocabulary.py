@@ -10,7 +10,8 @@ Letter case, accents and what stands between the words of a phrase never matter,
   `digits` as spoken, and `counting`, of which larger numbers are made; `access` speaks of signing in; `surname` has
   the weak labels under which one word is a name; `requests` ask for something; `refusals`
   answer without giving it; `linking` and `changing` lead from a label to its value; `common` tells the language;
-  `own` is the first person; `business` leads to a number that agents work with, such as an order's.
+  `own` is the first person; `home` leads to where someone lives;
+  `business` leads to a number that agents work with, such as an order's.
 - `[cues]`: what stands beside a person's name.
 """
 

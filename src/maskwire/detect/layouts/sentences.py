@@ -43,9 +43,15 @@ _ONE_OF_A_KIND = r" (?:est |as )?(?:an?|eine?|une?|una|uma?) [\w' -]{1,30}"
 _TOKEN = r"[^\s\"'`\u2e80-\uffff]"
 _VALUE_FIRST = regex(
     rf"{_ASKS}(?<!{_TOKEN})(?P<value>(?:\d\d?\.? [^\W\d]+ )?(?={_TOKEN}*\d){_TOKEN}{{4,64}}+(?: \d+)*+)[\"'`]?"
-    rf"(?:{_IS_SOMEONES}|{_SERVES_AS}|(?(asks){_ONE_OF_A_KIND}|(?!))"
+    rf"(?:{_IS_SOMEONES}|(?P<remark>{_SERVES_AS}|(?(asks){_ONE_OF_A_KIND}|(?!)))"
     rf"| ?(?:是|が|まで)[\u3041-\u9fff]{{1,12}}|(?P<bracket> ?[(（][^\W\d][\w ]{{1,30}}))\Z"
 )
+_ITEM_OR_CALL, _CONSTANT, _VARIABLE = (
+    r"[\w.$]+(?:\[.*\]|\(.*\))",
+    r"\$?[A-Z\d]+(?:_[A-Z\d]+)+",
+    r"\$?[a-z_.]+\d{1,3}\w*",
+)
+_PART_OF_A_PROGRAM = regex(f"{_ITEM_OR_CALL}|{_CONSTANT}|{_VARIABLE}")
 _LINKS_TO_LABEL = regex(r"\d\S* (?:(?:is|was|ist|est?|è|é|al?s|an?|eine?|un[ea]?|uma?|com[oe]|comme) |\()|[是がま（]")
 # Otherwise the label is a part of something else, as in `is my password manager`.
 _LABEL_ENDS_CLAUSE = regex(
@@ -59,6 +65,8 @@ def value_first(page: Page, mention: Mention) -> Iterator[Slot]:
     start = max(mention.end - 110, 0)
     if _LABEL_ENDS_CLAUSE.match(page.text, mention.end) and _LINKS_TO_LABEL.search(page.text, start, mention.end):
         found = _VALUE_FIRST.search(page.text, start, mention.end)
+        if found and found["remark"] and _PART_OF_A_PROGRAM.fullmatch(found["value"]):
+            return
         # In brackets, `password` or `token` is more often a remark on a program's setting.
         if found and not (found["bracket"] and any(label.type == "SECRET" for label in mention.labels)):
             yield Slot(*found.span("value"), Setting.QUOTED)

@@ -15,9 +15,16 @@ from maskwire.detect.spans import Span, spans_at
 
 # Log-odds. Below the second, nothing around a word would make a password of it.
 THRESHOLD, HOPELESS = 0.0, -5.0
+_THRESHOLD_BELOW_LABEL = -2.5
 _PIECE = 400
+_LINE_ABOVE = regex(r"(?<![^\n\x0b>])[^\n\x0b]{1,70}(?:[\r\n\x0b]{1,4}|<br ?/?>) *\Z")
 # A digit or a symbol that touches letters. Most stretches have none, and this is quick to search for.
 _AFTER_LETTERS = regex(r"[0-9!#$&*@](?:(?<=[A-Za-z].)[\w!]|(?<=[A-Za-z]{4}.)|(?<=[a-z][-_.].)\d)")
+
+
+def _is_alone_below_label(text: str, start: int, end: int) -> bool:
+    above = text[end : end + 1] in "\r\n\x0b<" and _LINE_ABOVE.search(text, max(start - REACH, 0), start)
+    return bool(above and "password" in talk_in(above[0]))
 
 
 def features(scene: Scene, place: Range, likeness: float) -> list[str]:
@@ -33,6 +40,8 @@ def features(scene: Scene, place: Range, likeness: float) -> list[str]:
         *(f"around:{word}" for word in dict.fromkeys([*filter(str.isalpha, around), *unspaced_pairs(around)])),
         *talk,
         f"spelled:{band}|{bool(talk)}",
+        # Folders and projects are named this way too.
+        f"word and number:{outline_of(text[start:end]) == 'W0'}|{bool(talk)}",
         f"code:{has_code_nearby(text, start, end)}|{is_quoted}",
         f"between:{before[-1:]}|{after[:1]}",
         f"follows:{outline_of(before[-16:])[-4:]}",
@@ -49,7 +58,7 @@ def _is_password(scene: Scene, place: Range) -> bool:
     if likeness <= HOPELESS or is_something_else(scene.text, *place):
         return False
     odds = weights.of_features(features(scene, place, likeness)) + weights.of_amounts({"spelling": likeness})
-    return odds > THRESHOLD
+    return odds > THRESHOLD or (odds > _THRESHOLD_BELOW_LABEL and _is_alone_below_label(scene.text, *place))
 
 
 def _stretches(text: str, seen: Mapping[Signal, list[int]]) -> Iterator[Range]:

@@ -38,6 +38,8 @@ def outline_of(text: str) -> str:
 
 
 def _sort_of(part: str) -> str:
+    if len(part) > 2 and "123456789".startswith(part):
+        return "counting"
     if part.isdigit():
         return "year" if _YEAR.fullmatch(part) else f"{min(len(part), 6)} digits"
     if len(part) <= 3:

@@ -23,6 +23,7 @@ _WORD_OR_PHRASE = regex(rf"{_FIRST_CHARACTER}(?:[a-z]{{{_SHORTEST - 1},}}+(?![\w
 # A flag such as `-p` may be joined to it.
 _OPENS = regex(r"(?<![^\s\"'`:=(\[{,/|>«“\u2e80-\uffff])(?<!//)(?:-[pP](?=\w))?")
 _CLOSES = regex(r"[\s\"'`,;:)\]{}|»”<\\\u2e80-\uffff]|\Z")
+_BOLD = regex(r"\*\*(.*\d.*)\*\*")
 
 _NO_PASSWORDS = {
     "a number or a time": r"[\W\d_]+|[\d:.T-]+Z?|0x[0-9a-fA-F]+[ULul]+",
@@ -50,8 +51,11 @@ def words_between(text: str, start: int, end: int) -> Iterator[Range]:
     for word in words:
         if (opens := _OPENS.match(text, word.start())) and _CLOSES.match(text, word.end()):
             value = text[opens.end() : word.end()].rstrip(".?")
+            first = opens.end()
+            if in_bold := _BOLD.fullmatch(value):
+                first, value = first + in_bold.start(1), in_bold[1]
             if _SHORTEST <= len(value) <= _LONGEST and not _IS_NO_PASSWORD.fullmatch(value):
-                yield opens.end(), opens.end() + len(value)
+                yield first, first + len(value)
 
 
 def is_something_else(text: str, start: int, end: int) -> bool:

@@ -196,6 +196,11 @@ def _cue_of(tokens: tuple[str, ...]) -> str:
     return cue_ending([plain_token(token) for token in tokens if token[0].isalpha()])
 
 
+def _cue_before_title(tokens: tuple[str, ...]) -> str:
+    words = tuple(token for token in tokens if token[0].isalpha())
+    return _cue_of(words[:-1]) if _cue_of(words) == "title" else ""
+
+
 def _is_in_code(text: str, start: int, end: int) -> bool:
     line = text[max(start - _LINE, 0) : start].rpartition("\n")[2].lstrip() + text[end : end + _LINE].partition("\n")[0]
     return line.startswith(_STATEMENTS) or bool(_CODE_MARK.search(line))
@@ -217,7 +222,9 @@ def _described(scene: Scene, run: Run, fame: Fame, is_beside_fame: bool) -> list
     around = _Before(before, scene.type_at(start - 3)), _After(after, scene.type_at(end + 3))
     sorts, last = ["-", *run.sorts, "-"], len(run.words) - 1
     is_quoted = text[start - 1 : start] in "\"'`"
-    fame = Fame.NONE if is_shown_private(scene, setting.cue) else fame
+    # In `Dear Mr Jordan`, the word before the title says more than the title.
+    if fame is not Fame.NONE and is_shown_private(scene, _cue_before_title(before) or setting.cue):
+        fame = Fame.NONE
     candidates = []
     for place, word in enumerate(run.words):
         key, sort = plain_token(word.text), sorts[place + 1]

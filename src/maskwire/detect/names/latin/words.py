@@ -14,6 +14,7 @@ TOKEN = regex(rf"{LETTER}+(?:['’]{LETTER}+)?|\d+|[\n\x0b]+|[^\s\w]")
 JOINS = regex(
     rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'} | {'DE'}))})[ -]){{0,2}}(?:d['’])?"
 )
+_TWO_CAPITALISED = regex(r"([A-ZÀ-Þ](?<!\w.)[a-zß-ÿ]++) (?:[A-Z]\. )?(?=((?:Ma?c|O')?[A-ZÀ-Þ][a-zß-ÿ]++))")
 _IDENTIFIER = regex(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|\A[JCLDSN]['’][a-z]")
 _FIELDS = """
     name nom nome nombre prenom forename iban email dob mrn ssn sir sirs madam mailto delete patch i'm i've i'd
@@ -65,6 +66,17 @@ def may_be_name(word: str) -> bool:
     if len(word) == 2 and not word.isascii():  # Lê and Hà, which are little words without their accents
         return True
     return without_accents(word.lower()) not in _never_names() and not _IDENTIFIER.search(word)
+
+
+@lru_cache(maxsize=20_000)
+def _is_full_name(given: str, family: str) -> bool:
+    is_name = sort_of(given, "en").startswith("given") and may_be_name(given) and may_be_name(family)
+    return is_name and sort_of(family, "en") not in ("unlisted-common", "unlisted-known", "thing")
+
+
+def full_names(text: str, start: int, end: int) -> list[int]:
+    """Where a listed given name stands before a word that could be a surname."""
+    return [found.start() for found in _TWO_CAPITALISED.finditer(text, start, end) if _is_full_name(*found.groups())]
 
 
 @cache

@@ -21,8 +21,11 @@ from maskwire.detect.names.unspaced.writing import (
     lists_of,
     script_of,
 )
+from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 
+# A letter's titles. One speaks of a public figure with others.
+_ADDRESSED = regex("[ 　]?(?:様|さま|殿|先生您好|女士您好)")
 _UNLIKELY_SORTS = ("unlisted", "half given", "rare and 1")
 
 
@@ -81,6 +84,7 @@ def _described(scene: Scene, name: Name, language: str, famous: Collection[int])
     written, left, right = text[start:end], text[start - 1 : start], text[end : end + 1]
     before, after = cue_before(text, start), cue_after(text, end)
     is_famous = start in famous and end - 1 in famous and not is_shown_private(scene, before)
+    is_famous = is_famous and after != "greeting" and not _ADDRESSED.match(text, end)
     standing = scene.nearness(start, end), scene.mood, is_famous, bool(famous) and start not in famous
     facts = (
         _Spelling(written, text[middle:end].strip(" 　"), sort, language),
