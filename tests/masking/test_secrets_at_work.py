@@ -54,13 +54,20 @@ def test_no_piece_of_a_known_secret_leaves(command):
 
 
 @pytest.mark.parametrize("frame", ["a: {}\nb: 1", '{{"k": "{}"}}', "it is {} ok", "{}"])
-@pytest.mark.parametrize("length", [16, 24, 32])
+@pytest.mark.parametrize("length", [9, 12, 16, 24, 32])
 def test_a_known_secret_is_found_in_a_short_run_of_base64(frame, length):
     for seed in range(10):
         masker, secret = Masker(), invent(f"{{alnum:{length}}}", seed)
         masker.mask(f"password: {secret}")
         encoded = base64.b64encode(secret.encode()).decode()
         assert encoded[:10] not in masker.mask(frame.format(encoded))
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.b16encode])
+def test_a_known_secret_with_accents_is_found_when_it_is_encoded(encode):
+    masker, secret = Masker(), invent("Été{digit:3}oilé{alnum:4}")
+    masker.mask(f"password: {secret}")
+    assert masker.mask(encode(secret.encode()).decode()).rstrip("=") == "<SECRET_2>"
 
 
 @pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])

@@ -40,6 +40,7 @@ _AMOUNT, _HOST, _TIME = r"\d+\.\d\d?", r"\d{1,3}(?:\.\d{1,3}){3}", r"20[23]\d[01
 _PADDED_COUNTER = r"0{4,}[\dA-F]{1,4}"
 _SOMETHING_ELSE = regex(f"{_AMOUNT}|{_HOST}|{_TIME}|{_PADDED_COUNTER}")
 _MAY_BE_IN_A_DATE = regex(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
+_IS_A_SIZE = regex(r"(?: -> \d+)? (?:bytes|[kKMGT]i?B)\b")
 _ENDS_A_KEY = regex(r"\\*[\"'] ?:")
 _RUN = regex(r"\d+|[A-Z]+|[a-z]+")
 _YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -80,7 +81,7 @@ def _is_for_business(text: str, code: re.Match[str]) -> bool:
     is_machines = (
         has_machine_label(text, code.start()) and not lead.endswith((" ID ", "(ID ", "（ID ")) and lead != "ID "
     )
-    return bool(is_named or is_machines or _SOMETHING_ELSE.fullmatch(code[0]))
+    return bool(is_named or is_machines or _IS_A_SIZE.match(text, code.end()) or _SOMETHING_ELSE.fullmatch(code[0]))
 
 
 @cache

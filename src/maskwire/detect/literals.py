@@ -8,6 +8,7 @@ from maskwire.detect.automata import Automaton, GrowingAutomaton
 from maskwire.detect.names.lexicon import commonness, not_people
 from maskwire.detect.patterns import regex
 from maskwire.detect.pieces import Pieces
+from maskwire.detect.respellings import FOR_TYPE, Respellings, fold
 from maskwire.detect.rule import DIGITS_ALIKE
 from maskwire.detect.spans import Span
 
@@ -58,11 +59,6 @@ def is_worth_knowing(value: str, kind: str) -> bool:
     return len(value) >= shortest or bool(_SHORT_CODE.match(value))
 
 
-def _fold(text: str) -> str:
-    """Lower case, with no offset moved."""
-    return text.lower() if text.isascii() else text.replace("İ", "i").lower().replace("ς", "σ")
-
-
 class Keywords:
     """Phrases in any letter case. Short ones count only as whole words, so `art` spares `start`."""
 
@@ -70,10 +66,10 @@ class Keywords:
 
     def __init__(self, phrases: Iterable[str], rule: str = "keywords") -> None:
         self._rule = rule
-        self._automaton = Automaton(sorted({_fold(phrase) for phrase in phrases}))
+        self._automaton = Automaton(sorted({fold(phrase) for phrase in phrases}))
 
     def __call__(self, text: str) -> Iterator[Span]:
-        for _, start, end in self._automaton.find(_fold(text)):
+        for _, start, end in self._automaton.find(fold(text)):
             if end - start >= self.WHOLE_WORD_BELOW or stands_alone(text, start, end):
                 yield Span(start, end, "KEYWORD", self._rule)
 
@@ -93,33 +89,39 @@ def _anchor_of(value: str) -> str:
 class KnownValues:
     """A growing set of values, each with its type.
 
-    Distinctive secrets are also found in pieces.
+    Distinctive secrets are also found in pieces, and names and numbers in other spellings.
     Addresses, international numbers and each shape of other numbers have automata of their own. They are not even
     built until a text holds an `@` or a `+` that no rule has explained, or digits in that shape.
     """
 
-    __slots__ = ("_groups", "_pieces", "_rule", "types")
+    __slots__ = ("_groups", "_pieces", "_respellings", "_rule", "types")
 
     def __init__(self, rule: str = "known-value") -> None:
         self._rule = rule
         self.types: dict[str, str] = {}
         self._groups: dict[str, GrowingAutomaton] = {}
         self._pieces: Pieces | None = None
+        self._respellings: dict[type[Respellings], Respellings] = {}
 
     def add(self, values: Iterable[tuple[str, str]]) -> None:
-        fresh = defaultdict[str, list[str]](list)
+        fresh, by_type = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         types = self.types
         for value, kind in values:
             if value not in types and is_worth_knowing(value, kind):
                 types[value] = kind
                 fresh[_anchor_of(value)].append(value)
+                by_type[kind].append(value)
         for anchor, strings in fresh.items():
             if anchor not in self._groups:  # replaced, not changed: another thread may be searching
                 self._groups = self._groups | {anchor: GrowingAutomaton()}
             self._groups[anchor].add(strings)
-            if secrets := [value for value in strings if types[value] == "SECRET" and is_distinctive(value)]:
-                self._pieces = self._pieces or Pieces()
-                self._pieces.add(secrets)
+        if secrets := list(filter(is_distinctive, by_type.get("SECRET", ()))):
+            self._pieces = self._pieces or Pieces()
+            self._pieces.add(secrets)
+        for kind in filter(FOR_TYPE.__contains__, by_type):
+            if (sort := FOR_TYPE[kind]) not in self._respellings:
+                self._respellings = self._respellings | {sort: sort(types)}
+            self._respellings[sort].add(by_type[kind])
 
     def find(self, text: str, unexplained: str | None = None) -> Iterator[Span]:
         """`unexplained` is what remains of the text when the rules' findings are taken out."""
@@ -134,6 +136,8 @@ class KnownValues:
             for start, value in automaton.find(text):
                 if counts_as_repeat(text, start, start + len(value), kind := self.types[value], value):
                     yield Span(start, start + len(value), kind, self._rule)
+        for respellings in self._respellings.values():
+            yield from respellings.find(text, text if unexplained is None else unexplained)
         if self._pieces and (unexplained is None or unexplained is text or any(self._pieces.find(unexplained))):
             yield from (Span(start, end, "SECRET", "piece-of-a-secret") for start, end in self._pieces.find(text))
 

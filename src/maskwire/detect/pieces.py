@@ -23,7 +23,7 @@ from maskwire.detect.scanner import Scanner, soften, soften_escapes
 
 SHORTEST_PIECE = 8
 _ANCHOR, _STRIDE = 5, 4
-_LONGEST_INDEXED = 1 << 13
+_SHORT_SECRET, _LONGEST_INDEXED = 20, 1 << 13
 # Secrets that share a stem share its anchors. Each is still found by the anchors that are its own.
 _MOST_PER_ANCHOR = 8
 _ISSUERS_PREFIX = regex(r"(?:eyJ[\w-]+\.|(?:[a-z]{2,12}\d{0,2}[_.-]){1,4}|A[KS]IA|AIza)(?=.{16})")
@@ -63,7 +63,7 @@ class Pieces:
         for secret in self._waiting[:count]:
             prefix = _ISSUERS_PREFIX.match(secret)
             body = "".join(secret[prefix.end() if prefix else 0 :].split())
-            for spelling in (body, body[::-1]):
+            for spelling in _spellings(body):
                 alone = (spelling,)
                 for offset in range(0, len(spelling) - _ANCHOR + 1, _STRIDE):
                     sharing = anchors.setdefault(anchor := spelling[offset : offset + _ANCHOR], alone)
@@ -86,6 +86,15 @@ class Pieces:
                 if piece := max(filter(None, pieces), key=lambda piece: piece[1] - piece[0], default=None):
                     done = piece[1]
                     yield piece
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    yield from (secret, secret[::-1])
+    data = secret.encode(errors="replace")
+    if not secret.isascii():  # as a decoded run shows it
+        yield data.decode("latin-1")
+    if len(data) < _SHORT_SECRET:  # its base64 may be too short to be noticed as such
+        yield binascii.b2a_base64(data).decode().rstrip("=\n")
 
 
 def _grown(characters: str, at: int, secret: str, offset: int) -> Range | None:
@@ -208,7 +217,6 @@ def _from_hex(digits: _View) -> list[_View]:
     ]
 
 
-_ONLY_ASCII = bytes(range(128)) + bytes(128)
 _URL_SAFE = str.maketrans("-_", "+/")
 
 
@@ -220,12 +228,7 @@ def _from_base64(letters: _View) -> list[_View]:
     # A run that was cut may begin anywhere within a group of four. Whole files are not cut.
     shifts = range(4 if len(spelled) < _LONGEST_CUT_RUN else 1)
     usable = ((shift, spelled[shift : len(spelled) - ((len(spelled) - shift) % 4 == 1)]) for shift in shifts)
-    return [_View(_as_ascii(binascii.a2b_base64(run + "==")), partial(locate, shift)) for shift, run in usable]
-
-
-def _as_ascii(data: bytes) -> str:
-    """Other bytes could match no secret, and would make the search several times slower."""
-    return data.translate(_ONLY_ASCII).decode()
+    return [_View(binascii.a2b_base64(run + "==").decode("latin-1"), partial(locate, shift)) for shift, run in usable]
 
 
 _LONGEST_CUT_RUN = 4096
@@ -254,7 +257,8 @@ def _base64_run(text: str, at: int) -> Iterable[Range]:
 
 @cache
 def _encoded_runs() -> Scanner:
-    printable = r"(?:[2-7][0-9a-fA-F] {0,2}){8}"
+    # In hex, a character of ASCII or an accented letter.
+    printable = r"(?:(?:[2-7]|[cC][3-5] ?[89abAB])[0-9a-fA-F] {0,2}){8}"
     # Base64 makes a jumble of capitals and digits, at either end of a run that is long enough to hold a piece.
     jumble = r"(?:[A-Z][a-z0-9][A-Z0-9]|[a-z0-9][A-Z]{2}[a-z0-9]|[0-9][a-z]?[A-Z])"
     letter, run_ends = "[A-Za-z0-9+/]", "(?:[^A-Za-z0-9+/]|$)"

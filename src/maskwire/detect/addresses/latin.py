@@ -23,7 +23,7 @@ from maskwire.detect.addresses.pieces import (
 )
 from maskwire.detect.labels.triggers import any_of
 from maskwire.detect.labels.vocabulary import by_language, phrases, word_set, words_of
-from maskwire.detect.names.lexicon import not_people
+from maskwire.detect.names.lexicon import is_ordinary_word, not_people
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range, Rule
 from maskwire.detect.scanner import Scanner
@@ -118,9 +118,8 @@ _INTRODUCED = regex(
 )
 # After words such as `vivo en`, any name with a house number is a street.
 _HOME = rf"\b{any_of(phrases('words', 'home'))}:? "
-_AT_HOME = regex(
-    rf"{_HOME}(?P<street>{CAPITALISED}\.?{_NAME},? (?:{NUMBER_SIGN})?(?!(?:19|20)\d\d){HOUSE})(?! [a-zà-ÿ]+(?: [a-z]|\.|\Z))"
-)
+_NO_YEAR, _COUNTS_NOTHING = r"(?!(?:19|20)\d\d)", r"(?! [a-zà-ÿ]+(?: [a-z]|\.|\Z))"
+_AT_HOME = regex(rf"{_HOME}(?P<street>{CAPITALISED}\.?{_NAME},? {NUMBER_SIGN}?{_NO_YEAR}{HOUSE}){_COUNTS_NOTHING}")
 _POSTAL_LINE = regex(
     rf"[,\n ] ?(?:\d{{4,5}}|\d{{3}} \d\d|\d\d-\d{{3}}|\d{{4,5}}-\d{{3}}|\d{{4}} [A-Z]{{2}}) {CAPITALISED}"
     r"|[A-Z]\d\w? \d[A-Z]\w|[A-Z]{2,3} \d{4}"
@@ -200,7 +199,9 @@ class _Street:
         has_town = re.search(LETTER, rest) and (re.search(r"[,\n]", rest) or after.has_postcode)
         has_unit = after.has_unit or extent.UNIT_PART.search(text, max(found.start() - 16, 0), found.start())
         if introduced := _INTRODUCED.search(self._lead):
-            return bool(is_street or has_unit or after.has_postcode or has_town or (is_named and introduced["home"]))
+            # `The docs are live at Port 8080`.
+            is_home = is_named and introduced["home"] and not is_ordinary_word(found[0].partition(" ")[0])
+            return bool(is_street or has_unit or after.has_postcode or has_town or is_home)
         if is_street:
             return bool(has_unit or after.has_postcode)
         if _YEAR_FIRST.match(found[0]) and _YEAR_BEGINS_LINE.search(rest):

@@ -2,11 +2,13 @@
 
 import re
 
+from maskwire.detect.addresses.words import is_street_word
 from maskwire.detect.judges.secret_values import why_stand_in
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
 from maskwire.detect.layouts.slots import Joint, Setting
 from maskwire.detect.names.cues import spaced_cues, unspaced_cues
+from maskwire.detect.names.latin.runs import PACKAGE_NAME
 from maskwire.detect.names.lexicon import (
     PARTICLES,
     commonness,
@@ -59,6 +61,8 @@ def name(case: Case) -> Verdict:
         return [card.span(1)] if _may_be_on_a_card(card[1]) else NO_VALUE
     if slot.setting in (Setting.SPOKEN, Setting.OUTPUT) or (slot.joint is Joint.SPACE and not case.mention.lead):
         return NO_VALUE  # in running text the classifier decides
+    if case.label.is_weak and PACKAGE_NAME.match(text, start):
+        return NAMES_A_THING
     if slot.setting is Setting.ANSWER:
         start = _LEAD_IN.match(text, start, end).end()  # type: ignore[union-attr]
     if text[start : start + 1] >= "\u2e80":
@@ -266,6 +270,7 @@ def _why_no_address(case: Case, value: str) -> str:
     words = words_of(value)
     is_prose = not word_set("words", "about").isdisjoint(words) or not word_set("words", "things").isdisjoint(words)
     is_street = is_phrase and value[0].isupper() and len(words) <= 6 and not is_prose and "address" not in words
+    is_street = is_street and (not value[1:].islower() or any(map(is_street_word, value.split())))
     return "" if is_own_field and is_street and case.slot.labels is not None else "it has no house number"
 
 

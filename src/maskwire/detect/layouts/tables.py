@@ -84,7 +84,7 @@ def text_table(page: Page, mention: Mention) -> Iterator[Slot | Column]:
 
 _BESIDE_HEADING = regex(r"[\w .#/()'’°º?*\\\"-]{0,60}?(?:[,;\t|│┃，｜\x0c]| \S|  |\Z)")
 
-_STATEMENT = regex(r" +(?:[a-z_.]+ = [^\"']|(?:def|if|elif|return|raise|for|#) |self\.|[a-z_.]+\()|(?:def|#) ")
+_STATEMENT = regex(r" +(?:[a-z_.]+ = [^\"']|(?:def|if|elif|return|raise|for|#) |self\.|\*{0,2}[a-z_.]+\()|(?:def|#) ")
 
 
 def _may_head_a_table(text: str, start: int, end: int, mention: Mention) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from maskwire.detect.context import context_features, stems, unspaced_pairs
 from maskwire.detect.judges.code_or_data import has_code_nearby
+from maskwire.detect.labels.vocabulary import word_set, words_of
 from maskwire.detect.linear import weights_in
 from maskwire.detect.names.scene import SHORT_TEXT, Scene, findings_near, piece_end, stretches_around
 from maskwire.detect.passwords.access import REACH, password_signals, talk_in
@@ -15,7 +16,7 @@ from maskwire.detect.spans import Span, spans_at
 
 # Log-odds. Below the second, nothing around a word would make a password of it.
 THRESHOLD, HOPELESS = 0.0, -5.0
-_THRESHOLD_BELOW_LABEL = -2.5
+_THRESHOLD_BELOW_LABEL = -2.0
 _PIECE = 400
 _LINE_ABOVE = regex(r"(?<![^\n\x0b>])[^\n\x0b]{1,70}(?:[\r\n\x0b]{1,4}|<br ?/?>) *\Z")
 # A digit or a symbol that touches letters. Most stretches have none, and this is quick to search for.
@@ -24,7 +25,10 @@ _AFTER_LETTERS = regex(r"[0-9!#$&*@](?:(?<=[A-Za-z].)[\w!]|(?<=[A-Za-z]{4}.)|(?<
 
 def _is_alone_below_label(text: str, start: int, end: int) -> bool:
     above = text[end : end + 1] in "\r\n\x0b<" and _LINE_ABOVE.search(text, max(start - REACH, 0), start)
-    return bool(above and "password" in talk_in(above[0]))
+    if not above or "password" not in talk_in(above[0]):
+        return False
+    is_file_or_heading = above[0].startswith("#") or above[0].strip().isidentifier() or "-" in above[0].split()[0]
+    return not is_file_or_heading and word_set("words", "about").isdisjoint(words_of(above[0]))
 
 
 def features(scene: Scene, place: Range, likeness: float) -> list[str]:

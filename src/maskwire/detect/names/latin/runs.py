@@ -37,6 +37,11 @@ _OPENS_FIELD = regex(r"(?:[;|\t>=]|[:：|] ?|,|\", |  )\\?[\"']?\Z")
 _CLOSES_FIELD = regex(r"\\?[\"']?(?:[,;]\S|,\n|, \"| ?[|}\]]|[\t\r\n\x0b<]|  |\Z)")
 _GIVEN_NAME_FOLLOWS = regex(r", [A-Z][a-z]|/[A-Z]{3}")
 _INSIDE_SENTENCE = regex(rf"(?<=[{SMALL}0-9,] )[{CAPITAL}][{SMALL}]")
+# In a package's metadata, its version comes next.
+PACKAGE_NAME = regex(r"[\w.-]+[\\\"',\s]+[Vv]ersion[\\\"' ]*[:=]")
+# A system prompt gives the assistant a name.
+_YOU_ARE = "You are "
+_PERSONA = regex(rf"{_YOU_ARE}\w+(?:, (?:an?|the) |\. )")
 _DAY_AND_TIME = regex(r" {1,2}\d\d?,? +(?:\d\d:\d\d|\d{4})")
 _STATEMENT = regex(r" = |\w\(|\A\s*(?:class|def|import|return|raise|except) |__")
 _CAPITAL_BEGINS_PROSE = regex(rf"\W*[{CAPITAL}][{SMALL}']* (?:[^\n:]{{20}}|[^\n:]*[.!?])")
@@ -143,6 +148,8 @@ def fills_field(text: str, start: int, end: int) -> bool:
 
 def _is_hopeless_word(scene: Scene, run: Run) -> bool:
     text, (start, end, word), sort = scene.text, run.words[0], run.sorts[0]
+    if PACKAGE_NAME.match(text, start) or (start >= len(_YOU_ARE) and _PERSONA.match(text, start - len(_YOU_ARE))):
+        return True
     if sort in _ORDINARY:
         # Only German gives a word a capital inside a sentence.
         stands_out = sort == "unlisted-known" and scene.language != "de" and _INSIDE_SENTENCE.match(text, start)
