@@ -49,6 +49,8 @@ NO_PASSWORDS = [
     "Use sys.argv[1] as the api key.",
     "Is base64 a secret?",
     "Created Budget2025",
+    "## Password hashing\nOAuth2Client",
+    "login\npassword-reset\nk8s-deploy",
     "mkdir -p Customer360",
     "Kennwort ändern",
     "Senha incorreta",

@@ -26,6 +26,7 @@ _ANCHOR, _STRIDE = 5, 4
 _SHORT_SECRET, _LONGEST_INDEXED = 20, 1 << 13
 # Secrets that share a stem share its anchors. Each is still found by the anchors that are its own.
 _MOST_PER_ANCHOR = 8
+_BEYOND_ASCII_ALIKE = bytes(range(128)) + bytes(128)
 _ISSUERS_PREFIX = regex(r"(?:eyJ[\w-]+\.|(?:[a-z]{2,12}\d{0,2}[_.-]){1,4}|A[KS]IA|AIza)(?=.{16})")
 _WORDS = regex(r"[\W_]*[^\W\d_]+(?:[\W_]+[^\W\d_]+)?[\W_]*")
 
@@ -88,11 +89,16 @@ class Pieces:
                     yield piece
 
 
+def _as_ascii(data: bytes | bytearray) -> str:
+    """All other bytes count as one character, which makes searching binary data several times faster."""
+    return data.translate(_BEYOND_ASCII_ALIKE).decode()
+
+
 def _spellings(secret: str) -> Iterator[str]:
     yield from (secret, secret[::-1])
     data = secret.encode(errors="replace")
     if not secret.isascii():  # as a decoded run shows it
-        yield data.decode("latin-1")
+        yield _as_ascii(data)
     if len(data) < _SHORT_SECRET:  # its base64 may be too short to be noticed as such
         yield binascii.b2a_base64(data).decode().rstrip("=\n")
 
@@ -212,8 +218,8 @@ def _from_hex(digits: _View) -> list[_View]:
     swapped = bytearray(data[: len(data) // 2 * 2])
     swapped[::2], swapped[1::2] = swapped[1::2], swapped[::2]
     return [
-        _View(data.decode("latin-1"), lambda start, end: digits.locate(2 * start, 2 * end)),
-        _View(swapped.decode("latin-1"), lambda start, end: digits.locate(start // 2 * 4, (end + 1) // 2 * 4)),
+        _View(_as_ascii(data), lambda start, end: digits.locate(2 * start, 2 * end)),
+        _View(_as_ascii(swapped), lambda start, end: digits.locate(start // 2 * 4, (end + 1) // 2 * 4)),
     ]
 
 
@@ -228,7 +234,7 @@ def _from_base64(letters: _View) -> list[_View]:
     # A run that was cut may begin anywhere within a group of four. Whole files are not cut.
     shifts = range(4 if len(spelled) < _LONGEST_CUT_RUN else 1)
     usable = ((shift, spelled[shift : len(spelled) - ((len(spelled) - shift) % 4 == 1)]) for shift in shifts)
-    return [_View(binascii.a2b_base64(run + "==").decode("latin-1"), partial(locate, shift)) for shift, run in usable]
+    return [_View(_as_ascii(binascii.a2b_base64(run + "==")), partial(locate, shift)) for shift, run in usable]
 
 
 _LONGEST_CUT_RUN = 4096

@@ -44,8 +44,8 @@ def _covered(stretches: Sequence[Cut] | Sequence[Span]) -> int:
 
 def _search(text: str, unexplained: str, views: Sequence[View], known: Iterable[Searcher]) -> list[Span]:
     found: list[Span] = []
-    # Where the findings are much of the text, most hits would be those findings again.
-    is_dense = len(unexplained) < 0.8 * len(text)
+    # Where there are many findings, most hits would be those findings again.
+    is_dense = len(unexplained) < 0.97 * len(text)
     for values in known:
         if not is_dense or any(values.find(unexplained)):
             found += values.find(text, unexplained)

@@ -146,6 +146,8 @@ def lines_below(page: Page, mention: Mention) -> Iterator[Slot]:
     is_form_part = mention.lead.endswith('form-data; name="')
     if not ends or not (ends["colon"] or is_form_part or _BEGINS_CELL.fullmatch(mention.lead.lstrip("#\ufeff"))):
         return
+    if not ends["colon"] and mention.lead.startswith("#") and ends[0].strip("* \t"):
+        return  # `## Password hashing` heads a chapter
     position, follows = ends.end(), False
     while position >= page.lists_read_until and (line := _LINE_BELOW.match(text, position)):
         if (
