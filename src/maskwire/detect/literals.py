@@ -1,10 +1,10 @@
 """Exact strings: keywords, and values that were found once and must stay masked."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from maskwire.detect.automata import Automaton, GrowingAutomaton
+from maskwire.detect.boundaries import is_in_identifier, stands_alone
 from maskwire.detect.names.lexicon import commonness, not_people
 from maskwire.detect.patterns import regex
 from maskwire.detect.pieces import Pieces
@@ -13,24 +13,12 @@ from maskwire.detect.rule import DIGITS_ALIKE
 from maskwire.detect.spans import Span
 
 SHORTEST_VALUE, _SHAPE_LENGTH = 4, 5
-_AFTER_ESCAPE = regex(r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\[\d\dm)|(?<=\[\dm)")
 _DEFAULT_PASSWORDS = frozenset(
     "mysql mongo mongodb postgresql rabbitmq minio keycloak elastic localhost changeit".split()
 )
 _SHORT_CODE = regex(r"(?=.*[0-9])(?=.*[A-Za-z])\S{3}")
 _GROUPED_DIGITS = regex(r"[0-9]{1,4}[ ./-][0-9]")
 _PLAIN_WORDS = regex(r"[A-Za-z][a-z]{0,14}(?:[ _-][A-Za-z][a-z]{0,14})?|[0-9]{0,11}")
-
-
-def _joins(left: str, right: str) -> bool:
-    """Whether two characters belong to one word. Chinese and Japanese put no spaces between words."""
-    return left.isalnum() and right.isalnum() and left < "\u2e80" and right < "\u2e80"
-
-
-def stands_alone(text: str, start: int, end: int) -> bool:
-    if start and _joins(text[start - 1], text[start]) and not _AFTER_ESCAPE.match(text, start):
-        return False
-    return not _joins(text[end - 1], text[end : end + 1])
 
 
 def is_distinctive(value: str) -> bool:
@@ -109,7 +97,8 @@ class KnownValues:
         for value, kind in values:
             if value not in types and is_worth_knowing(value, kind):
                 types[value] = kind
-                fresh[_anchor_of(value)].append(value)
+                # A rule may have explained the part of a secret that holds its anchor.
+                fresh["" if kind == "SECRET" else _anchor_of(value)].append(value)
                 by_type[kind].append(value)
         for anchor, strings in fresh.items():
             if anchor not in self._groups:  # replaced, not changed: another thread may be searching
@@ -142,16 +131,11 @@ class KnownValues:
             yield from (Span(start, end, "SECRET", "piece-of-a-secret") for start, end in self._pieces.find(text))
 
 
-_IN_CODE_BEFORE = regex(r"(?<=[_/$])|(?<=\w\.)|(?<=::)")
-_IN_CODE_AFTER = regex(r"[_/(]|\.[A-Za-z_]|::", re.ASCII)
-
-
 def counts_as_repeat(text: str, start: int, end: int, kind: str, value: str) -> bool:
     if kind == "SECRET" and is_distinctive(value):
         return True
     if kind == "PERSON" and value.isascii() and " " not in value:
-        in_code = _IN_CODE_BEFORE.match(text, start) or _IN_CODE_AFTER.match(text, end)
-        return not in_code and stands_alone(text, start, end)
+        return not is_in_identifier(text, start, end) and stands_alone(text, start, end)
     if value[0].isdigit() and value[-1].isdigit() and len(value) >= 7:
         return not text[start - 1 : start].isdigit() and not text[end : end + 1].isdigit()
     return stands_alone(text, start, end)

@@ -6,17 +6,24 @@ text is read closely only if a quick look says that one may be there.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import islice
 
 from maskwire.detect.automata import GrowingAutomaton
+from maskwire.detect.boundaries import is_in_identifier, stands_alone
+from maskwire.detect.names.lexicon import EVERYDAY, commonness
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import DIGITS_ALIKE
 from maskwire.detect.spans import Span
 
 RULE = "known-value-respelled"
-# A number is told by its last digits, since its first change with the country's code.
-_TAIL, _LONGEST_PREFIX = 9, 5
+# A number is looked up by its last digits, since a phone's first ones change with the country's code.
+_TAIL, _LONGEST_COUNTRY_CODE, _MOST_GROUPS = 9, 3, 10
 _GROUPING = b" -.()/+"
-_NUMBER = regex(r"(?<![0-9A-Za-z])[+(]{0,2}[0-9](?:[ .()/-]{0,2}[0-9]){8,22}(?![0-9A-Za-z])")
+_GROUPS = regex(r"[0-9](?:[ .()/-]{0,3}[0-9]){8,}+")
+_GROUP = regex(r"[0-9]+")
+_DECIMAL = regex(r"[0-9]+\.[0-9]+")
+_IN_FRACTION = regex(r"(?<=[0-9]\.)")
+_RARE = 2
 _JOINS_OF_A_NAME = ("_", "-", ".", "+")
 
 
@@ -67,15 +74,34 @@ class Numbers(Respellings):
         ungrouped = _ungrouped(unexplained)
         if b"0" * _TAIL not in ungrouped.translate(DIGITS_ALIKE) or not self._keys_in(ungrouped.decode()):
             return
-        for number in _NUMBER.finditer(text):
-            value = self._values.get(self._key_of(number[0]))
-            # The value itself, among other digits, is left to the search for exact repeats.
-            if value and value not in number[0] and _are_about_as_long(value, number[0]):
-                yield Span(*number.span(), self._types[value], RULE)
+        for run in _GROUPS.finditer(text):
+            groups = [group.span() for group in _GROUP.finditer(text, *run.span())]
+            for last, (_, end) in enumerate(groups):  # other numbers may stand on either side
+                starts = (start for start, _ in groups[max(last - _MOST_GROUPS, 0) : last + 1])
+                yield from islice(filter(None, (self._known_at(text, start, end) for start in starts)), 1)
+
+    def _known_at(self, text: str, start: int, end: int) -> Span | None:
+        written = text[start:end]
+        value = self._values.get(self._key_of(written))
+        if not value or value in written or not stands_alone(text, start, end):  # an exact repeat is found elsewhere
+            return None
+        if _DECIMAL.fullmatch(written) or _IN_FRACTION.match(text, start):
+            return None
+        before = text[start - 1 : start]
+        start -= before == "+" or (before == "(" and ")" in written)
+        is_same = _is_same_phone if self._types[value] == "PHONE" else _has_same_digits
+        return Span(start, end, self._types[value], RULE) if is_same(value, text[start:end]) else None
 
 
-def _are_about_as_long(first: str, second: str) -> bool:
-    return abs(len(_ungrouped(first)) - len(_ungrouped(second))) <= _LONGEST_PREFIX
+def _has_same_digits(known: str, written: str) -> bool:
+    return _ungrouped(known) == _ungrouped(written)
+
+
+def _is_same_phone(known: str, written: str) -> bool:
+    """The country's code may have been dropped, or added after `+` or `00`."""
+    ours, theirs = _ungrouped(known).lstrip(b"0"), _ungrouped(written).lstrip(b"0")
+    is_alike = ours.endswith(theirs) or (written.startswith(("+", "00")) and theirs.endswith(ours))
+    return is_alike and abs(len(ours) - len(theirs)) <= _LONGEST_COUNTRY_CODE
 
 
 def _as_plain_words(text: str) -> str:
@@ -89,16 +115,17 @@ class Names(Respellings):
     """A full name counts in any case. One word of it counts only in capitals, or it could be a program's word."""
 
     def _key_of(self, value: str) -> str:
-        return _as_plain_words(value) if len(value) > 4 and value < "\u2e80" else ""
+        words = _as_plain_words(value).split() if len(value) > 4 and value < "\u2e80" else []
+        # Without their capitals, `Will Page` and `Grant` are just words.
+        rare_below = EVERYDAY if len(words) > 1 else _RARE
+        return _as_plain_words(value) if any(commonness(word) < rare_below for word in words) else ""
 
     def find(self, text: str, unexplained: str) -> Iterator[Span]:
         found = self._keys_in(_as_plain_words(unexplained))
         for start, key in self._keys_in(_as_plain_words(text)) if found and unexplained is not text else found:
             end = start + len(key)
-            before, after = text[start - 1 : start], text[end : end + 1]
-            is_whole = not before.isalpha() and not after.isalpha()
-            is_in_capitals = text[start:end].isupper() and "_" not in (before, after)
-            if is_whole and (" " in key or is_in_capitals):
+            is_in_capitals = text[start:end].isupper() and not is_in_identifier(text, start, end)
+            if stands_alone(text, start, end) and (" " in key or is_in_capitals):
                 yield Span(start, end, "PERSON", RULE)
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
-from operator import attrgetter
+from operator import attrgetter, countOf
 from sys import getsizeof
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from maskwire.masking.placeholders import find_literals
 from maskwire.masking.watchlist import Searcher
 
 LONGEST_LABELLED = 4096
+_MANY_FINDINGS = 200
 _MAY_BE_ESCAPED = re.compile(r"[\\%&]|[^\x00-\x7f]")
 
 
@@ -42,10 +43,18 @@ def _covered(stretches: Sequence[Cut] | Sequence[Span]) -> int:
     return sum(map(attrgetter("end"), stretches)) - sum(map(attrgetter("start"), stretches))
 
 
-def _search(text: str, unexplained: str, views: Sequence[View], known: Iterable[Searcher]) -> list[Span]:
-    found: list[Span] = []
-    # Where there are many findings, most hits would be those findings again.
-    is_dense = len(unexplained) < 0.97 * len(text)
+def _is_dense(reading: "Reading", unexplained: str) -> bool:
+    """Whether most hits would be the findings again, so that it pays to search the rest first.
+
+    That misses a known value of which a rule has found a part, as happens to a secret with `;` or `&` in it.
+    """
+    if len(reading.cuts) < _MANY_FINDINGS or len(unexplained) > 0.8 * len(reading.text):
+        return False
+    return not 0 < countOf(map(attrgetter("type"), reading.spans), "SECRET") < _MANY_FINDINGS
+
+
+def _search(reading: "Reading", unexplained: str, known: Iterable[Searcher]) -> list[Span]:
+    text, views, is_dense, found = reading.text, reading.views, _is_dense(reading, unexplained), list[Span]()
     for values in known:
         if not is_dense or any(values.find(unexplained)):
             found += values.find(text, unexplained)
@@ -156,7 +165,7 @@ class Reader:
 
     def repeats(self, reading: Reading, known: Iterable[Searcher]) -> list[Span]:
         """Known values that no rule found in this text."""
-        found = _search(reading.text, reading.unexplained(), reading.views, known)
+        found = _search(reading, reading.unexplained(), known)
         return found and self.beyond_rules(reading, found)
 
     def beyond_rules(self, reading: Reading, spans: Sequence[Span]) -> list[Span]:
@@ -174,7 +183,7 @@ class Reader:
         known, reading = KnownValues(), Reading(text, labelled, views, [])
         known.add([(piece.value.text, piece.value.type) for piece in reading.cuts])
         known.add([(spelling.text, spelling.type) for spelling in reading.other_spellings()])
-        repeats = _not_within(_search(text, text, views, [known]), spans)
+        repeats = _not_within(_search(reading, text, [known]), spans)
         return merge([*spans, *self._detector.not_allowed(text, repeats)]) if repeats else spans
 
     def mentions_label(self, line: str) -> bool:
