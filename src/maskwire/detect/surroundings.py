@@ -144,4 +144,4 @@ class Surroundings:
 
 def _is_source_code(text: str) -> bool:
     sample = text[:_SAMPLE] + text[-_SAMPLE:]
-    return len(text) > _SAMPLE and sum(map(sample.count, (" = ", ")\n", ";\n"))) * 400 > len(sample)
+    return len(text) > _SAMPLE and sum(map(sample.count, (" = ", ")\n", ";\n", "#define"))) * 400 > len(sample)

@@ -33,6 +33,7 @@ _NO_PASSWORDS = {
     "an account on a machine, or a branch": r"[a-z_-]{3,}@[a-z][a-z-]+\d*",
     "a flag, or a part of a URL": r"-.*|.*%[23][0-9A-F].*|[\w-]+\.[a-z]+#.*",
     "a reference": r"(?i:issue|bug|pr|ticket|case|order|invoice|build|line|step|error|room)\W?\d+",
+    "a constant or a type": r"[_@%&$]*[A-Z][A-Z\d]*(?:_[A-Z\d]+){2,}|__\w+|\w+_t",
     "a sum": r"\w+(?:[*+^]\w+){2,}",
 }
 _IS_NO_PASSWORD = regex("|".join(_NO_PASSWORDS.values()))

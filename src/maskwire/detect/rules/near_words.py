@@ -66,7 +66,7 @@ def _token_near_word(text: str, at: int) -> Iterable[Range]:
     start = run_start(text, at - 1, _CHARACTERS, furthest=at - 204)
     is_passed_over = at - start < _SHORTEST or _CALLED_AN_ID.search(text[max(start - 16, 0) : start])
     token = None if is_passed_over else _TOKEN.match(text, start)
-    if not token or text[start - 1 : start] in (".", "\\", "$", "%") or not _is_called_a_secret(text, token):
+    if not token or text[start - 1 : start] in (".", "\\", "$", "%"):
         return ()
     value = token[0]
     if _MIXED.match(value):
@@ -74,10 +74,12 @@ def _token_near_word(text: str, at: int) -> Iterable[Range]:
         is_random = len(body) >= 12 and len(_RUNS.findall(body)) >= 0.4 * len(body) and not reads_as_words(body, 0.9)
     else:
         is_random = len(value) >= _SHORTEST_PLAIN and looks_generated(value, _SHORTEST_PLAIN)
+    if not is_random or not _is_called_a_secret(text, token):
+        return ()
     is_other = (
         (PUBLIC_PREFIX.match(value) and not _WALLET_KEY.fullmatch(value)) or is_stand_in(value) or base64_text(value)
     )
-    return (token.span(),) if is_random and not is_other else ()
+    return () if is_other else (token.span(),)
 
 
 _BYTE = r"(?:0x[0-9A-Fa-f]{1,2}|[12]?[0-9]{1,2})"
