@@ -22,6 +22,8 @@ PEOPLE = [
     "I'm «Lea Brandt» («lea@heronworks.com»). We follow RFC 7231, and have patched the servers for CVE-2024-3094.",
     "Name: fastapi\nVersion: 0.115.0\nAuthor-email: «lea@heronworks.com»",
     "Author: «Lea Brandt» <«lea@heronworks.com»>\n vault.bin | Bin 295594 -> 591236 bytes",
+    '{"名": "«Oluwatobi»", "姓": "«Afolabi»"}',
+    "Vorname: «Ines»\nGeburtsdatum: «1991-11-23»\nTelefon: «3125550148»\nTarif: Silver",
     "Nom: «Kerouanton»\nTéléphone: «0612345678»\nOffre: Silver\n\nNom: «Afolabi»\nOffre: Green",
     "姓: «鵜飼»\n電話番号: «09012345678»\nパスワード: «tern4Gale»\nステータス: 有効",
     '{"first": "«Ines»", "last": "«Whitlock»"}, {"first": "Monday", "last": "Friday"}',

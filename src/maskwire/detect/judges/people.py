@@ -178,7 +178,9 @@ def _why_unlike_a_name(words: list[str], case: Case) -> str:
     if len(words) == 1:
         is_surely_given = facts[0].given >= 3 and not ordinary[0] and (words[0][0].isupper() or not case.label.is_weak)
         is_last_name = case.mention.name.lower() in word_set("words", "surname") and not facts[0].is_a_thing
-        is_new = (is_last_name or not case.label.is_weak) and words[0].istitle() and not ordinary[0]
+        is_new = (
+            (is_last_name or _beside_surname(case) or not case.label.is_weak) and words[0].istitle() and not ordinary[0]
+        )
         return "" if is_surely_given or is_new else "one word that is no common given name says too little"
     has_given_name = any(fact.given for fact in (facts[0], facts[-1]))
     is_surname_first = f"{words[-2]}, {words[-1]}" in case.text[case.slot.start : case.slot.start + 80] and not any(

@@ -23,7 +23,7 @@ _THRESHOLD, _THRESHOLD_UNSPACED, _THRESHOLD_INTRODUCED = -0.3, -0.8, -0.8
 # A text with nothing else personal in it is more likely about a product, a book or somebody famous.
 _THRESHOLD_ALONE = 0.9
 # An ordinary word that fills a cell or a field is more likely a status, a colour or a plan.
-_THRESHOLD_CATEGORY = 1.5
+_THRESHOLD_CATEGORY = 3.0
 _WIDEST_DELIMITER = 3
 
 
