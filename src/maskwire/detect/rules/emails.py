@@ -94,6 +94,16 @@ def _end_of_unusual_domain(text: str, sign: int, domain: re.Match[str], spaced: 
     return 0 if spaced and not (len(tld) == 2 and tld.islower() and len(labels[-2]) > 3) else end
 
 
+_AT = "(?:at|arroba|arobase|chiocciola)"
+_DOT = "(?:dot|punto|ponto|point|[Pp]unkt)"
+_JOINS = f"(?:{_DOT}|underscore|dash|guion(?: bajo)?|tiret|trattino)"
+
+
+def _is_plainly_dictated(words: str) -> bool:
+    dots = len(re.findall(r" (?:dot|[Pp]unkt) ", words))
+    return dots > 1 or (dots == 1 and "mail" in words)
+
+
 RULES = [
     Rule(
         "email",
@@ -126,15 +136,20 @@ RULES = [
     Rule(
         "email-dictated",
         "EMAIL",
-        r" dot (?:com|net|org|me|io|co|edu|gov|de|fr)\b",
+        rf" {_DOT} (?:com|net|org|me|io|co|edu|gov|de|fr|es|it|pt)\b",
         Around(
-            r"\b\w+(?: (?:dot|underscore|dash) \w+){0,3} at (?!\w+ dot \w+ at )\w+(?: dot \w+){1,3}",
-            lambda match: match[0].count(" dot ") > 1 or "mail" in match[0],
+            rf"\b\w+(?: {_JOINS} \w+){{0,3}} (?P<at>{_AT}) (?!\w+ {_DOT} \w+ {_AT} )\w+(?: {_DOT} \w+){{1,3}}",
+            # Only English has `at` as an everyday word.
+            lambda match: match["at"] != "at" or _is_plainly_dictated(match[0]),
             back=90,
         ),
         summary="Addresses as they are spoken",
-        matches=("it is «lea dot brandt at heronworks dot com», thanks",),
-        rejects=("have a look at python dot org",),
+        matches=(
+            "it is «lea dot brandt at heronworks dot com», thanks",
+            "mi correo es «lea punto brandt arroba heronworks punto es»",
+            "c'est «lea tiret brandt arobase heronworks point fr»",
+        ),
+        rejects=("have a look at python dot org", "look at that point me"),
     ),
     Rule(
         "email-spelled-out",
