@@ -203,7 +203,8 @@ class Fields:
 
     def _mention(self, text: str, start: int, end: int) -> Mention | None:
         name, before = text[start:end], text[max(start - 32, 0) : start]
-        if _HASH_OR_PACKAGE.match(text, start) or _HOST_AND_PORT.match(text, start) or is_inside_base64(text, start):
+        is_other = (pattern.match(text, start, end + _LONGEST_NAME) for pattern in (_HASH_OR_PACKAGE, _HOST_AND_PORT))
+        if any(is_other) or is_inside_base64(text, start):
             return None
         words = _LEAD_WORDS.match(before[::-1]) if before[-1:] in " '’/°" or before[-1] >= "\u2e80" else None
         # In a connection string, `PWD` is not the shell's working folder.

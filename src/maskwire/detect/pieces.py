@@ -67,8 +67,9 @@ class Pieces:
             for spelling in _spellings(body):
                 alone = (spelling,)
                 for offset in range(0, len(spelling) - _ANCHOR + 1, _STRIDE):
-                    sharing = anchors.setdefault(anchor := spelling[offset : offset + _ANCHOR], alone)
-                    if sharing is alone:
+                    sharing = anchors.get(anchor := spelling[offset : offset + _ANCHOR])
+                    if sharing is None:
+                        anchors[anchor] = alone
                         new.append(anchor)
                     elif len(sharing) < _MOST_PER_ANCHOR and spelling not in sharing:
                         anchors[anchor] = sharing + alone
