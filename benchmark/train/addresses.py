@@ -59,4 +59,3 @@ def train_addresses(topics):
         weights, scores = rows.fit(0.5, smallest=0.06)
         write(f"address-{name}", weights)
         report(f"addresses, {name}", rows.truth, [score > above for score in scores])
-    return starts, growth

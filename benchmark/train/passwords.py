@@ -137,4 +137,3 @@ def train_passwords():
     write("passwords", weights)
     real = [(example, score) for example, score in zip(met, scores, strict=True) if not example.is_found_by_rule]
     report("passwords", [example.truth for example, _ in real], [score > finder.THRESHOLD for _, score in real])
-    return real

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from maskwire.detect.context import BEFORE, context_features
-from maskwire.detect.judges.code_or_data import has_code_nearby
+from maskwire.detect.judges.code_or_data import ENDS_A_KEY, has_code_nearby
 from maskwire.detect.judges.dates import date_pattern, is_beyond_a_lifetime
 from maskwire.detect.labels.vocabulary import is_unspaced, phrases, word_set, words_of
 from maskwire.detect.linear import weights_in
@@ -41,7 +41,6 @@ _PADDED_COUNTER = r"0{4,}[\dA-F]{1,4}"
 _SOMETHING_ELSE = regex(f"{_AMOUNT}|{_HOST}|{_TIME}|{_PADDED_COUNTER}")
 _MAY_BE_IN_A_DATE = regex(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
 _IS_A_SIZE = regex(r"(?: -> \d+)? (?:bytes|[kKMGT]i?B)\b")
-_ENDS_A_KEY = regex(r"\\*[\"'] ?:")
 _RUN = regex(r"\d+|[A-Z]+|[a-z]+")
 _YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
@@ -108,7 +107,7 @@ def candidates(scene: Scene) -> list[Candidate]:
         if not _overlaps(code.span(), found) and not _is_for_business(text, code):
             found.append(Candidate(*code.span(), Form.CODE))
     found = [each for each in found if scene.has_personal_data or each.form is not Form.DATE]  # it needs an owner
-    found = [each for each in found if not _ENDS_A_KEY.match(text, each.end)]
+    found = [each for each in found if not ENDS_A_KEY.match(text, each.end)]
     return [each for each in found if not scene.is_taken(*each[:2]) and not has_code_nearby(text, *each[:2])]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from maskwire.detect.labels.vocabulary import phrases, without_accents
+from maskwire.detect.labels.vocabulary import is_unspaced, phrases, without_accents
 
 _STEMS = {spelling for word in phrases("words", "counting") for spelling in (word, without_accents(word))}
 
@@ -22,3 +22,5 @@ _JOINS = r"(?:[ -](?:and|y|et|e)[ -]|[ -])"
 # `one` is also an article in these languages, so it counts only after another number.
 _ONE = r"(?:un|um)\b"
 SPELLED_NUMBER = rf"{NUMBER_WORD}(?:{_JOINS}(?:{NUMBER_WORD}|{_ONE})){{0,5}}"
+# One digit as it is spoken in Chinese or Japanese.
+UNSPACED_DIGIT = f"(?:{'|'.join(filter(is_unspaced, phrases('words', 'digits')))})"

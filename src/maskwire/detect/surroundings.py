@@ -13,7 +13,7 @@ from maskwire.detect.addresses.guessing import guessed_addresses
 from maskwire.detect.blobs import around_blanks
 from maskwire.detect.details import find_details
 from maskwire.detect.judges.numbers import spoken_numbers
-from maskwire.detect.labels.vocabulary import is_unspaced, phrases
+from maskwire.detect.labels.vocabulary import phrases
 from maskwire.detect.names.cues import cue_signal
 from maskwire.detect.names.finder import find_names
 from maskwire.detect.names.latin.words import full_names
@@ -26,6 +26,7 @@ from maskwire.detect.names.scene import (
     piece_end,
     stretches_around,
 )
+from maskwire.detect.number_words import UNSPACED_DIGIT
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Signal
 from maskwire.detect.spans import Span
@@ -34,7 +35,7 @@ from maskwire.detect.spans import Span
 REACH, _REACH_IN_CODE = 400, 80
 _SAMPLE = 1000
 _DIGIT_WORDS = frozenset((*phrases("words", "digits"), *phrases("words", "counting")))
-_UNSPACED_DIGITS = regex(f"(?:{'|'.join(filter(is_unspaced, phrases('words', 'digits')))}){{3}}")
+_UNSPACED_DIGITS = regex(f"{UNSPACED_DIGIT}{{3}}")
 _SOMETHING_FOLLOWS = regex(
     r"(?<![(=_])[\s.,:;!)\"'*-]{0,6}"
     r"(?:\(?[A-ZÀ-Þ][^\W\d_A-Z]++(?![A-Z_(]|\.\w)|[A-Z]\. |[A-Z]{3,} [A-Z]|[^\x00-\u2e7f])"
@@ -54,20 +55,23 @@ class Surroundings:
     def find(self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]]) -> list[Span]:
         """`found` are the findings so far, in order and apart."""
         spans: list[Span] = []
-        for scene in self.scenes(text, found, seen, spans):
+        is_code = _is_source_code(text)
+        # The classifiers for addresses and details would take a program's numbers for a person's.
+        guesses_numbers = self._guesses and not is_code
+        for scene in self._scenes(text, found, seen, spans, is_code):
             names = list(find_names(scene)) if self._names and self._guesses else []
             spans += names
             spans += (phones := self._spoken_phones(scene))
-            spans += (places := self._guessed_addresses(scene, is_personal=bool(names) or scene.has_personal_data))
+            is_personal = bool(names) or scene.has_personal_data
+            spans += (
+                places := _guessed_addresses(scene) if is_personal and self._addresses and guesses_numbers else []
+            )
             if scene.has_numbers:
                 spans += (numbers := list(self._numbers_beside(scene, names)))
-                spans += self._details(scene.with_findings([*names, *phones, *places, *numbers]))
+                if guesses_numbers:
+                    rest = scene.with_findings([*names, *phones, *places, *numbers])
+                    spans += self._wanted(rest, find_details(rest))
         return spans
-
-    def _guessed_addresses(self, scene: Scene, is_personal: bool) -> list[Span]:
-        if not (is_personal and self._addresses and self._guesses) or _is_source_code(scene.text):
-            return []
-        return [Span(*place, "ADDRESS", "likely-address") for place in guessed_addresses(scene)]
 
     def _spoken_phones(self, scene: Scene) -> list[Span]:
         text = scene.text
@@ -88,14 +92,11 @@ class Surroundings:
         people = [name for name in (*names, *scene.found) if name.type == "PERSON" and not scene.type_at(name.end + 2)]
         yield from self._wanted(scene, beside_people.after_names(text, people))
 
-    def _details(self, scene: Scene) -> list[Span]:
-        return self._wanted(scene, find_details(scene)) if self._guesses and not _is_source_code(scene.text) else []
-
     def _wanted(self, scene: Scene, spans: Iterable[Span]) -> list[Span]:
         return [span for span in spans if span.type in self._types and not scene.is_taken(span.start, span.end)]
 
-    def scenes(
-        self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]], spans: list[Span]
+    def _scenes(
+        self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]], spans: list[Span], is_code: bool
     ) -> Iterator[Scene]:
         """The stretches to look for names in. Addresses and phones are added to `spans` on the way.
 
@@ -104,10 +105,9 @@ class Surroundings:
         done = 0
         if len(text) <= SHORT_TEXT:
             reach, stretches = REACH, [(0, len(text))] if _MAY_HOLD_A_NAME.search(text) else []
-        elif anchors := self._anchors(text, found, seen):
-            stretches = list(
-                stretches_around(text, anchors, reach := _REACH_IN_CODE if _is_source_code(text) else REACH)
-            )
+        elif anchors := self._anchors(text, found, seen, is_code):
+            reach = _REACH_IN_CODE if is_code else REACH
+            stretches = list(stretches_around(text, anchors, reach))
         else:
             return
         for start, end in stretches:
@@ -128,18 +128,22 @@ class Surroundings:
             self._wanted(scene, beside_people.numbers(scene.text, scene.start, scene.end)) if scene.has_numbers else []
         )
 
-    def _anchors(self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]]) -> list[int]:
+    def _anchors(self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]], is_code: bool) -> list[int]:
         """The places in a long text near which a name or an address may stand."""
         anchors = [span.start for span in found if span.type in PERSONAL_TYPES]
         anchors += (
             at for at in seen.get(self._cues, ()) if text[at - 1 : at] >= "\u2e80" or _SOMETHING_FOLLOWS.match(text, at)
         )
         anchors = sorted([*anchors, *seen.get(ADDRESS_SIGNAL, ())])
-        if not self._names or _is_source_code(text):
+        if not self._names or is_code:
             return anchors
         gaps = (gap for gap in pairwise([0, *anchors, len(text)]) if gap[1] - gap[0] > REACH)
         unread = (part for gap in gaps for part in around_blanks(text, *gap))
         return sorted([*anchors, *(at for part in unread for at in full_names(text, *part))])
+
+
+def _guessed_addresses(scene: Scene) -> list[Span]:
+    return [Span(*place, "ADDRESS", "likely-address") for place in guessed_addresses(scene)]
 
 
 def _is_source_code(text: str) -> bool:

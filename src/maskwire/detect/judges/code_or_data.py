@@ -23,6 +23,8 @@ _LINE_END = regex(r"[\r\n\x0b\x0c\"」]|\Z| +#")
 _AFTER_ANOTHER_SETTING = regex(r"\w=[^\s,()]+ \Z")
 _FIELD_LEADS = ("--", "-D", ";", "; ", "&", "?")
 
+# What follows a key in JSON, also in JSON that is quoted.
+ENDS_A_KEY = regex(r"\\*[\"'] ?:")
 ACCOUNT_NEARBY = regex(r"(?i)user|login|mail|host|smtp|account|admin|usu[aá]rio|nutzer|utente|utilisateur")
 
 EXPRESSION = "it is an expression in source code"

@@ -6,9 +6,9 @@ from functools import cache
 
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.triggers import any_of
-from maskwire.detect.labels.vocabulary import is_unspaced, phrases, word_set, words_of
+from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
 from maskwire.detect.layouts.slots import Setting
-from maskwire.detect.number_words import NUMBER_WORD
+from maskwire.detect.number_words import NUMBER_WORD, UNSPACED_DIGIT
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
 from maskwire.detect.rules.numbers import DATE, PHONE_EXTENSION, PHONE_GROUPS, digits_of, has_machine_label
@@ -160,20 +160,17 @@ def _digit_words() -> re.Pattern[str]:
     digit = any_of(word for word in phrases("words", "digits") if word < "⺀")
     word = rf"(?:\b{digit}\b|{NUMBER_WORD}|\d)"
     between = r"(?: (?:et|y|e|ponto|traço|punto|guion|dash) |[ ,.-]{1,3})"
-    unspaced = f"(?:{'|'.join(filter(is_unspaced, phrases('words', 'digits')))})"
-    return re.compile(rf"{word}(?:{between}{word}){{2,}}|{unspaced}(?:[ ，、ーの（）-]?{unspaced}){{2,}}")
+    return re.compile(rf"{word}(?:{between}{word}){{2,}}|{UNSPACED_DIGIT}(?:[ ，、ーの（）-]?{UNSPACED_DIGIT}){{2,}}")
 
 
-@cache
-def _one_digit() -> re.Pattern[str]:
-    return re.compile("|".join([*filter(is_unspaced, phrases("words", "digits")), r"[^\W\d\u2e80-\uffff]+", r"\d"]))
+_ONE_DIGIT = regex(rf"{UNSPACED_DIGIT}|[^\W\d\u2e80-\uffff]+|\d")
 
 
 def spoken_numbers(text: str, start: int, end: int) -> Iterator[Range]:
     """So many digits in words, other than counting, are a phone or a card whatever stands around them."""
     listed = phrases("words", "digits")
     for found in _digit_words().finditer(text, start, end):
-        words = [word for word in _one_digit().findall(found[0].lower()) if not word.isdigit()]
+        words = [word for word in _ONE_DIGIT.findall(found[0].lower()) if not word.isdigit()]
         places = [listed.index(word) for word in words if word in listed]
         is_counting = places in (sorted(places), sorted(places, reverse=True))
         if len(words) >= 7 and len(places) >= 4 and not is_counting:
@@ -186,7 +183,7 @@ def spoken_digits(case: Case, fewest: int) -> list[Range]:
     if slot.setting in (Setting.CELL, Setting.NEARBY):
         return []
     found = _digit_words().search(case.text, slot.start, max(slot.end, slot.limit))
-    count = len(_one_digit().findall(found[0])) if found else 0
+    count = len(_ONE_DIGIT.findall(found[0])) if found else 0
     is_spelled = found and count >= fewest and len(digits_of(found[0])) < count / 2 and found.start() - slot.start < 60
     return [found.span()] if found and is_spelled else []
 

@@ -35,7 +35,7 @@ class _Index(NamedTuple):
 
 
 @cache
-def famous_names() -> list[str]:
+def _famous_names() -> list[str]:
     return files(__package__).joinpath("famous.txt").read_text(encoding="utf-8").splitlines()
 
 
@@ -45,7 +45,7 @@ def _telling(words: Sequence[str]) -> list[str]:
 
 @cache
 def _index() -> _Index:
-    spaced = without_accents("\n".join(name for name in famous_names() if not is_unspaced(name))).lower()
+    spaced = without_accents("\n".join(name for name in _famous_names() if not is_unspaced(name))).lower()
     names = [words for name in spaced.splitlines() if (words := _telling(name.split()))]
     pairs = {pair for words in names if len(words) > 1 for pair in (*pairwise(words), (words[0], words[-1]))}
     surnames = {words[-1]: Fame.SURNAME for words in names}
@@ -68,7 +68,7 @@ def fame_of(words: Sequence[str]) -> Fame:
 
 @cache
 def _unspaced_names() -> Automaton:
-    return Automaton([name for name in famous_names() if is_unspaced(name) and len(name) > 1])
+    return Automaton([name for name in _famous_names() if is_unspaced(name) and len(name) > 1])
 
 
 def famous_stretches(text: str, start: int, end: int) -> Iterator[Range]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from maskwire.detect.judges.code_or_data import has_code_nearby
+from maskwire.detect.judges.code_or_data import ENDS_A_KEY, has_code_nearby
 from maskwire.detect.judges.secret_values import is_secret
 from maskwire.detect.labels.kinds import Kind
 from maskwire.detect.names.lexicon import commonness_anywhere
@@ -39,7 +39,6 @@ _NO_PASSWORDS = {
 _IS_NO_PASSWORD = regex("|".join(_NO_PASSWORDS.values()))
 _PATH_OR_QUERY = regex(r"(?:[/.][^\s/]*/|[?&]\w{4,}=)\Z")
 _OF_A_REPOSITORY = regex(r"(?<=/)[\w.-]+#\d")
-_IS_A_KEY = regex(r"\\*[\"'] ?:")
 _ATTRIBUTE = regex(r"[\w.]*\.[A-Za-z_]\w*")
 
 
@@ -63,7 +62,7 @@ def is_something_else(text: str, start: int, end: int) -> bool:
     """Going by where the word stands."""
     word, before = text[start:end], text[start - 1 : start] or " "
     is_in_url = before in "/=" and _PATH_OR_QUERY.search(text, max(start - 80, 0), start)
-    if is_in_url or _OF_A_REPOSITORY.match(text, start) or _IS_A_KEY.match(text, end):
+    if is_in_url or _OF_A_REPOSITORY.match(text, start) or ENDS_A_KEY.match(text, end):
         return True
     if not is_secret(word, Kind.PASSWORD):
         return True
