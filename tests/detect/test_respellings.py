@@ -41,3 +41,11 @@ def test_a_known_value_in_another_spelling(first, second):
     masked = masker.mask(text)
     assert re.sub(r"<[A-Z_]+_\d+>", "«»", masked) == re.sub("«.*?»", "«»", second)
     assert masker.restore(masked) == text
+
+
+@pytest.mark.parametrize("rows", [1, 400])
+def test_a_known_value_is_masked_whole_where_a_rule_finds_only_its_start(rows):
+    masker, secret = Masker(), "Hx7pLm42qa&xQ9"
+    masker.mask(f'password: "{secret}"')
+    logins = "".join(f"db_password=Vk{number}qTz{number}\n" for number in range(rows))
+    assert "xQ9" not in masker.mask(f"{logins}GET /login?password={secret}")

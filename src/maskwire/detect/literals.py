@@ -11,6 +11,7 @@ from maskwire.detect.pieces import Pieces
 from maskwire.detect.respellings import FOR_TYPE, Respellings, fold
 from maskwire.detect.rule import DIGITS_ALIKE
 from maskwire.detect.spans import Span
+from maskwire.detect.unexplained import Unexplained
 
 SHORTEST_VALUE, _SHAPE_LENGTH = 4, 5
 _DEFAULT_PASSWORDS = frozenset(
@@ -74,6 +75,32 @@ def _anchor_of(value: str) -> str:
     return start[0].encode().translate(DIGITS_ALIKE).decode() if start else ""
 
 
+class _Group:
+    """The known values that have one anchor."""
+
+    def __init__(self, anchor: str) -> None:
+        self._anchor, self._automaton = anchor, GrowingAutomaton()
+        self._characters: set[str] = set()
+
+    def add(self, values: list[str]) -> None:
+        self._characters = self._characters | set("".join(values))
+        self._automaton.add(values)
+
+    def find(self, text: str, unexplained: Unexplained | None) -> list[tuple[int, str]]:
+        if not unexplained:
+            return self._automaton.find(text) if self._has_anchor(text) else []
+        if self._characters.isdisjoint(unexplained.borders):  # so none is half inside a finding
+            may_be_there = self._has_anchor(unexplained.text) and bool(self._automaton.find(unexplained.text))
+        else:  # a rule that has explained an `@` or a `+` has read the whole value
+            may_be_there = self._has_anchor(unexplained.text if self._anchor in "@+" else text)
+        return unexplained.reaching_into(self._automaton.find(text)) if may_be_there else []
+
+    def _has_anchor(self, text: str) -> bool:
+        if self._anchor.startswith("0"):
+            return self._anchor.encode() in text.encode("ascii", "replace").translate(DIGITS_ALIKE)
+        return self._anchor in text
+
+
 class KnownValues:
     """A growing set of values, each with its type.
 
@@ -87,7 +114,7 @@ class KnownValues:
     def __init__(self, rule: str = "known-value") -> None:
         self._rule = rule
         self.types: dict[str, str] = {}
-        self._groups: dict[str, GrowingAutomaton] = {}
+        self._groups: dict[str, _Group] = {}
         self._pieces: Pieces | None = None
         self._respellings: dict[type[Respellings], Respellings] = {}
 
@@ -102,7 +129,7 @@ class KnownValues:
                 by_type[kind].append(value)
         for anchor, strings in fresh.items():
             if anchor not in self._groups:  # replaced, not changed: another thread may be searching
-                self._groups = self._groups | {anchor: GrowingAutomaton()}
+                self._groups = self._groups | {anchor: _Group(anchor)}
             self._groups[anchor].add(strings)
         if secrets := list(filter(is_distinctive, by_type.get("SECRET", ()))):
             self._pieces = self._pieces or Pieces()
@@ -112,22 +139,15 @@ class KnownValues:
                 self._respellings = self._respellings | {sort: sort(types)}
             self._respellings[sort].add(by_type[kind])
 
-    def find(self, text: str, unexplained: str | None = None) -> Iterator[Span]:
-        """`unexplained` is what remains of the text when the rules' findings are taken out."""
-        shapes = b""
-        for anchor, automaton in self._groups.items():
-            if anchor.startswith("0"):
-                shapes = shapes or text.encode("ascii", "replace").translate(DIGITS_ALIKE)
-                if anchor.encode() not in shapes:
-                    continue
-            elif anchor not in (text if unexplained is None else unexplained):
-                continue
-            for start, value in automaton.find(text):
+    def find(self, text: str, unexplained: Unexplained | None = None) -> Iterator[Span]:
+        rest = unexplained.text if unexplained else text
+        for group in self._groups.values():
+            for start, value in group.find(text, unexplained):
                 if counts_as_repeat(text, start, start + len(value), kind := self.types[value], value):
                     yield Span(start, start + len(value), kind, self._rule)
         for respellings in self._respellings.values():
-            yield from respellings.find(text, text if unexplained is None else unexplained)
-        if self._pieces and (unexplained is None or unexplained is text or any(self._pieces.find(unexplained))):
+            yield from respellings.find(text, rest)
+        if self._pieces and (rest is text or any(self._pieces.find(rest))):
             yield from (Span(start, end, "SECRET", "piece-of-a-secret") for start, end in self._pieces.find(text))
 
 

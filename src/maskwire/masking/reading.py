@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
-from operator import attrgetter, countOf
+from operator import attrgetter
 from sys import getsizeof
 from typing import NamedTuple
 
@@ -15,13 +15,13 @@ from maskwire.detect.literals import KnownValues
 from maskwire.detect.names.lexicon import telling_parts
 from maskwire.detect.names.model import ModelNames
 from maskwire.detect.spans import GUESS, NearMiss, Span, merge
+from maskwire.detect.unexplained import Unexplained
 from maskwire.masking.cuts import Cut, cut, redacted
 from maskwire.masking.passages import Content, Passage
 from maskwire.masking.placeholders import find_literals
 from maskwire.masking.watchlist import Searcher
 
 LONGEST_LABELLED = 4096
-_MANY_FINDINGS = 200
 _MAY_BE_ESCAPED = re.compile(r"[\\%&]|[^\x00-\x7f]")
 
 
@@ -43,22 +43,11 @@ def _covered(stretches: Sequence[Cut] | Sequence[Span]) -> int:
     return sum(map(attrgetter("end"), stretches)) - sum(map(attrgetter("start"), stretches))
 
 
-def _is_dense(reading: "Reading", unexplained: str) -> bool:
-    """Whether most hits would be the findings again, so that it pays to search the rest first.
-
-    That misses a known value of which a rule has found a part, as happens to a secret with `;` or `&` in it.
-    """
-    if len(reading.cuts) < _MANY_FINDINGS or len(unexplained) > 0.8 * len(reading.text):
-        return False
-    return not 0 < countOf(map(attrgetter("type"), reading.spans), "SECRET") < _MANY_FINDINGS
-
-
-def _search(reading: "Reading", unexplained: str, known: Iterable[Searcher]) -> list[Span]:
-    text, views, is_dense, found = reading.text, reading.views, _is_dense(reading, unexplained), list[Span]()
+def _search(reading: "Reading", unexplained: Unexplained | None, known: Iterable[Searcher]) -> list[Span]:
+    found = list[Span]()
     for values in known:
-        if not is_dense or any(values.find(unexplained)):
-            found += values.find(text, unexplained)
-        for view in views:
+        found += values.find(reading.text, unexplained)
+        for view in reading.views:
             found += (Span(*view.locate(span.start, span.end), span.type, span.rule) for span in values.find(view.text))
     return found
 
@@ -87,12 +76,9 @@ class Reading:
         pieces = {piece.value.text for piece in cuts}
         return [other for other in spellings if other.text not in pieces and not SURROGATE.search(other.text)]
 
-    def unexplained(self) -> str:
-        """What is left of the text without the rules' findings."""
-        if not self.cuts:
-            return self.text
-        starts, ends = [piece.start for piece in self.cuts], [piece.end for piece in self.cuts]
-        return " ".join([self.text[end:start] for end, start in zip([0, *ends], [*starts, None], strict=True)])
+    def unexplained(self) -> Unexplained | None:
+        cuts = self.cuts
+        return Unexplained(self.text, [each.start for each in cuts], [each.end for each in cuts]) if cuts else None
 
 
 class Reader:
@@ -183,7 +169,7 @@ class Reader:
         known, reading = KnownValues(), Reading(text, labelled, views, [])
         known.add([(piece.value.text, piece.value.type) for piece in reading.cuts])
         known.add([(spelling.text, spelling.type) for spelling in reading.other_spellings()])
-        repeats = _not_within(_search(reading, text, [known]), spans)
+        repeats = _not_within(_search(reading, None, [known]), spans)
         return merge([*spans, *self._detector.not_allowed(text, repeats)]) if repeats else spans
 
     def mentions_label(self, line: str) -> bool:

@@ -9,6 +9,7 @@ import msgspec
 
 from maskwire.detect.literals import KnownValues, counts_as_repeat, is_distinctive, is_worth_knowing
 from maskwire.detect.spans import Span
+from maskwire.detect.unexplained import Unexplained
 from maskwire.masking.digests import Digests
 from maskwire.masking.values import Form, Value
 
@@ -19,7 +20,7 @@ _HINT_HEX_DIGITS = 4
 
 
 class Searcher(Protocol):
-    def find(self, text: str, unexplained: str | None = None) -> Iterator[Span]: ...
+    def find(self, text: str, unexplained: Unexplained | None = None) -> Iterator[Span]: ...
 
 
 class Contour(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -92,7 +93,7 @@ class _HashSearcher:
         self._values, self._digests = values, digests
         self._hint = cache(lambda letters: _hint(digests, letters))
 
-    def find(self, text: str, unexplained: str | None = None) -> Iterator[Span]:
+    def find(self, text: str, unexplained: Unexplained | None = None) -> Iterator[Span]:
         for start, end in set(self._candidates(text)):
             candidate = text[start:end]
             kind = start >= 0 and self._values.types.get(self._digests.of_value(candidate))
