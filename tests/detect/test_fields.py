@@ -45,6 +45,11 @@ LAYOUTS = {
     "snapshot": '- textbox "{label}" [ref=e12]: {value}\n',
     "fill": 'page.getByLabel("{label}").fill("{value}")',
     "line below": "{label}:\n{value}\n",
+    "diff": "   - name: {label}\n-    value: todo\n+    value: {value}\n",
+    "plan": '  ~ {label} = null -> "{value}"\n',
+    "notebook": '"text/plain": [\n "   {label:20}    plan\\n",\n "0  {value:20}    Gold"\n]',
+    "postgres error": "DETAIL:  Key (shop, {label})=(7, {value}) already exists.",
+    "mysql error": "Duplicate entry '{value}' for key 'people.{label}'",
     "question": "agent: {label}?\ncustomer: {value}\n",
 }
 

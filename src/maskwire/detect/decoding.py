@@ -17,6 +17,8 @@ CONTEXT = 160
 _COLOUR = r"\x1b\[[0-9;]{0,20}[mK]"
 # Of raw mail: a letter beyond ASCII, or a break inside a word at the end of a full line.
 _QUOTED_PRINTABLE = r"=[CD][0-9A-F]=[89AB][0-9A-F]|(?<=[^\n]{50}[\w@.])=\r?\n(?=[\w@.])"
+# The bytes of one character, as git writes a file's name and as Python shows a bytes object.
+_BYTES = r"\\3[0-5][0-7](?:\\2[0-7]{2}){1,2}|\\x[cd][0-9a-f]\\x[89ab][0-9a-f]|\\xe[0-9a-f](?:\\x[89ab][0-9a-f]){2}"
 ESCAPE = regex(
     r"(?<!\\)\\+(?:u[dD][89abAB][0-9a-fA-F]{2}\\+u[dD][c-fC-F][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|x[2-7][0-9a-fA-F]|/)"
     r"|%(?:25){0,2}[0-7][0-9a-fA-F]|%[cdCD][0-9a-fA-F]%[89abAB][0-9a-fA-F]|%[eE][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){2}"
@@ -25,7 +27,7 @@ ESCAPE = regex(
     r"|[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0a66-\u0a6f\u0ae6-\u0aef\u0b66-\u0b6f\u0be6-\u0bef]"
     r"|[\u0c66-\u0c6f\u0ce6-\u0cef\u0d66-\u0d6f\u0e50-\u0e59\u0ed0-\u0ed9\u0f20-\u0f29\u1040-\u1049\u17e0-\u17e9]"
     rf"|{_COLOUR}|(?<=\w)\[\.\](?=\w)|(?<=[０-９])[（）](?=[０-９])"
-    rf"|{_QUOTED_PRINTABLE}"
+    rf"|{_QUOTED_PRINTABLE}|{_BYTES}"
     r"|[\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\u00ad]"
 )
 # In a submitted form a plus is a space. Each field is read as a line of its own.
@@ -33,11 +35,16 @@ _FORM_WITH_SPACE = r"[?&][\w%.-]+=[\w%.-]+\+\w|\w=[\w%.-]+\+[\w%.+-]+&\w"
 # Text recognition often reads a zero or a one as a letter, as in `O7/l9/2O2O`.
 _MISREAD_NUMBER = r"(?:^|[\s/.(:,-])(?:\d{1,8}O|OO?\d|\d{1,8}l\d|l\d\d)[\dOl]{0,10}(?:[\s/.),-]|$)"
 _MISREAD_DIGIT = r"(?<![A-NP-Za-z])(?:O(?![A-NP-Za-z])(?:(?<=[\dO]O)|(?=O?\d))|l(?=\d))"
+# Calendars and contact cards break a long line anywhere, and go on after a space.
+_FOLDS = r"(?:ATTENDEE|ORGANIZER|DESCRIPTION|SUMMARY|LOCATION|NOTE|ADR|LABEL)[;:]"
+_FOLD = r"\r?\n "
+_FOLDED_LINE = regex(rf"[^\r\n]{{0,80}}+(?:{_FOLD}[^\r\n]{{1,80}}+)++")
 _PLAIN_MARKS = {"+": " ", "&": "\n", "O": "0", "l": "1"}
 # These marks may also mean themselves, so each gives a further reading: what shows it, and what is then decoded.
 _OTHER_READINGS = {
     regex(_FORM_WITH_SPACE): regex(rf"{ESCAPE.pattern}|[+&]"),
     regex(_MISREAD_NUMBER): regex(rf"{ESCAPE.pattern}|{_MISREAD_DIGIT}"),
+    regex(rf"{_FOLDS}[^\r\n]{{0,80}}{_FOLD}"): regex(rf"{ESCAPE.pattern}|{_FOLD}"),
 }
 _ODD_SEPARATOR = r"(?:\xc2\xa0|\xe3\x80\x80|\xe2\x80[\x89\x90-\x95\xaf]|\xe2\x88\x92)"
 # Between two emoji, as it mostly is, this hides nothing.
@@ -52,6 +59,7 @@ _COLOUR_IN_WORD = r"[A-Za-z0-9@.]\x0c{3,}[A-Za-z0-9@.]"
 _ESCAPE_TRIGGER = (
     rf"{_FORM_WITH_SPACE}|{_MISREAD_NUMBER}|"
     rf"{_OTHER_DIGIT}|{_COLOUR_IN_WORD}|\w\[\.\]\w|=[CD][0-9A-F]=[89AB]|[a-z@.]=\r?\n[a-z@.]|"
+    r"\\3[0-5][0-7]\\2[0-7]{2}|\\x(?:c[3-5]|d[01]|e[3-9])\\x[89ab]|"
     rf"[!#-~]{_INVISIBLE}|{_INVISIBLE}[!#-\[\]-~]|"
     r"\\u(?:00[2-7c-fC-F]|201|0[4-69][0-9a-fA-F]|30[4-9a-fA-F]|[4-9][0-9a-fA-F]{2}|[fF]{2}[0-5])[0-9a-fA-F]|\\x(?:40|2[bBeE]|3[dD])|:\\+/|[A-Za-z0-9+]{5}\\/[A-Za-z0-9+]{5}|%(?:[2-7][0-9A-F]|[23][a-f]|0[AD])|%[c-eC-E][0-9a-fA-F]%[89abAB]"
     r"|&#[0-9x]|&(?:amp|quot|apos|commat|period|plus|colon|equals|nbsp|hyphen|lowbar|[a-zA-Z](?:acute|uml|grave));"
@@ -63,7 +71,7 @@ _REST_OF_WORD = regex(rf"[^\n]{{0,{CONTEXT}}}[!-~]*")
 
 @lru_cache(maxsize=8192)
 def _decode(escape: str) -> str:
-    if escape[0] == "\x1b":
+    if escape[0] in "\x1b\r\n":
         return ""
     if escape in _PLAIN_MARKS:
         return _PLAIN_MARKS[escape]
@@ -71,6 +79,8 @@ def _decode(escape: str) -> str:
         return "."
     if escape[0] == "=":
         character = binascii.a2b_qp(escape).decode(errors="replace")
+    elif re.fullmatch(_BYTES, escape):
+        character = escape.encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
     elif escape[0] == "\\":
         digits = re.sub(r"\\+[ux/]", "", escape)
         character = bytes.fromhex(digits.zfill(4)).decode("utf-16-be", "replace") if digits else "/"
@@ -141,6 +151,11 @@ def _escaped_stretch(text: str, at: int) -> Iterable[Range]:
             return ((start, end),)
 
 
+def _folded_line(text: str, at: int) -> Iterable[Range]:
+    line = _FOLDED_LINE.match(text, at)
+    return [(max(text.rfind("\n", 0, at) + 1, at - CONTEXT), line.end())] if line else ()
+
+
 BASE64 = string.ascii_letters + string.digits + "+/_-"
 # Lines of MIME or PEM width belong to one run.
 _BASE64_RUN = regex(r"(?:[\w+/]{76}(?:\r?\n|\x0b{2,4})|[\w+/]{64}(?:\r?\n|\x0b{2,4}))*[\w+/-]*={0,2}", re.ASCII)
@@ -175,6 +190,7 @@ ESCAPED = Rule("escaped", "", _ESCAPE_TRIGGER, _escaped_stretch, (), ())
 _PADDED = r"[A-Za-z0-9+/]{10}[A-Za-z0-9=]=(?:[\s\"'\\,;<&)]|$)"
 _UNPADDED = rf"(?:{ALL_THREE}|{ODD_CAPITALS})[A-Za-z0-9+/_-]{{8,}}(?:[^A-Za-z0-9+/_-]|$)"
 ENCODED = (
+    Rule(ESCAPED.id, "", _FOLDS, _folded_line, (), ()),
     Rule("base64", "", _PADDED, _base64_run, (), ()),
     Rule("base64", "", _UNPADDED, _base64_run, (), (), clue=JUMBLE),
 )

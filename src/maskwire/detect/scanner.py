@@ -12,7 +12,7 @@ import hyperscan
 from maskwire.detect.blobs import BLANKED, without_blobs
 from maskwire.detect.patterns import regex
 from maskwire.detect.precomputed import precomputed
-from maskwire.detect.rule import Rule, Signal
+from maskwire.detect.rule import MARGIN, Rule, Signal
 from maskwire.detect.spans import Span
 
 # Blocks bound the memory held for hits. The overlap is longer than any bounded trigger.
@@ -27,6 +27,9 @@ SOFT_BREAK = "\x0b"
 SOFT_TAB = "\x0c"
 _COLOUR = r"\[[0-9;]{0,20}[mK]"
 _ESCAPE = regex(rf"\\(?<!\\\\)\\*+(?:[nrt]|(?:u001[bB]|x1[bB]|033|e){_COLOUR})")
+# A notebook keeps a text as a list of strings, one for each line. The quotes and commas between them are blanked too.
+_NEXT_STRING = rf'\r?\n{MARGIN}? *+"'
+_BETWEEN_LINES = regex(rf'\\n(?<!\\\\n)",{_NEXT_STRING}|\[{_NEXT_STRING}(?=[^\n]*\\n",\r?\n)')
 _RAW_COLOUR = regex(f"\x1b{_COLOUR}")
 # ASCII letters stay, and so does the first byte of an accented Latin letter.
 _TO_WORDS = bytes(byte if bytes([byte]).isalpha() or 0xC3 <= byte <= 0xC9 else 0x20 for byte in range(256))
@@ -43,6 +46,8 @@ def soften(text: str) -> str:
 
 def soften_escapes(text: str) -> str:
     if "\\" in text:
+        if '\\n",' in text:
+            text = _BETWEEN_LINES.sub(lambda joint: SOFT_BREAK * len(joint[0]), text)
         text = _ESCAPE.sub(_blank, text)
     return _RAW_COLOUR.sub(lambda colour: SOFT_TAB * len(colour[0]), text) if "\x1b" in text else text
 

@@ -6,10 +6,12 @@ from maskwire.detect.addresses.words import is_street_word
 from maskwire.detect.judges.secret_values import why_stand_in
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
-from maskwire.detect.layouts.slots import Joint, Setting
+from maskwire.detect.layouts.slots import Joint, Setting, Slot
 from maskwire.detect.names.cues import spaced_cues, unspaced_cues
 from maskwire.detect.names.latin.runs import PACKAGE_NAME
+from maskwire.detect.names.latin.words import may_be_name
 from maskwire.detect.names.lexicon import (
+    EVERYDAY,
     PARTICLES,
     commonness,
     commonness_anywhere,
@@ -47,6 +49,7 @@ _HAN = rf"(?!{_NEXT_LABEL})[\u3400-\u9fff々]"
 _SPACED_OUT = rf"{_HAN}(?:[ 　]{_HAN}(?!\w)){{1,4}}"
 _READING = r"[ァ-ヺー]{2,10}[ 　][ァ-ヺー]{2,10}(?=\r?\n|\Z)"
 _ON_A_CARD = regex(rf"[ 　]({_SPACED_OUT}|{_READING}|(?:{_HAN}){{2,4}}(?=\s(?:{_NEXT_LABEL})))")
+_STATE = regex(r"\w+(?:ed|ing|ble|ory|ive|ean|ger|tion)")
 _MOST_WORDS = 6
 NAMES_A_THING = "the other fields near it describe a thing"
 _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels", "email"), ("cues", "role"))
@@ -135,11 +138,20 @@ def _is_label(word: str) -> bool:
     return key in word_set("labels", "birth-date") or key in word_set("labels", "phone") or key in ("mrn", "id")
 
 
+def _is_word_for_a_name(written: str) -> bool:
+    key = "".join(words_of(written))
+    return key in word_set("labels", "name") or (
+        key in word_set("weak-labels", "name") and key.startswith(("nom", "nam"))
+    )
+
+
 def _why_no_name(case: Case, found: list[re.Match[str]]) -> str:
     text, slot = case.text, case.slot
     words = [word[1] for word in found if word[1] not in PARTICLES] or [found[0][1]]
     if words[0].lower() in _NO_NAME or len("".join(words)) < 2:
         return "it is a word that stands for no name"
+    if _is_word_for_a_name(text[found[0].start() : found[-1].end()]):
+        return "it is a translation of the label"
     if slot.setting is Setting.ANSWER and found[0][1].lower() in word_set("words", "common") - {"van", "will"}:
         return "it begins as a sentence does"
     is_bare = slot.setting is Setting.BARE
@@ -151,14 +163,21 @@ def _why_no_name(case: Case, found: list[re.Match[str]]) -> str:
     if len(found) > 2 and found[0][1].islower() and (len(found[0][1]) < 3 or commonness(found[0][1]) >= 4):
         return "it begins as a sentence does"
     is_strict = case.is_doubtful or slot.setting is Setting.ANSWER or not words[0][0].isupper()
-    return _why_unlike_a_name(words, case) if is_strict else _why_ordinary_words(words, is_bare)
+    return _why_unlike_a_name(words, case) if is_strict else _why_ordinary_words(words, slot)
 
 
-def _why_ordinary_words(words: list[str], is_bare: bool) -> str:
+def _why_ordinary_words(words: list[str], slot: Slot) -> str:
     """Under a sure label nearly anything is a name, but for a form's own words or the name of a type."""
     if any(facts_of(word).is_listed for word in words) or not all(map(is_ordinary_word, words)):
-        return "it is the name of a type" if is_bare and re.search(r"[a-z]{3}[A-Z][a-z]{3}", words[0]) else ""
-    return "it is made of ordinary words"
+        is_type = slot.setting is Setting.BARE and re.search(r"[a-z]{3}[A-Z][a-z]{3}", words[0])
+        return "it is the name of a type" if is_type else ""
+    # Many surnames are seldom-used words, such as Tallow and Piers.
+    is_rare_noun = len(words) == 1 and words[0].istitle() and facts_of(words[0]).commonness < EVERYDAY
+    return (
+        ""
+        if is_rare_noun and may_be_name(words[0]) and not _STATE.fullmatch(words[0])
+        else "it is made of ordinary words"
+    )
 
 
 def _why_unlike_a_name(words: list[str], case: Case) -> str:

@@ -20,7 +20,7 @@ _CUT_SHORT = r".{0,40}(?:\.{3}|…).{0,8}"
 _NO_VALUE = (
     "null|nil|none|nan|true|false|yes|no|on|off|undefined|empty|unset|n/?a|todo|tbd|fixme|string|str|foo|bar|xyz"
     "|required|optional|hidden|masked|default|value|text|username|unknown|invalid|include|omit|same-origin|inherit"
-    "|write|read|locked|active|ungültig|passwort|kennwort|contraseña|senha|obligatoire|obligatorio|obrigatório|obbligatorio|erforderlich"
+    "|write|read|locked|active|ungültig|passwort|kennwort|contraseña|senha|obligatoire|obb?ligatori[oa]|obrigatóri[oa]|erforderlich"
 )
 _ITS_OWN_NAME = (
     r"(?:my|the|a|some|new|old|user)?[ _-]?(?:pass|pwd|pw|password|passwd|passphrase|secret|token|(?:api[_-]?)?key)"

@@ -16,11 +16,16 @@ from maskwire.detect.patterns import regex
 _SAYS_LITTLE = ("pass", "clave")
 _PHRASE_TO_LINE_END = regex(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
 _WORDS_OF_A_PHRASE = regex(r"\w+(?: \w+){2,}")
+_REMARK = regex(r"<[a-z]+ [^<>\n]{1,120}>|\([a-z]+(?: [a-z]+){1,4}\)")
+_WORDS_AND_HASH = regex(r":? ?(?:[A-Za-z][\w.]{1,15}[-:]){2,8}[0-9a-f]{32}")
+_IN_AN_ARN = regex(r"\barn:aws[\w:-]*\Z")
 _SLUG = regex(r"[a-z][\w-]{9,}")
 
 
 def secret(case: Case) -> Verdict:
     slot = case.slot
+    if reason := _why_only_a_name(case):
+        return reason
     if slot.setting in (Setting.SPOKEN, Setting.ANSWER, Setting.OUTPUT):
         return spoken_secrets.judge(case)
     if reason := _why_label_says_nothing(case):
@@ -40,6 +45,15 @@ def _why_label_says_nothing(case: Case) -> str:
     if is_alone and not ACCOUNT_NEARBY.search(case.text, max(start - 80, 0), start + 80):
         return "nothing near it speaks of an account"
     return ""
+
+
+def _why_only_a_name(case: Case) -> str:
+    start, lead = case.mention.start, case.mention.lead
+    if lead.endswith(":") and _IN_AN_ARN.search(lead):
+        return "it is the name of a resource"
+    is_hashed_name = case.label.kind is Kind.MAYBE_KEY and _WORDS_AND_HASH.match(case.text, case.slot.start)
+    is_of_a_cache = is_hashed_name and "cache" in case.text[max(start - 200, 0) : start + 200].lower()
+    return "it is the key of a cache" if is_of_a_cache else ""
 
 
 def _phrase(case: Case) -> re.Match[str] | None:
@@ -79,6 +93,8 @@ def _why_no_bare_secret(case: Case) -> str:
     value, kind = case.value, case.label.kind
     if len(value) < (4 if value.isdigit() else 3):
         return "it is too short"
+    if _REMARK.match(case.text, case.slot.start):
+        return "it is a remark in place of the value"
     if case.slot.operator.strip() == "==":
         return "it is a comparison"
     bare = BareValue(case)

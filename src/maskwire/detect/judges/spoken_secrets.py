@@ -14,7 +14,7 @@ from maskwire.detect.labels.kinds import Kind
 from maskwire.detect.labels.vocabulary import word_set, words_of
 from maskwire.detect.layouts.literals import JUDGED, Literal, read_literal, whole_literal
 from maskwire.detect.layouts.slots import Setting
-from maskwire.detect.names.lexicon import commonness, language_of, not_people
+from maskwire.detect.names.lexicon import EVERYDAY, commonness, language_of, not_people
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import ARCHITECTURE, Range
 
@@ -32,13 +32,14 @@ _ADJECTIVE_ENDING = r".*(?:ed|ing|ly|ble|ive|ful|less|ous|ent|ant|ory|ary)"
 _ADJECTIVES = (
     "wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long|short|blank|safe|(?:in)?secure|good|fine|okay|same|different"
     "|simple|easy|hard|there|gone|lost|known|stolen|broken|forgotten|private|public|random|unique|below|above|that|this"
-    "|what|null|case-.*|also|shown|given|old|none|used|falsch|incorrect[ae]|errata|ungültig|abgelaufen|gesperrt"
+    "|letters|numbers|symbols|what|null|case-.*|also|shown|given|old|none|used"
+    "|falsch|incorrect[ae]|errata|ungültig|abgelaufen|gesperrt"
 )
 _DESCRIBES = regex(rf"(?i){_ADJECTIVE_ENDING}|{_ADJECTIVES}")
 _STANDARD = r"(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|ed|x|v|oauth|iso|ipv|win|python|tls|http|wpa|ssh)"
 _MEASURE = r"\d{1,3}-?(?-i:[a-z]{1,10})|\d{1,2}(?:[-.,/:~]\d{1,4})+|(?:19|20)\d\d(?:-\d\d){0,2}(?:T.*)?|#\d+"
 _ADDRESS = r"(?-i:[a-z.]+)@|[\w.]+@[\w.-]+\.[a-z]+|\d{1,3}(?:\.\d{1,3}){3}.*"
-_CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|.*@[A-Z+]+[:/].*|\w+(?-i:[/.'-][a-z]+)+|[bs]crypt|.*\(\d\)|.*&quot.*"
+_CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|.*@[A-Z+]+[:/].*|\w+(?-i:[/.'-][a-z]+)+|[bs]crypt|(?:plain|clear)text|.*\(\d\)|.*&quot.*"
 _OF_A_PACKAGE = rf"{ARCHITECTURE}|\(?(?:\d:)?\d+\.\d+(?:\.\d+)?(?:[+~-][\w.+~-]+|\)\Z)\)?"
 _MARKUP = r".*</\w+>.*"
 _TECHNICAL = regex(
@@ -49,9 +50,12 @@ _CALL_WITH_ARGUMENTS = regex(r"[\w$.]+\([\w$.]+(?:,[\w$.]+)+\)")
 _JOINED_PHRASE = regex(r"\w*\d\w*(?:-[a-z]+){2,}")
 _WORDS_ONLY = regex(r"[^\W\d]+(?:[-.][^\W\d]+)*!?")
 _ACCOUNT_FIRST = regex(r"[\w.@-]{2,40} ?[/:] ?(?=[!-~]{5})")
-_ENDS_CLAUSE = regex(r"[.,;`]?(?:\s*\Z|\r?\n)|[.,;`] | (?:and|but|so|if) ")
+_CONJUNCTION = "and|but|so|if|und|aber|y|pero|et|mais|e|ma|mas"
+_ENDS_CLAUSE = regex(rf"[.,;`]?(?:\s*\Z|\r?\n)|[.,;`] | (?:{_CONJUNCTION}) | ?(?:[，。、；！]|です|だ[よ。]|[吧哦啊])")
+_PLAIN_PHRASE = regex(rf"[a-z]{{3,12}}(?: (?!(?:{_CONJUNCTION}) )[a-z]{{3,12}}){{2,7}}+")
+_STATES = regex(r" \w{1,8} ")
 _BEFORE_OLD_VALUE = regex(r"(?:\b(?:from|von|de|da) |[从從])\Z")
-_IN_ENGLISH = regex(r"\b(?:is|was|just|still|now) \Z")
+_BEFORE_AN_ENGLISH_WORD = regex(r"(?:\b(?:is|was|just|still|now) |[\u2e80-\u9fff] ?)\Z")
 _COUNTED = (" char", " bit", " byte", " digit", " time", "位", "个", "天", "次", "分", "文字", "桁")
 _NAMES_SOMETHING_ELSE = regex(r"\b(?:ids?|hash|sha|commit|fingerprint|named?|request|file)\b")
 _HARMLESS_BETWEEN = frozenset({"at", "reset", "changed", "file", "name", "store", "manager", "re", "help"})
@@ -133,7 +137,28 @@ def judge(case: Case) -> Verdict:
             if not _BEFORE_OLD_VALUE.search(candidate.between):  # else the new one follows
                 break
         reason = reason if objection == NO_VALUE else objection or reason
-    return found or (spoken_digits(case, 4) if is_password else []) or reason
+    if not is_password:
+        return found or reason
+    return _stated_phrase(case) or found or spoken_digits(case, 4) or reason
+
+
+def _stated_phrase(case: Case) -> list[Range]:
+    """`my password is otter candle ridge`: several words in a row, and none of those that hold a sentence together."""
+    stated = _STATES.match(case.text, case.slot.start, case.slot.end)
+    if not stated or _tie(stated[0]) is not Tie.STATED or not (phrase := _PLAIN_PHRASE.match(case.text, stated.end())):
+        return []
+    words = phrase[0].split()
+    language = language_of(case.mention.lead + stated[0] + phrase[0])
+    is_sentence = not word_set("words", "common").isdisjoint(words) or _is_mostly_everyday(words, language)
+    describing = [word for word in words if _DESCRIBES.fullmatch(word)]
+    is_description = len(describing) > 1 or (len(words) == 3 and describing) or words[0].endswith(("ed", "ing", "ly"))
+    is_own = _OWNED.search(case.mention.lead[-32:]) or "phrase" in case.mention.name.lower()
+    is_phrase = is_own and _ENDS_CLAUSE.match(case.text, phrase.end()) and not is_sentence and not is_description
+    return [phrase.span()] if is_phrase else []
+
+
+def _is_mostly_everyday(words: list[str], language: str) -> bool:
+    return 2 * sum(commonness(word, language) > EVERYDAY for word in words) > len(words)
 
 
 def _after_account(case: Case) -> Verdict:
@@ -211,6 +236,11 @@ def _why_no_quoted_password(value: str, candidate: _Candidate) -> str:
     return why_no_secret(value, Kind.PASSWORD)
 
 
+def _in_each_gender(word: str) -> list[str]:
+    """The dictionaries often have `obbligatorio` and lack `obbligatoria`."""
+    return [word, word[:-1] + "o"] if word.endswith("a") else [word]
+
+
 def _why_no_plain_password(case: Case, value: str, candidate: _Candidate) -> str:
     is_coined = (
         value.count("-") >= 2
@@ -222,12 +252,14 @@ def _why_no_plain_password(case: Case, value: str, candidate: _Candidate) -> str
         value.count("-") >= 2 and candidate.tie is Tie.ADJACENT and ":" in candidate.between
     )
     language = language_of(case.mention.lead + case.text[case.slot.start : case.slot.end])
-    usual = max(commonness(value.lower()), commonness(value.lower(), language))
+    usual = max(commonness(value.lower()), *(commonness(form, language) for form in _in_each_gender(value.lower())))
     ends_clause = _ENDS_CLAUSE.match(case.text, candidate.literal.end, candidate.literal.end + 6)
     is_told = candidate.tie in (Tie.STATED, Tie.CHANGED) or (candidate.tie is Tie.ADJACENT and ":" in candidate.between)
     is_run_together = not usual and len(value) >= (9 if ends_clause else 11) and value.isalpha() and value.isascii()
     # The other languages' dictionaries lack too many inflected forms for this.
-    is_rare_word = usual <= 3 and ends_clause and _IN_ENGLISH.search(candidate.between) and len(value) >= 6
+    is_rare_word = usual <= 3 and ends_clause and _BEFORE_AN_ENGLISH_WORD.search(candidate.between) and len(value) >= 6
+    if _TECHNICAL.fullmatch(value) and value.isalpha():
+        return "it is a technical term"
     if is_told and value.islower() and (is_run_together or is_rare_word) and value not in not_people():
         return "it describes the password" if not is_run_together and _DESCRIBES.fullmatch(value) else ""
     if not is_tied or len(value) < 5 or not (is_coined or (is_owned and ends_clause)):

@@ -3,7 +3,7 @@
 Each reader takes the page and one mention of a label, and yields the places where its value may be.
 """
 
-from maskwire.detect.layouts import dialogue, forms, pairs, records, sentences, tables
+from maskwire.detect.layouts import complaints, dialogue, forms, pairs, records, sentences, tables
 from maskwire.detect.layouts.slots import Layout
 
 # These read every column at once, so a mention in a table's header is given to no other layout.
@@ -22,6 +22,7 @@ LAYOUTS: dict[str, Layout] = {
     "object": forms.main_member,
     "next-cell": forms.next_cell,
     "line-below": forms.lines_below,
+    "error-message": complaints.value_for_field,
     "sentence": sentences.rest_of_sentence,
     "sentence-before": sentences.value_first,
     "question": dialogue.answer_below,

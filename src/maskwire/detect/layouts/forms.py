@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from maskwire.detect.layouts.changes import in_both_versions
 from maskwire.detect.layouts.pairs import value_at
 from maskwire.detect.layouts.slots import (
     LINE_BREAK,
@@ -18,11 +19,14 @@ from maskwire.detect.layouts.slots import (
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import MARGIN
 
+_LONGEST_CONTENT = 2000
 _ATTRIBUTES = r"(?: [\w:-]+=\\*\"[^\"<>]*\"){0,4}"
-_CONTENT = r"<!\[CDATA\[(?P<data>[^\n]{1,2000}?)\]\]>|(?P<text>[^<\s][^<\n]{0,2000}+)(?=</)"
+_TEXT = rf"(?P<text>[^<\s][^<\n]{{0,{_LONGEST_CONTENT}}}+)"
+_CONTENT = rf"<!\[CDATA\[(?P<data>[^\n]{{1,{_LONGEST_CONTENT}}}?)\]\]>|{_TEXT}(?=</)"
 _IN_ELEMENT = regex(rf"(?:\\*\")?{_ATTRIBUTES}>(?:\s{{0,40}}<(?i:value|string|text)>)?(?:{_CONTENT})")
-_TAGS = r"(?:[\s\x0b]{0,80}</?(?!input|t[rh]\b|label|dt\b|li\b)\w[^<>]{0,200}>){0,6}"
-_IN_NEXT_ELEMENT = regex(rf"[ :：*]{{0,3}}</\w+>{_TAGS}[\s\x0b:]{{0,80}}(?P<text>[^<\s][^<\n]{{0,2000}}+)(?=<)")
+_BETWEEN_TAGS = rf"(?:{LINE_BREAK}{MARGIN})?[\s\x0b]{{0,80}}"
+_TAGS = rf"(?:{_BETWEEN_TAGS}</?(?!input|t[rh]\b|label|dt\b|li\b)\w[^<>]{{0,200}}>){{0,6}}"
+_IN_NEXT_ELEMENT = regex(rf"[ :：*]{{0,3}}</\w+>{_TAGS}[\s\x0b:]{{0,80}}{_TEXT}(?=<)")
 
 
 def element(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -33,10 +37,11 @@ def element(page: Page, mention: Mention) -> Iterator[Slot]:
     if found := _IN_ELEMENT.match(text, mention.end):
         yield Slot(*found.span("data" if found["data"] else "text"), Setting.QUOTED)
     elif (found := _IN_NEXT_ELEMENT.match(text, mention.end)) and not page.meanings.is_label(found["text"]):
-        slot = cell(text, *found.span("text"))
-        # A link such as `<a>Password</a> settings` is followed by ordinary words.
-        slot.is_loose = not re.search(r"[:：]|<(?:td|dd|string|value)\b", found[0])
-        yield slot
+        for start in in_both_versions(text, found.start("text")):
+            slot = cell(text, start, max(text.find("<", start, start + _LONGEST_CONTENT + 2), start))
+            # A link such as `<a>Password</a> settings` is followed by ordinary words.
+            slot.is_loose = not re.search(r"[:：]|<(?:td|dd|string|value)\b", found[0])
+            yield slot
 
 
 _VALUE_KEY = r"(?<![\w/-])(?:[Vv]alue|text|default|content|answer|val|number|n[uú]mero|nummer)"
@@ -56,7 +61,7 @@ _VALUE_BEFORE = regex(rf"{_VALUE_FIELD}(?={QUOTE}[^{{}}<>]*\Z)")
 _NAMES_A_FIELD = regex(
     r"(?i)(?:(?:name|key|id|type|label|field|element|selector|for|placeholder|title|autocomplete|property|variable"
     r"|textbox|text_field|question|documento?|tipo|kind)\\*[\"']?\s?[:=]?\s?\\*[\"']?|(?:locator|by\w*|\bget|element\w*)\([^()]{0,24}[\"']"
-    r"|<label[^<>]*>)[\w #.\[='\"\\-]{0,40}\Z"
+    r"|<label[^<>]*>)[\w #./\[='\"\\-]{0,40}\Z"
 )
 _NEAR = 240
 
@@ -69,16 +74,17 @@ def value_beside(page: Page, mention: Mention) -> Iterator[Slot]:
     elif _is_a_key(text, mention) or not _NAMES_A_FIELD.search(lead[-70:]):
         return
     elif after := _VALUE_AFTER.match(text, mention.end):
-        yield from value_at(text, after.end(), " ", ":")
+        yield from _member_at(text, after.end())
     elif before := _VALUE_BEFORE.search(text, max(mention.start - _NEAR, 0), mention.start):
         yield from value_at(text, before.end(), "")
 
 
 # A line of an accessibility tree: perhaps an id, then a role that only shows text.
-_TEXT_NODE = r"(?:- |uid=\S+ |\[\d+\] )(?:StaticText|text|term|definition|generic|paragraph|cell|rowheader)"
+_TEXT_ROLES = "StaticText|LabelText|text|term|definition|generic|paragraph|cell|rowheader|heading|code|strong"
+_TEXT_NODE = rf"(?:- |uid=\S+ |\[\d+\] )(?:{_TEXT_ROLES})"
 _NODE_SAYS = r"(?: \[[^\]\n]{1,40}\])*(?: \\*\"|: \\*\"?)"
 _IS_A_NODE = regex(rf"{_TEXT_NODE}{_NODE_SAYS}[^\"\n]{{0,40}}\Z")
-_NEXT_NODE = regex(rf"[^\r\n\x0b]{{0,30}}{LINE_BREAK} *{_TEXT_NODE}{_NODE_SAYS}(?P<text>[^\"\\\r\n\x0b]{{1,160}})")
+_NEXT_NODE = regex(rf"[^\r\n\x0b]{{0,40}}{LINE_BREAK} *{_TEXT_NODE}{_NODE_SAYS}(?P<text>[^\"\\\r\n\x0b]{{1,160}})")
 
 
 def next_node(page: Page, mention: Mention) -> Iterator[Slot]:
@@ -101,7 +107,12 @@ def main_member(page: Page, mention: Mention) -> Iterator[Slot]:
     """`"phone": {"type": "home", "number": "x"}`."""
     opens = _OPENS_OBJECT.match(page.text, mention.end)
     if opens and (member := _MAIN_MEMBER.match(page.text, opens.end())):
-        yield from value_at(page.text, member.end(), " ", ":")
+        yield from _member_at(page.text, member.end())
+
+
+def _member_at(text: str, start: int) -> Iterator[Slot]:
+    for each in in_both_versions(text, start):
+        yield from value_at(text, each, " ", ":")
 
 
 _KEY_ENDS = regex(rf"(?:{QUOTE})? ?[:=]")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from maskwire.detect.labels.kinds import SECRET_KINDS
+from maskwire.detect.layouts.changes import after_arrow
 from maskwire.detect.layouts.literals import JUDGED, read_literal, whole_literal
 from maskwire.detect.layouts.slots import (
     LINE_BREAK,
@@ -57,14 +58,19 @@ def value_at(text: str, start: int, lead: str, operator: str = "=", joint: Joint
     if _NUMBER_FOLLOWS.match(text, start):
         yield from _numbers(text, start)
         return
+    yield (old := _literal_at(text, start, lead, operator, joint))
+    if new := after_arrow(text, old.end):
+        yield _literal_at(text, new, lead, operator, joint)
+
+
+def _literal_at(text: str, start: int, lead: str, operator: str, joint: Joint) -> Slot:
     literal = read_literal(text, start, lead, start + JUDGED)
     whole = partial(whole_literal, text, start, lead, literal)
     if literal.quoted:
-        yield Slot(literal.start, literal.end, Setting.QUOTED, whole=whole)
-    else:
-        ends = _FIELD_ENDS.search(text, start, start + _LONGEST_FIELD)
-        limit = ends.start() if ends else start
-        yield Slot(literal.start, literal.end, Setting.BARE, None, joint, operator, limit, whole=whole)
+        return Slot(literal.start, literal.end, Setting.QUOTED, whole=whole)
+    ends = _FIELD_ENDS.search(text, start, start + _LONGEST_FIELD)
+    limit = ends.start() if ends else start
+    return Slot(literal.start, literal.end, Setting.BARE, None, joint, operator, limit, whole=whole)
 
 
 def _items(text: str, position: int) -> Iterator[Slot]:
@@ -152,6 +158,8 @@ def _lines_until(page: Page, position: int, closer: str) -> Iterator[Slot]:
 _CALLS = regex(rf"(?:(?P<argument>{QUOTE}, ?\s{{0,40}})|(?P<opens>\()| +)(?=b?{QUOTE})")
 _SETTER = regex(r"(?i)(?!.*(?:get|prompt|ask|read))(?:.*(?:set|with)\w+|.*\.\w+)")
 _FIRST_ARGUMENT = regex(r"\(\s*b?\\*[\"'](?:#|x-)?\Z|[\"']--\Z")
+# In `["FILE=/run/db_pw", "DEBUG=1"]` the word ends a value, and labels nothing.
+_ENDS_A_VALUE = regex(r"(?:\w=|[\w\"']/)[\w./-]*\Z")
 _COMMAND_LEAD = regex(r"(?:(?:^|[\s\"'{])(?:--?|:)|\b(?:ENV|ARG|setx?|setenv|config set|login \S+) +)\Z")
 _SQL_LEAD = regex(r"(?i)\b(?:with|encrypted) \Z")
 
@@ -165,6 +173,8 @@ def call(page: Page, mention: Mention) -> Iterator[Slot]:
     if calls["opens"]:
         sets = _SETTER.fullmatch(mention.name)
     elif calls["argument"]:
+        if _ENDS_A_VALUE.search(lead):
+            return
         sets = _FIRST_ARGUMENT.search(lead)
     else:
         sets = mention.name.isupper() or not lead.strip() or _COMMAND_LEAD.search(lead) or _SQL_LEAD.search(lead)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from maskwire.detect.layouts.pairs import HASHER
 from maskwire.detect.layouts.slots import PADDING, Mention, Page, Slot, cell
-from maskwire.detect.layouts.tables import WIDEST_HEADER, labelled_columns
+from maskwire.detect.layouts.tables import WIDEST_HEADER, Columns, labelled_columns
 from maskwire.detect.patterns import regex
 
 _ROW = regex(r"(?is)<tr\b[^>]{0,400}>(.{0,65536}?)(?:</tr>|(?=<tr\b|</table))")
@@ -89,6 +89,8 @@ def rows_under_names(page: Page, mention: Mention) -> Iterator[Slot]:
             continue
         if copies := _COPIES.match(text, names.end()):
             yield from _copied_rows(page, headings, copies.end())
+        elif text.startswith("=(", names.end()):
+            yield from _key_values(page, headings, names.end())
         elif (rows := _ROWS_FOLLOW.match(text, names.end())) and (rows["sql"] or (is_quoted and len(headings) > 1)):
             yield from _bracketed_rows(page, headings, rows.end())
 
@@ -115,13 +117,28 @@ def _bracketed_rows(page: Page, headings: list[str], position: int) -> Iterator[
                 yield cell(text, *value.span(form), labels)
 
 
+_KEY_VALUES = regex(r"=\(((?:[^()\n]|\([^()\n]{0,20}\)){1,400}+)\)")
+
+
+def _key_values(page: Page, headings: list[str], position: int) -> Iterator[Slot]:
+    """`Key (tenant, ssn)=(7, x) already exists`, from PostgreSQL."""
+    row = _KEY_VALUES.match(page.text, position)
+    if row and len(values := row[1].split(", ", len(headings) - 1)) == len(headings):
+        yield from _unquoted_row(page, labelled_columns(page, headings), row, values, gap=2)
+
+
+def _unquoted_row(page: Page, columns: Columns, row: re.Match[str], values: list[str], gap: int = 1) -> Iterator[Slot]:
+    page.tables_read_until = row.end()
+    for index, labels in columns.items():
+        start = row.start(1) + sum(map(len, values[:index])) + index * gap
+        yield cell(page.text, start, start + len(values[index]), labels)
+
+
 _COPIED_ROW = regex(r"\r?\n(?!\\\.)([^\r\n]+)")
 
 
 def _copied_rows(page: Page, headings: list[str], position: int) -> Iterator[Slot]:
     columns = labelled_columns(page, headings)
-    while (row := _COPIED_ROW.match(page.text, position)) and len(values := row[1].split("\t")) == len(headings):
-        position = page.tables_read_until = row.end()
-        for index, labels in columns.items():
-            start = row.start(1) + sum(map(len, values[:index])) + index
-            yield cell(page.text, start, start + len(values[index]), labels)
+    while (row := _COPIED_ROW.match(page.text, position)) and row[1].count("\t") == len(headings) - 1:
+        yield from _unquoted_row(page, columns, row, row[1].split("\t"))
+        position = row.end()

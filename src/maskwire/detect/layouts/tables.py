@@ -33,12 +33,15 @@ _HEADING = regex(
 _PREFIX_ENDS = regex(r"(?<!\d)[:：] *(?:\\*\")?|>|```\w*|= ?\"+")
 _WIDE_GAP, _ANY_GAP = regex(r"\S+(?: \S+)*"), regex(r"\S+")
 _DIGIT = regex(r"\d")
+_FIGURE = regex(r"  \d")
 _CLOSING = regex(r"</\w+>|\\*\"[,}\]]|\"\"\"|```")
 
 _ABOUT_PEOPLE = (Kind.NAME, Kind.BIRTH_DATE, Kind.SSN, Kind.PERSONAL_NUMBER)
 _WEAK_NAME = (label_of(Kind.NAME, is_weak=True),)
 _NAME_STEMS = ("nam", "nom", "ful", "名")
 
+# The labels of each column that has any, by its index.
+Columns = dict[int, tuple[Label, ...]]
 # Gives the cells of a row, or nothing if the row is no part of the table.
 Splitter = Callable[[str], Sequence[Range]]
 
@@ -49,7 +52,7 @@ class _Header(NamedTuple):
     delimiter: str = ""
 
 
-def labelled_columns(page: Page, headings: Sequence[str]) -> dict[int, tuple[Label, ...]]:
+def labelled_columns(page: Page, headings: Sequence[str]) -> Columns:
     columns = {index: labels for index, heading in enumerate(headings) if (labels := page.meanings.of(heading))}
     kinds = {label.kind for labels in columns.values() for label in labels if not label.is_weak}
     if not kinds.isdisjoint(_ABOUT_PEOPLE):  # then a column that is called just `name` holds people's
@@ -74,6 +77,8 @@ def text_table(page: Page, mention: Mention) -> Iterator[Slot | Column]:
     end = page.headers_tried_until = _LINE.match(text, mention.start).end()  # type: ignore[union-attr]
     if end - start > WIDEST_HEADER or not _may_head_a_table(text, start, end, mention):
         return
+    if _is_itself_a_row(text, start, end):
+        return
     first_row = _next_row(text, end, bool(margin))
     header = first_row and _header(text[start:end], mention.start - start, text[slice(*first_row)])
     if header and not _runs_down_the_page(page, header, text[slice(*first_row)]):  # type: ignore[misc]
@@ -96,6 +101,16 @@ def _may_head_a_table(text: str, start: int, end: int, mention: Mention) -> bool
     )
 
 
+def _is_itself_a_row(text: str, start: int, end: int) -> bool:
+    """Whether it holds figures and is aligned under the line above, as `default-token-x7k2p  Opaque  1` may be."""
+    line = text[start:end]
+    if "  " not in line or not _FIGURE.search(line):
+        return False
+    above = text[max(start - 2 * len(line), 0) : start].removesuffix("\n").rpartition("\n")[2]
+    own, others = ([cell.start() for cell in _WIDE_GAP.finditer(each)] for each in (line, above))
+    return len(own) >= _TELLING_WIDTH and own == others
+
+
 def _next_row(text: str, position: int, has_margin: bool) -> Range | None:
     breaks = _BREAK_AND_MARGIN if has_margin else _LINE_BREAK
     while gap := breaks.match(text, position):
@@ -115,6 +130,8 @@ def _header(line: str, label_start: int, first_row: str) -> _Header | None:
     delimiter = max(_DELIMITERS, key=line[prefix:].count)
     if delimiter not in line[prefix:]:
         return _aligned_header(line, first_row)
+    if delimiter in line[:prefix] and _DIGIT.sub("0", line[:8]) == _DIGIT.sub("0", first_row[:8]):
+        return None  # each line of a chat begins with a date, a comma and a time
     width = len(_delimited(delimiter, first_row))
     if line.startswith("||") and _are_headings(doubled := [part.strip(PADDING) for part in line.split("||")]):
         return _Header(doubled, partial(_delimited_row, "|", len(doubled), 1))  # Jira doubles a header's bars
@@ -192,7 +209,9 @@ def _aligned_row(columns: Sequence[Range], row: str) -> Sequence[Range]:
 def _runs_down_the_page(page: Page, header: _Header, first_row: str) -> bool:
     """Whether the "header" is only the first of several rows that each begin with a label."""
     first = next((first_row[a:b].strip(PADDING) for a, b in header.split(first_row) if first_row[a:b].strip()), "")
-    return len(list(filter(None, header.headings))) == 2 and page.meanings.is_label(first)
+    headings = list(filter(None, header.headings))
+    is_list_of_pairs = first.endswith(":") and headings[0].endswith(":") and not headings[-1].endswith(":")
+    return len(headings) == 2 and (is_list_of_pairs or page.meanings.is_label(first))
 
 
 @lru_cache(maxsize=64)
@@ -232,9 +251,7 @@ def _cells(page: Page, header: _Header, position: int, has_margin: bool) -> Iter
                 yield cell(text, start + first, min(start + last, position), labels)
 
 
-def _regular_columns(
-    page: Page, header: _Header, columns: dict[int, tuple[Label, ...]], position: int
-) -> Iterator[Column]:
+def _regular_columns(page: Page, header: _Header, columns: Columns, position: int) -> Iterator[Column]:
     """Those of the regular rows that follow `position`."""
     pattern = _regular_row(header.delimiter, len(header.headings), tuple(columns))
     rows = _matches_in_a_row(pattern, page.text, position)

@@ -72,6 +72,14 @@ _GRANTS_ACCESS = (
     r"(?:(?:password[-_])?reset(?:[-_]password)?|magic(?:[-_]link)?|verify(?:[-_]email)?|confirm|activate|invite)"
 )
 
+_PGPASS_PORT = r":(?:543\d|6432|\*):"
+
+
+def _is_no_longer_record(match: re.Match[str]) -> bool:
+    """With a star for its port, a line of `/etc/shadow` or a product's CPE name begins the same way."""
+    return match[0][1] != "*" or ":" not in match["value"]
+
+
 RULES = [
     Rule(
         "url-password",
@@ -178,11 +186,15 @@ RULES = [
     Rule(
         "pgpass",
         "SECRET",
-        r":(?:543\d|6432):[\w*-]+:[\w*-]+:",
-        Around(r":\d{4}:[\w*-]+:[\w*-]+:(?P<value>[!-~]{4,})", lambda match: not is_stand_in(match["value"]), back=140),
+        rf"{_PGPASS_PORT}[\w*-]+:[\w*-]+:",
+        Around(
+            rf"{_PGPASS_PORT}[\w*-]+:[\w*-]+:(?P<value>[!-~]{{4,}})",
+            lambda match: not is_stand_in(match["value"]) and _is_no_longer_record(match),
+            back=140,
+        ),
         summary="A line of .pgpass",
-        matches=("db:5432:shop:app:«{alnum:12}»\n",),
-        rejects=("db:5432:shop:app:password",),
+        matches=("db:5432:shop:app:«{alnum:12}»\n", "localhost:*:*:app:«mossyriver»"),
+        rejects=("db:5432:shop:app:password", "daemon:*:19000:0:99999:7:::", "cpe:2.3:a:heron:app:*:*:*:x64:*:*:*"),
     ),
     Rule(
         "password-hash",

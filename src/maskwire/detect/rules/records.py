@@ -13,23 +13,24 @@ _FIELD_VALUE = regex(r"[^^~&\s][^~]*[^^~&\s]")
 _NAME_PART = regex(r'(?P<value>[^"\\\n]{1,60})\\*"(?P<more>,\s*\\*"(?=[^"\\\n]{1,60}\\*"\s*[,\]]))?')
 _NAME_REACH = 120
 _FIRST_COMPONENT = regex(r"(?:\A|(?<=~))[^^~&]+")
-# The fields of an HL7 patient segment, by their numbers.
-_PATIENT_FIELDS = {
-    "ID_CARD": (2, 3, 4, 18, 20),
-    "PERSON": (5, 6, 9),
-    "BIRTH_DATE": (7,),
-    "ADDRESS": (11,),
-    "PHONE": (13, 14),
-    "SSN": (19,),
+# The fields of HL7's segments for the patient, the next of kin, the guarantor and the insured, by their numbers.
+_HL7_FIELDS: dict[str, dict[str, tuple[int, ...]]] = {
+    "ID_CARD": {"PID": (2, 3, 4, 18, 20), "NK1": (33,), "IN1": (36, 49)},
+    "PERSON": {"PID": (5, 6, 9), "NK1": (2, 26, 30), "GT1": (3, 4), "IN1": (16,)},
+    "BIRTH_DATE": {"PID": (7,), "NK1": (16,), "GT1": (8,), "IN1": (18,)},
+    "ADDRESS": {"PID": (11,), "NK1": (4, 32), "GT1": (5,), "IN1": (19,)},
+    "PHONE": {"PID": (13, 14), "NK1": (5, 6, 31), "GT1": (6, 7)},
+    "SSN": {"PID": (19,), "NK1": (37,), "GT1": (12,)},
 }
 
 
 def _patient_fields(kind: str) -> Finder:
     def find(text: str, at: int) -> Iterator[Range]:
         segment, position = _REST_OF_SEGMENT.match(text, at), at
+        private = _HL7_FIELDS[kind][text[at - len("PID|") : at - 1]]
         for number, field in enumerate(segment[0].split("|") if segment else (), 1):
             pattern = _FIRST_COMPONENT if kind == "ID_CARD" else _FIELD_VALUE
-            for value in pattern.finditer(field) if number in _PATIENT_FIELDS[kind] else ():
+            for value in pattern.finditer(field) if number in private else ():
                 yield position + value.start(), position + value.end()
             position += len(field) + 1
 
@@ -50,14 +51,15 @@ def _is_a_persons_account(line: re.Match[str]) -> bool:
     return not any(map(is_ordinary_word, line["value"].split()[1:]))
 
 
-def _patient_rule(kind: str, numbers: tuple[int, ...]) -> Rule:
+def _patient_rule(kind: str) -> Rule:
+    segments = _HL7_FIELDS[kind]
     return Rule(
         f"hl7-{kind.lower().replace('_', '-')}",
         kind,
-        r"(?:^|[\r\n\x0b \"])PID\|",
+        rf"(?:^|[\r\n\x0b \"])(?:{'|'.join(segments)})\|",
         _patient_fields(kind),
-        summary=f"Field {', '.join(map(str, numbers))} of an HL7 patient segment",
-        matches=("PID" + "|" * numbers[0] + "«a{digit:7}»|",),
+        summary=f"The fields for it in HL7's segments {', '.join(segments)}",
+        matches=tuple(segment + "|" * numbers[0] + "«a{digit:7}»|" for segment, numbers in segments.items()),
         rejects=("PID | USER | TIME",),
     )
 
@@ -100,7 +102,7 @@ RULES = [
         matches=("iroth:x:1001:1001:«Ilse Roth»,,,:/home/iroth:/bin/bash",),
         rejects=("ci:x:1002:1002:Build User:/home/ci:/bin/sh",),
     ),
-    *(_patient_rule(kind, numbers) for kind, numbers in _PATIENT_FIELDS.items()),
+    *map(_patient_rule, _HL7_FIELDS),
     Rule(
         "machine-readable-zone",
         "ID_CARD",

@@ -1,0 +1,47 @@
+"""What an agent's tools print, on default settings. «» marks what must be found, and nothing else may be."""
+
+import pytest
+
+from maskwire import Masker
+from tests.support.invented import invent, marked
+
+MASKER = Masker()
+PRIVATE = [
+    "   - name: API_KEY\n-    value: «{hex:32}»\n+    value: «{hex:32}»",
+    " <key>Password</key>\n-\t<string>«oldlake»</string>\n+\t<string>«newlake»</string>",
+    '  ~ password = "«oldharbour1»" -> "«newharbour»"',
+    '"source": [\n "import os\\n",\n "password = \\"«otter4lake»\\"\\n",\n "x = 1"\n]',
+    '{"Name":"/prod/db/password","Type":"SecureString","Value":"«{hex:32}»"}',
+    '- heading "API key" [level=2] [ref=e42]\n- code [ref=e43]: «{hex:32}»',
+    "BEGIN:VEVENT\nATTENDEE;RSVP=TRUE:mailto:«ottilie.bran\n dvold@heronworks.com»\nEND:VEVENT",
+    r"b'last_name: «Mu\xc3\xb1oz»'",
+    "id,last_name,dob\n7,«Tallow»,«1984-03-14»\n8,Pending,«1979-11-02»",
+    "my password is «correct otter battery staple»",
+    "我的密码是«xiangrikui»，帮我登录一下",
+    "パスワードは«himawari»です。",
+    "Mi contraseña es «girasoles» y no me deja entrar",
+]
+HARMLESS = [
+    "  ~ password = (sensitive value) -> (known after apply)",
+    '"Env": [\n  "POSTGRES_PASSWORD_FILE=/run/secrets/db_pw",\n  "PG_VERSION=16.2-1.pgdg120+2"\n]',
+    "Cache restored\nkey: npm-linux-x64-{hex:40}",
+    "NAME                 TYPE     DATA\ndefault-token-x7k2p  Opaque   1\nweb-tls-2024         Opaque   2",
+    "DB_PASSWORD:  <set to the key 'password' in secret 'db-creds'>  Optional: false",
+    "    Type:        Secret (a volume)\n    SecretName:  web-tls-2024\n    Optional:    false",
+    "existingSecret: pg15-auth-v2",
+    '"ARN": "arn:aws:secretsmanager:eu-west-1:123456789012:secret:prod/db-creds-a1B2c3"',
+    '{"firstName": "Vorname", "lastName": "Nachname"}',
+    '{"firstName": "First Name", "lastName": "Nom"}',
+    "[18/08/2024, 09:12] admin: new tv password, who has it\n[18/08/2024, 09:14] admin: never mind",
+    "La password è obbligatoria.",
+    "my password is getting rejected everywhere",
+    "my password is twelve characters long",
+    "パスワードはbcryptです。",
+]
+
+
+@pytest.mark.parametrize("example", [*PRIVATE, *HARMLESS])
+def test_exactly_the_marked_values_are_found(example):
+    text, ranges = marked(invent(example))
+    assert [text[span.start : span.end] for span in MASKER.detect(text)] == [text[start:end] for start, end in ranges]
+    assert MASKER.restore(MASKER.mask(text)) == text
