@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from maskwire.detect.blobs import BLANKED
+from maskwire.detect.margins import Unmargined
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import ALL_THREE, JUMBLE, ODD_CAPITALS, Range, Rule, run_start
 
@@ -107,7 +108,7 @@ def unescape(text: str) -> str:
 class View:
     """A stretch of text with its escapes decoded."""
 
-    __slots__ = ("_decoded", "_original", "text")
+    __slots__ = ("_decoded", "_original", "text", "within")
 
     def __init__(self, text: str, start: int, end: int, escapes: re.Pattern[str] = ESCAPE) -> None:
         parts: list[str] = []
@@ -122,11 +123,14 @@ class View:
             self._original += escape.span()
             length, start = length + len(character), escape.end()
         self.text = "".join(parts) + text[start:end]
+        # Set if `text` was itself read without its margins.
+        self.within: Unmargined | None = None
 
     def locate(self, start: int, end: int) -> Range:
         first, last = bisect_right(self._decoded, start) - 1, bisect_right(self._decoded, end - 1) - 1
         start = self._original[first] + (0 if first % 2 else start - self._decoded[first])
-        return start, self._original[last + 1] if last % 2 else self._original[last] + end - self._decoded[last]
+        end = self._original[last + 1] if last % 2 else self._original[last] + end - self._decoded[last]
+        return self.within.locate(start, end) if self.within else (start, end)
 
     def escape_near(self, start: int, end: int) -> bool:
         """Whether decoding changed this range or the label that may stand before it."""

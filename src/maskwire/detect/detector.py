@@ -11,6 +11,7 @@ from maskwire.detect.decoding import ENCODED, ESCAPED, View, base64_text, views_
 from maskwire.detect.fields import Fields, Heading
 from maskwire.detect.files import ENCODED_FILE
 from maskwire.detect.literals import Keywords
+from maskwire.detect.margins import without_margins
 from maskwire.detect.names.model import ModelNames
 from maskwire.detect.passwords.access import password_signals
 from maskwire.detect.passwords.finder import find_passwords
@@ -89,15 +90,25 @@ class Detector:
 
     def scan(self, text: str, heading: Heading | None = None) -> Detection:
         views: list[View] = []
-        spans = self._find(text, DECODING_DEPTH, views, heading)
+        bare = without_margins(text) if "\n" in text else None
+        spans = self._find(bare.text if bare else text, DECODING_DEPTH, views, heading)
+        if bare:
+            spans = [part for span in spans for part in bare.located(span)]
+            # A user's keyword may stand in a margin, as a part of a file's name.
+            spans += self._as_listed(text, [span for recognise in self._recognisers for span in recognise(text)])
+            for view in views:
+                view.within = bare
         if self._model:
             spans += self.not_allowed(text, list(self._model(text, merge(spans))))
         return Detection(merge(spans) if len(spans) > 1 else spans, views)
 
     def near_misses(self, text: str) -> list[NearMiss]:
         """What stood under a label and was refused. Of several readings of one place, the first is given."""
-        plain, misses = soften(text), list[NearMiss]()
+        bare = without_margins(text)
+        plain, misses = soften(bare.text if bare else text), list[NearMiss]()
         self.fields.read(plain, self._scanner.scan(plain).signals, misses)
+        if bare:
+            misses = [NearMiss(*bare.locate(miss.start, miss.end), *miss[2:]) for miss in misses]
         found = self.scan(text).spans
         first = {miss.start: miss for miss in reversed(misses) if not miss.rule.endswith("sentence")}
         places = sorted(first.values()) or sorted({miss.start: miss for miss in reversed(misses)}.values())
@@ -124,7 +135,10 @@ class Detector:
             spans += recognise(text)
         # A finding with no type only keeps the classifiers off its text.
         spans += self._guesses(plain, merge([*spans, *(Span(*header, "") for header in headers)]), signals)
-        spans = [span for span in spans if span.type]
+        return self._as_listed(text, [span for span in spans if span.type])
+
+    def _as_listed(self, text: str, spans: list[Span]) -> list[Span]:
+        """Without what is allowed, and with what is hidden by hand."""
         spans = self.not_allowed(text, spans) if spans else spans
         return [*spans, *self._hidden(text)] if self._hidden else spans
 

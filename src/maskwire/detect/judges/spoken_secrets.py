@@ -39,11 +39,13 @@ _DESCRIBES = regex(rf"(?i){_ADJECTIVE_ENDING}|{_ADJECTIVES}")
 _STANDARD = r"(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|ed|x|v|oauth|iso|ipv|win|python|tls|http|wpa|ssh)"
 _MEASURE = r"\d{1,3}-?(?-i:[a-z]{1,10})|\d{1,2}(?:[-.,/:~]\d{1,4})+|(?:19|20)\d\d(?:-\d\d){0,2}(?:T.*)?|#\d+"
 _ADDRESS = r"(?-i:[a-z.]+)@|[\w.]+@[\w.-]+\.[a-z]+|\d{1,3}(?:\.\d{1,3}){3}.*"
-_CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|.*@[A-Z+]+[:/].*|\w+(?-i:[/.'-][a-z]+)+|[bs]crypt|(?:plain|clear)text|.*\(\d\)|.*&quot.*"
+_CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|.*@[A-Z+]+[:/].*|\w+(?-i:[/.'-][a-z]+)+|.*\(\d\)|.*&quot.*"
+_WAY_OF_STORING = r"[bs]crypt|(?:plain|clear)text"
 _OF_A_PACKAGE = rf"{ARCHITECTURE}|\(?(?:\d:)?\d+\.\d+(?:\.\d+)?(?:[+~-][\w.+~-]+|\)\Z)\)?"
 _MARKUP = r".*</\w+>.*"
 _TECHNICAL = regex(
-    rf"(?i){_STANDARD}[-#/v]?\d[\d.]*(?:-\w+|id?)?|{_MEASURE}|{_ADDRESS}|{_CODE}|{_OF_A_PACKAGE}|{_MARKUP}"
+    rf"(?i){_STANDARD}[-#/v]?\d[\d.]*(?:-\w+|id?)?|{_MEASURE}|{_ADDRESS}|{_CODE}|{_WAY_OF_STORING}"
+    rf"|{_OF_A_PACKAGE}|{_MARKUP}"
 )
 # A minifier leaves names that are too short to read as words.
 _CALL_WITH_ARGUMENTS = regex(r"[\w$.]+\([\w$.]+(?:,[\w$.]+)+\)")

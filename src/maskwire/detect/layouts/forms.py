@@ -169,8 +169,9 @@ def lines_below(page: Page, mention: Mention) -> Iterator[Slot]:
             or (not ends["colon"] and page.meanings.is_label(line[1].partition(" ")[0][:40].rstrip(".")))
         ):
             return
-        slot = cell(text, line.start(1), line.start(1) + len(line[1].rstrip(", ")), follows=follows)
-        slot.is_loose = not is_form_part and not line[1].startswith(('"', "'"))
+        is_quoted = line[1].startswith(('"', "'"))
+        slot = cell(text, line.start(1), line.start(1) + len(line[1].rstrip(",; " if is_quoted else ", ")))
+        slot.follows, slot.is_loose = follows, not is_form_part and not is_quoted
         yield slot
         position = page.lists_read_until = line.end()
         follows = True
