@@ -204,3 +204,19 @@ def test_the_letter_o_still_counts_as_itself():
     assert masker.mask("to IT24O0542811101000000123456 today") == "to <IBAN_1> today"
     masker.mask(f"password: {key}")
     assert "9O35" not in masker.mask(f"it begins {key[:14]}...")
+
+
+@pytest.mark.parametrize(
+    ("label", "value"),
+    [("phone", "4158342871"), ("fax", "4158342871"), ("nhs", "4817399201"), ("ssn", "481739920"), ("cvv", "381")],
+)
+def test_a_short_label_counts_in_every_style_of_identifier(label, value):
+    spelled = [[label, "number"], ["user", label], ["user", label, "value"], [label, "no"]]
+    styles = [
+        "_".join,
+        lambda words: "-".join(words).upper(),
+        lambda words: "".join(map(str.title, words)),
+        lambda words: words[0] + "".join(map(str.title, words[1:])),
+    ]
+    keys = [*(style(words) for words in spelled for style in styles), f"{label}number", f"{label.upper()}Value"]
+    assert [key for key in keys if [value] != [text for text, _ in found(f'{{"{key}": "{value}"}}')]] == []

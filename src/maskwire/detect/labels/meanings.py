@@ -14,7 +14,8 @@ from maskwire.detect.patterns import regex
 LONGEST_LABEL = 80
 # A phrase this long counts inside a compound, as in `Zugangspasswort`.
 _GLUES_FROM = 7
-_GLUED_ENDING = regex(r"s?n?(?:nummer|number|num|nr|no)?|[aeuya-я]{1,2}|e[nst]")
+_NUMBER = regex("nummern?|numbers?|num|nr|no")
+_GLUED_ENDING = regex(rf"s?n?(?:{_NUMBER.pattern})?|[aeuya-я]{{1,2}}|e[nst]")
 _IDENTIFIES = (Kind.SSN, Kind.PERSONAL_NUMBER, Kind.USERS_OWN)
 
 
@@ -109,9 +110,9 @@ class Meanings:
 def _is_whole(joined: str, start: int, end: int, word_ends: list[int]) -> bool:
     if is_unspaced(joined[start:end]) and end - start > 1:
         return True
-    if end - start < _GLUES_FROM - 2:
-        return start in word_ends and end in word_ends
     word_end = next(offset for offset in word_ends if offset >= end)
+    if end - start < _GLUES_FROM - 2:
+        return start in word_ends and (end == word_end or bool(_NUMBER.fullmatch(joined, end, word_end)))
     return (start in word_ends or end - start >= _GLUES_FROM) and bool(_GLUED_ENDING.fullmatch(joined, end, word_end))
 
 

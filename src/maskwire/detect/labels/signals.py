@@ -67,7 +67,10 @@ def label_signals(known: Sequence[Phrase], types: Collection[str]) -> list[Signa
         *(_secret_hints(everyday(Kind.PASSWORD)) if "SECRET" in types else ()),
     ]
     numbers = everyday(*_NUMBERS)
-    number_hint = rf"(?:(?:^|[^a-zA-Z]){numbers}|[a-z](?:Card|Cell|Account)){_LEADS_TO_NUMBER}{_LIKE_A_NUMBER}"
+    single_words = {phrase.text for phrase in wanted if phrase.label.kind in _NUMBERS and phrase.label.is_weak}
+    end_identifiers = sorted(f"[a-z]{word.title()}" for word in single_words if word.isascii() and word.isalpha())
+    number_label = "|".join([f"(?:^|[^a-zA-Z]){numbers}", *end_identifiers])
+    number_hint = f"(?:{number_label}){_LEADS_TO_NUMBER}{_LIKE_A_NUMBER}"
     within_words, whole_words = triggers_for(rare), triggers_for(roles, whole_words=True)
     return [
         Signal(within_words.on_text + whole_words.on_text, within_words.on_words + whole_words.on_words),

@@ -1,7 +1,7 @@
 """Turning phrases into what a scan looks for. Plain literals are used where they can be: they compile at once."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from maskwire.detect.labels.vocabulary import is_unspaced, without_accents
@@ -10,6 +10,8 @@ from maskwire.detect.scanner import as_words
 
 # Shorter than this, a phrase would be found inside too many other words.
 _STANDS_ALONE_BELOW = 7
+# Shorter than this, a word before a capital would slow the scan of all code.
+_TELLING_FROM = 5
 _LATIN = regex(r"[\x00-\u024f]+")
 _PART = regex(r"[^\s_.'’/()-]+")
 # What may stand beside a single Chinese character that is a label: ASCII, or full-width punctuation.
@@ -17,7 +19,7 @@ _NO_CHARACTER = r"(?:[\x00-\x7f]|\xe3\x80[\x80-\x91]|\xef\xbc[\x88\x89\x8c\x9a\x
 
 
 class Triggers(NamedTuple):
-    """Each ends with its phrase, or one character after it."""
+    """Each ends with its phrase, one character after it, or within the identifier that holds it."""
 
     on_text: tuple[str, ...]
     on_words: tuple[str, ...]
@@ -28,6 +30,16 @@ _ESCAPED = [chr(byte) if bytes([byte]).isalnum() else f"\\x{byte:02x}" for byte 
 
 def _literal(data: bytes) -> str:
     return data.decode("latin-1").translate(_ESCAPED)
+
+
+def _within_identifiers(phrases: Iterable[str]) -> Iterable[str]:
+    """Short labels that an identifier goes on after. They share patterns: one each would take seconds to compile."""
+    spellings = {"".join(_PART.findall(without_accents(each))) for each in phrases if len(each) < _STANDS_ALONE_BELOW}
+    words = sorted(word.lower() for word in spellings if word.isascii() and word.isalpha() and len(word) > 2)
+    if words:  # `faxNumber`, `nhsno`, `DOBValue`
+        yield f"(?i)(?:{'|'.join(words)})(?:num|n[or] |val)"
+    if longer := [word for word in words if len(word) >= _TELLING_FROM]:  # `phoneHome`
+        yield f"(?i:{'|'.join(longer)})[A-Z][a-z]"
 
 
 def _in_latin(phrase: str, whole_words: bool) -> Iterable[str]:
@@ -53,10 +65,10 @@ def _in_other_script(phrase: str, whole_words: bool) -> Iterable[str]:
         yield from (_literal(space.join(phrase).encode()) for space in (" ", "\u3000"))
 
 
-def triggers_for(phrases: Iterable[str], whole_words: bool = False) -> Triggers:
+def triggers_for(phrases: Collection[str], whole_words: bool = False) -> Triggers:
     """Unless `whole_words`, a phrase is also found as a part of an identifier or a compound."""
     on_text: set[str] = set()
-    on_words: set[str] = set()
+    on_words = set(() if whole_words else _within_identifiers(phrases))
     for phrase in phrases:
         if _LATIN.fullmatch(phrase):
             on_words.update(_in_latin(phrase, whole_words))

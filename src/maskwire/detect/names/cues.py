@@ -48,5 +48,5 @@ def unspaced_cues() -> dict[str, str]:
 @cache
 def cue_signal() -> Signal:
     """Cues that make it worth looking for names nearby."""
-    telling = (phrase for phrase, kind in _kinds().items() if is_telling(kind))
+    telling = [phrase for phrase, kind in _kinds().items() if is_telling(kind)]
     return Signal(*triggers_for(telling, whole_words=True))
