@@ -50,6 +50,9 @@ LAYOUTS = {
     "notebook": '"text/plain": [\n "   {label:20}    plan\\n",\n "0  {value:20}    Gold"\n]',
     "postgres error": "DETAIL:  Key (shop, {label})=(7, {value}) already exists.",
     "mysql error": "Duplicate entry '{value}' for key 'people.{label}'",
+    "audit log": '{{"field": "{label}", "old_value": null, "new_value": "{value}"}}',
+    "change set": '{{"{label}": {{"from": null, "to": "{value}"}}}}',
+    "console": '>>> user["{label}"]\n"{value}"\n',
     "question": "agent: {label}?\ncustomer: {value}\n",
 }
 

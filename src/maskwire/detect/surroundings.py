@@ -10,6 +10,7 @@ from itertools import pairwise
 from maskwire.detect import beside_people
 from maskwire.detect.addresses import ADDRESS_SIGNAL, find_addresses
 from maskwire.detect.addresses.guessing import guessed_addresses
+from maskwire.detect.bare_rows import ROW_SIGNAL, find_in_bare_rows
 from maskwire.detect.blobs import around_blanks
 from maskwire.detect.details import find_details
 from maskwire.detect.judges.numbers import spoken_numbers
@@ -40,6 +41,7 @@ _SOMETHING_FOLLOWS = regex(
     r"(?<![(=_])[\s.,:;!)\"'*-]{0,6}"
     r"(?:\(?[A-ZÀ-Þ][^\W\d_A-Z]++(?![A-Z_(]|\.\w)|[A-Z]\. |[A-Z]{3,} [A-Z]|[^\x00-\u2e7f])"
 )
+_ENDS_CELL = regex(r"[\"']?(?:[|\t]|[,;]\S)|[\"'], ")
 _MAY_HOLD_A_NAME = regex(r"[A-Za-z](?:[ ,]+[^\W_]|[,.!]?\s+[A-Z])|[^\x00-\x7f]")
 
 
@@ -50,7 +52,7 @@ class Surroundings:
         self._types, self._names, self._addresses = types, "PERSON" in types, "ADDRESS" in types
         self._guesses = guesses
         self._cues = cue_signal()
-        self.signals = [self._cues] * self._names + [ADDRESS_SIGNAL] * self._addresses
+        self.signals = [self._cues, ROW_SIGNAL] * self._names + [ADDRESS_SIGNAL] * self._addresses
 
     def find(self, text: str, found: Sequence[Span], seen: Mapping[Signal, list[int]]) -> list[Span]:
         """`found` are the findings so far, in order and apart."""
@@ -71,7 +73,17 @@ class Surroundings:
                 if guesses_numbers:
                     rest = scene.with_findings([*names, *phones, *places, *numbers])
                     spans += self._wanted(rest, find_details(rest))
-        return spans
+        return [*self._in_bare_rows(text, found, spans, seen), *spans] if self._names and self._guesses else spans
+
+    def _in_bare_rows(
+        self, text: str, found: Sequence[Span], guessed: Sequence[Span], seen: Mapping[Signal, list[int]]
+    ) -> list[Span]:
+        names = [span for span in guessed if span.type == "PERSON" and _ENDS_CELL.match(text, span.end)]
+        if not names and ROW_SIGNAL not in seen:
+            return []
+        whole = Scene(text, 0, len(text), found)
+        anchors = [at for at in seen.get(ROW_SIGNAL, ()) if not whole.is_taken(at - 1, at)]
+        return self._wanted(whole, find_in_bare_rows(text, sorted([*anchors, *(name.start for name in names)])))
 
     def _spoken_phones(self, scene: Scene) -> list[Span]:
         text = scene.text

@@ -13,6 +13,7 @@ TABLES: dict[str, Layout] = {
     "table": tables.text_table,
 }
 LAYOUTS: dict[str, Layout] = {
+    "console": dialogue.result_below,
     "assignment": pairs.assignment,
     "call": pairs.call,
     "directive": pairs.directive,

@@ -6,8 +6,9 @@ from functools import cache
 
 from maskwire.detect.automata import Automaton
 from maskwire.detect.labels.kinds import SECRET_KINDS, Label
-from maskwire.detect.labels.meanings import Meanings
+from maskwire.detect.labels.meanings import LONGEST_LABEL, Meanings
 from maskwire.detect.labels.vocabulary import phrases
+from maskwire.detect.layouts.pairs import value_at
 from maskwire.detect.layouts.slots import LINE_BREAK, REST_OF_LINE, Mention, Page, Setting, Slot
 from maskwire.detect.patterns import regex
 
@@ -15,8 +16,8 @@ LONGEST_ANSWER = 400
 _LONGEST_QUESTION = 400
 _MOST_OUTPUT_LINES = 8
 
-# With a letter right after it, a question mark is part of a URL or of a script, as in ${PASSWORD:?unset}.
-_QUESTION_MARK = r"(?:\?(?![A-Za-z])|？)[*\"]{0,2}"
+# Beside these, a question mark is part of a URL, a script or a statement: ${PASSWORD:?unset}, `valid?(x)`, `id = ?`.
+_QUESTION_MARK = r"(?:(?<![=,(] )(?<![=(])\?(?![A-Za-z(,])|？)[*\"]{0,2}"
 _REST_OF_QUESTION = regex(rf"(?P<rest>[^\r\n\x0b?？]{{0,160}}+)(?P<mark>{_QUESTION_MARK})?")
 _TIME = r"(?:[\[(]?\d[\d:/. -]{3,20}(?:[AP]M)?[\])]? ?)?"
 _SPEAKER = (
@@ -73,22 +74,24 @@ def answer_lines(text: str) -> Iterator[Slot]:
 
 # Commands that print one value and nothing else, given its name.
 _PRINTS = regex(
-    r"\b(?:echo|printf|printenv|cat|type|jq|yq|head|tail|get|read|show|view|reveal|decrypt|print\w*|auth|Get-\w+"
+    r"\b(?:echo|printf|printenv|cat|type|jq|yq|head|tail|(?i:h?get)|read|show|view|reveal|decrypt|print\w*|auth|Get-\w+"
     r"|grep[^|]*\| *(?:cut|awk|sed))\b"
 )
 _PROMPT = regex(r"(?:[$#>❯%+]|PS [^>]*>) [^\n]*\Z")
 _OUTPUT_LINE = regex(rf"[ \t\x0b\r\n]*+({REST_OF_LINE})")
 _LONGEST_COMMAND = 400
+_LAST_NAME = regex(r"(\w+)[\"'\])}\s]*\Z")
 _WRITES = regex(r"<<|(?<![2&])> ?[\w./]")
 
 
 def printed_by(command: str, meanings: Meanings) -> tuple[Label, ...]:
-    """The kinds of secret that a command's output may be."""
+    """What a command's output may be: a secret that it mentions, or the field with which it ends."""
     if len(command) > _LONGEST_COMMAND or _WRITES.search(command) or not (prints := _PRINTS.search(command)):
         return ()
-    return tuple(
-        label for label in meanings.within(command[max(prints.start() - 40, 0) :]) if label.kind in SECRET_KINDS
-    )
+    secrets = [label for label in meanings.within(command[max(prints.start() - 40, 0) :]) if label.kind in SECRET_KINDS]
+    field = _LAST_NAME.search(command[-LONGEST_LABEL:])
+    fields = [label for label in meanings.of(field[1]) if not label.is_weak] if field else []
+    return tuple(dict.fromkeys([*secrets, *(label for label in fields if label.kind not in SECRET_KINDS)]))
 
 
 def output_lines(text: str, start: int = 0, most: int = _MOST_OUTPUT_LINES) -> Iterator[Slot]:
@@ -109,3 +112,14 @@ def output_below(page: Page, mention: Mention) -> Iterator[Slot]:
         for slot in output_lines(page.text, rest.end(), most=1) if rest and labels else ():
             slot.labels = labels
             yield slot
+
+
+# The prompts of Python, its debugger, a notebook, Ruby's consoles and Redis, and what some print before a result.
+_CONSOLE = regex(r"(?:>>>|\(Pdb\)|ipdb>|In \[\d+\]:|\S*(?:irb|pry)\(\S*>|[\w.-]+:\d{4,5}(?:\[\d+\])?>) [^=]*\Z")
+_RESULT = regex(rf"(?::[\w:.-]{{1,60}})?[\"'\])]{{0,3}}{LINE_BREAK}(?:=> |Out\[\d+\]: )?(?=b?[\"'\d]|datetime\.)")
+
+
+def result_below(page: Page, mention: Mention) -> Iterator[Slot]:
+    """`>>> user.phone`, and below it what the console gives for that."""
+    if (result := _RESULT.match(page.text, mention.end)) and _CONSOLE.search(mention.lead):
+        yield from value_at(page.text, result.end(), "")

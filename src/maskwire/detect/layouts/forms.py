@@ -44,7 +44,12 @@ def element(page: Page, mention: Mention) -> Iterator[Slot]:
             yield slot
 
 
-_VALUE_KEY = r"(?<![\w/-])(?:[Vv]alue|text|default|content|answer|val|number|n[uú]mero|nummer)"
+# An audit log gives a field's value before and after a change.
+_VERSION_KEY = r"(?:[Oo]ld|[Nn]ew|[Pp]revious)_?[Vv]alue|(?:from|to)String|(?:old|new|before|after|from|to)(?=\\*\")"
+_PLAIN_KEY = "[Vv]alue|text|default|content|answer|input|date|val|number|n[uú]mero|nummer"
+_VALUE_KEY = rf"(?<![\w/-])(?:{_PLAIN_KEY}|{_VERSION_KEY})"
+_OTHER_VERSION = regex(rf"[^{{}}]{{0,120}}?(?<![\w/-])(?:{_VERSION_KEY})(?:{QUOTE})?{SPACE}[:=]{SPACE}")
+_MOST_VERSIONS = 4
 _VALUE_FIELD = rf"{_VALUE_KEY}(?:{QUOTE})?{SPACE}[:=]{SPACE}"
 _TYPES_INTO = r"\.(?:fill|type|send_?[kK]eys|setValue|pressSequentially|val|set)\(|\)\.value ?= ?"
 # The rest of the name, then other fields of the same object, tag or call.
@@ -60,8 +65,8 @@ _VALUE_BEFORE = regex(rf"{_VALUE_FIELD}(?={QUOTE}[^{{}}<>]*\Z)")
 # The label is itself a value: of `name`, of an attribute, or in a selector.
 _NAMES_A_FIELD = regex(
     r"(?i)(?:(?:name|key|id|type|label|field|element|selector|for|placeholder|title|autocomplete|property|variable"
-    r"|textbox|text_field|question|documento?|tipo|kind)\\*[\"']?\s?[:=]?\s?\\*[\"']?|(?:locator|by\w*|\bget|element\w*)\([^()]{0,24}[\"']"
-    r"|<label[^<>]*>)[\w #./\[='\"\\-]{0,40}\Z"
+    r"|textbox|text_field|question|path|ref|documento?|tipo|kind)\\*[\"']?\s?[:=]?\s?\\*[\"']?|(?:locator|by\w*|\bget|element\w*)\([^()]{0,24}[\"']"
+    r"|\bloc\\*\": ?\[(?:\\*\"\w+\\*\", ?)*\\*\"|<label[^<>]*>)[\w #./\[='\"\\-]{0,40}\Z"
 )
 _NEAR = 240
 
@@ -74,9 +79,17 @@ def value_beside(page: Page, mention: Mention) -> Iterator[Slot]:
     elif _is_a_key(text, mention) or not _NAMES_A_FIELD.search(lead[-70:]):
         return
     elif after := _VALUE_AFTER.match(text, mention.end):
-        yield from _member_at(text, after.end())
+        yield from _each_version(text, after.end())
     elif before := _VALUE_BEFORE.search(text, max(mention.start - _NEAR, 0), mention.start):
         yield from value_at(text, before.end(), "")
+
+
+def _each_version(text: str, start: int) -> Iterator[Slot]:
+    for _ in range(_MOST_VERSIONS):
+        yield from _member_at(text, start)
+        if not (other := _OTHER_VERSION.match(text, start)):
+            return
+        start = other.end()
 
 
 # A line of an accessibility tree: perhaps an id, then a role that only shows text.
@@ -96,18 +109,30 @@ def next_node(page: Page, mention: Mention) -> Iterator[Slot]:
         yield slot
 
 
-_OPENS_OBJECT = regex(rf"(?:{QUOTE})? ?[:=]>? ?\{{")
-# The member that holds the value itself: a type's tag, as DynamoDB and MongoDB write it, or a plain word for it.
-_MAIN_MEMBER = regex(
-    rf"[^{{}}]{{0,80}}?(?<![\w$])(?:[SN]|\$\w+|(?i:value|number|raw|\w*stringvalue))(?:{QUOTE})? ?[:=]>? ?"
+_OPENS_OBJECT = regex(rf"(?:{QUOTE})? ?[:=]>? ?(?=(?:\[\s*)?\{{)")
+# A member that holds the value itself: a type's tag, as DynamoDB and MongoDB write it, or a plain word for it.
+_MAIN_KEY = r"[SN]|\$\w+|(?i:value|number|raw|answer|\w*stringvalue)|old|new|from|to|before|after"
+_LIKELY_KEY = r"content|plain_text|start|query"
+_BRACKET_OR_MEMBER = regex(
+    rf"(?P<opens>[{{\[])|(?P<closes>[}}\]])"
+    rf"|(?<![\w$])(?:{_MAIN_KEY}|(?P<likely>{_LIKELY_KEY}))(?:{QUOTE})? ?[:=]>? ?(?![ {{\[])"
 )
+_LONGEST_OBJECT = 400
 
 
 def main_member(page: Page, mention: Mention) -> Iterator[Slot]:
-    """`"phone": {"type": "home", "number": "x"}`."""
-    opens = _OPENS_OBJECT.match(page.text, mention.end)
-    if opens and (member := _MAIN_MEMBER.match(page.text, opens.end())):
-        yield from _member_at(page.text, member.end())
+    """`"phone": {"type": "home", "number": "x"}`, however deep in the object or in a list of objects it lies."""
+    text, depth = page.text, 0
+    opens = _OPENS_OBJECT.match(text, mention.end)
+    for found in _BRACKET_OR_MEMBER.finditer(text, opens.end(), opens.end() + _LONGEST_OBJECT) if opens else ():
+        if found["opens"] or found["closes"]:
+            depth += 1 if found["opens"] else -1
+            if not depth:
+                return
+            continue
+        for slot in _member_at(text, found.end()):
+            slot.is_loose = bool(found["likely"]) or depth > 2
+            yield slot
 
 
 def _member_at(text: str, start: int) -> Iterator[Slot]:

@@ -11,8 +11,8 @@ from maskwire.detect.rule import Range
 # A value is judged on this much, so that a rejected one costs a bounded time.
 JUDGED = 240
 
-_OPENER = regex(r"(?:[rbuLN]|u8|@|[rb]{2})?(\\{0,255}+)(\"\"\"|'''|[\"'`“‘「«])")
-_CLOSERS = {"“": "”", "‘": "’", "「": "」", "«": "»"}
+_OPENER = regex(r"(?:[rbuLN]|u8|@|[rb]{2})?(\\{0,255}+)(\"\"\"|'''|[\"'`“‘「«„])")
+_CLOSERS = {"“": "”", "‘": "’", "「": "」", "«": "»", "„": "“"}
 _BARE = regex(r"(?:\\ (?=\S)|[!-~\u00a1-\u052f€])*+")
 _BRACED = regex(r"\{((?:[^}\n]|\}\})+)\}(?=;|[\s\"']|\Z)")
 # How a shell puts a quote inside quotes, and how languages join one literal to the next.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from maskwire.detect.labels.kinds import SECRET_KINDS
+from maskwire.detect.labels.kinds import SECRET_KINDS, Kind, Label
 from maskwire.detect.layouts.changes import after_arrow
 from maskwire.detect.layouts.literals import JUDGED, read_literal, whole_literal
 from maskwire.detect.layouts.slots import (
@@ -23,15 +23,22 @@ from maskwire.detect.patterns import regex
 from maskwire.detect.rule import MARGIN
 
 # Calls that only convert or hash their argument.
-_CONVERTER = r"String(?:::from)?|str|\[\]byte|Secret\w*(?:::new)?|Some|Buffer\.from|aws\.String|(?:new )?Date|ISODate"
+_CONVERTER = (
+    r"String(?:::from)?|str|\[\]byte|Secret\w*(?:::new)?|Some|Optional|Buffer\.from|aws\.String|(?:new )?Date|ISODate"
+)
 HASHER = r"(?i:md5|sha\d*|crypt|password|\w*hash\w*)"
-_ONE_STRING = rf"(?={QUOTE}(?![^\n]{{0,240}}[\"'],))"
+_ONE_STRING = rf"(?={QUOTE}(?![^\n]{{0,240}}[\"'],(?!\s{{1,40}}\)))|{QUOTE}[^\"'\n]{{1,240}}{QUOTE}\))"
 _YAML_TAG = r"!!(?:str|int) +"
-_WRAPPER = regex(rf"(?:new |Some\()?(?:{_CONVERTER}|{HASHER}|)\(\s{{0,40}}{_ONE_STRING}|{_YAML_TAG}")
+# What a debug dump says of a value before it shows it, in PHP, Go, Java and NumPy.
+_DUMPED_TYPE = r"(?:\r?\n *)?(?:string\(\d+\) |int\((?=\d))|\(string\) \(len=\d+\) |Optional\[(?=\d)|np\.int64\("
+_WRAPPER = regex(rf"(?:new |Some\()?(?:{_CONVERTER}|{HASHER}|)\(\s{{0,40}}{_ONE_STRING}|{_YAML_TAG}|{_DUMPED_TYPE}")
 
 # A browser snapshot puts attributes such as `[ref=e12]` after a field's name.
-_LABEL_CLOSES = rf"\.?(?:{QUOTE}(?: \[[^\]\n]{{1,40}}\]){{0,6}}| \d)?(?:\]|\*\*|\*|__)?"
-_OPERATOR = r"=>|<-|[:?!=]?==?|:(?!:)|[：＝】]|\.{3,}:?"
+_ATTRIBUTES = r"(?: \[[^\]\n]{1,40}\]){0,6}"
+_PHP_VISIBILITY = r"(?::\"?[\w\\]{1,60}\"?)?:(?:private|protected)(?=\])"
+_LABEL_CLOSES = rf"\.?(?:{QUOTE}{_ATTRIBUTES}| \d)?(?:{_PHP_VISIBILITY})?(?:\]|\*\*|\*|__)?"
+_PHP_SERIALISED = r";s:\d+:"
+_OPERATOR = rf"{_PHP_SERIALISED}|=>|<-|[:?!=]?==?|:(?!:)|[：＝】]|\.{{3,}}:?"
 _ASSIGNS = regex(rf"{_LABEL_CLOSES}(?P<operator>{SPACE}(?:{_OPERATOR})(?:\*\*(?= ))?{SPACE})")
 _TYPE = r"\??: ?[&\w\[\]<>.|' ]{1,24}?| (?:string|As String)|\[\d*\](?: [A-Z_]+)?"
 _ASSIGNS_TYPED = regex(rf"(?:{_TYPE}){SPACE}={SPACE}|(?:{QUOTE}[\])])? (?:\|\||\?\?|or) ")
@@ -46,6 +53,8 @@ _OPENS_LONG_STRING = regex(rf"(\"\"\"|''')(?={LINE_BREAK})")
 _LINE = regex(rf"{_NEXT_LINE}({REST_OF_LINE})")
 _ITEM_FOLLOWS = regex(rf"(?:\[|{QUOTE},)\s{{0,40}}(?={QUOTE})")
 _NUMBER_FOLLOWS = regex(r"[\[,]\s{0,40}(\d{4,20})(?=\s{0,40}[,\]])")
+_BARE_LIST = regex(r"\[(?!\d{4}, ?\d)([^\[\]{}()\"'\n]{1,400})\]")
+_BARE_ITEM = regex(r"[^,]+")
 _FIELD_ENDS = regex(r"[\r\n\x0b\t]|\x0c| {2,}| [|#] |[;；]|</|<br|\\*\"|\Z")
 _LONGEST_FIELD = 160
 
@@ -129,8 +138,15 @@ def _assigned(page: Page, mention: Mention, assigns: re.Match[str]) -> Iterator[
         yield from _indented_lines(page, block.end(), len(mention.lead) - len(mention.lead.lstrip("+ ")))
     elif opening := _OPENS_LONG_STRING.match(text, start):
         yield from _lines_until(page, opening.end(), opening[1])
+    elif (items := _BARE_LIST.match(text, start)) and all(map(_has_unquoted_items, mention.labels)):
+        yield from (cell(text, *item.span()) for item in _BARE_ITEM.finditer(text, *items.span(1)))
     elif text[start : start + 1] not in "\r\n\x0b":
         yield from value_at(text, start, mention.lead, assigns["operator"])
+
+
+def _has_unquoted_items(label: Label) -> bool:
+    """After `password` or `name`, a list in brackets is more often one of rules or of types."""
+    return label.kind in (Kind.NAME, Kind.BIRTH_DATE) and not label.is_weak
 
 
 def _indented_lines(page: Page, position: int, label_indent: int) -> Iterator[Slot]:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from maskwire.detect.layouts.pairs import HASHER
+from maskwire.detect.layouts.parameters import bound_to, is_all_marks
 from maskwire.detect.layouts.slots import PADDING, Mention, Page, Slot, cell
 from maskwire.detect.layouts.tables import WIDEST_HEADER, Columns, labelled_columns
+from maskwire.detect.layouts.tuples import GAP, row_at
 from maskwire.detect.patterns import regex
 
 _ROW = regex(r"(?is)<tr\b[^>]{0,400}>(.{0,65536}?)(?:</tr>|(?=<tr\b|</table))")
@@ -47,27 +48,18 @@ def html_table(page: Page, mention: Mention) -> Iterator[Slot]:
 
 _QUOTED_NAME = r"\\*[\"'`\[][^\"'`\[\]\n\\]{0,80}\\*[\"'`\]]"
 _NAME = rf"(?:{_QUOTED_NAME}|[\w.]{{1,80}})"
-_GAP = r"[\s\x0b\x0c]*+"
-_NAMES = regex(rf"[\[(]{_GAP}(?P<names>{_NAME}(?:{_GAP},{_GAP}{_NAME})*+){_GAP}[\])]")
-_NAMED_COLUMN = rf"\{{[^{{}}]{{0,200}}\}}{_GAP}"
-_NAMED_COLUMNS = regex(rf"\[{_GAP}(?:{_NAMED_COLUMN},?{_GAP})++\]")
+_NAMES = regex(rf"[\[(]{GAP}(?P<names>{_NAME}(?:{GAP},{GAP}{_NAME})*+){GAP}[\])]")
+_NAMED_COLUMN = rf"\{{[^{{}}]{{0,200}}\}}{GAP}"
+_NAMED_COLUMNS = regex(rf"\[{GAP}(?:{_NAMED_COLUMN},?{GAP})++\]")
 _COLUMNS_NAME = regex(r"\"(?:name|title|label|field)\\*\": ?\\*\"([^\"\\]*)")
-_OTHER_FIELD = rf"[\\\"']*\w{{1,24}}[\\\"']*{_GAP}[:=]{_GAP}"
+_OTHER_FIELD = rf"[\\\"']*\w{{1,24}}[\\\"']*{GAP}[:=]{GAP}"
 _ROWS_FOLLOW = regex(
-    rf"{_GAP}(?:(?P<sql>(?i:values))"
-    rf"|,?{_GAP}(?:{_OTHER_FIELD}(?:\[[\d, ]*\]|[\w\"]*),{_GAP}){{0,4}}(?:{_OTHER_FIELD}\[)?)"
-    rf"{_GAP}(?=[\[(])"
+    rf"{GAP}(?:(?P<sql>(?i:values))"
+    rf"|,?{GAP}(?:{_OTHER_FIELD}(?:\[[\d, ]*\]|[\w\"]*),{GAP}){{0,4}}(?:{_OTHER_FIELD}\[)?)"
+    rf"{GAP}(?=[\[(])"
 )
 _COPIES = regex(r"(?i) FROM stdin;(?=\r?\n)")
-_SINGLE_QUOTED = r"N?'(?P<single>(?:[^'\\]|\\.|''){0,8000}+)'"
-_DOUBLE_QUOTED = r"(?P<escape>\\*+)\"(?P<double>(?:(?!(?P=escape)\")(?:\\.|[^\"])){0,8000}+)(?P=escape)\""
-_STRING = f"{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}"
-_BARE_VALUE = r"(?P<bare>(?:[^,()\[\]'\"\n]|\([^()\n]*\))*+)"
-_TYPED_OR_HASHED = (
-    rf"(?:(?i:date )|(?P<call>{HASHER}\())?(?:{_STRING})(?(call)(?:,[^()]*+(?:\([^()]*\))?)?\))(?:::\w+)?"
-)
-_VALUE = regex(rf"{_GAP}(?:{_TYPED_OR_HASHED}|{_BARE_VALUE}){_GAP}(?:(?P<more>,)|[\])])")
-_NEXT_ROW = regex(rf"{_GAP},?{_GAP}(?=[\[(])")
+_MAY_BE_A_NUMBER = regex(r"\d+|.*\d{4}.*")
 _NAMES_LOOKED_BACK = 4000
 
 
@@ -92,29 +84,18 @@ def rows_under_names(page: Page, mention: Mention) -> Iterator[Slot]:
         elif text.startswith("=(", names.end()):
             yield from _key_values(page, headings, names.end())
         elif (rows := _ROWS_FOLLOW.match(text, names.end())) and (rows["sql"] or (is_quoted and len(headings) > 1)):
-            yield from _bracketed_rows(page, headings, rows.end())
+            yield from _bracketed_rows(page, headings, opening, rows.end())
 
 
-def _bracketed_rows(page: Page, headings: list[str], position: int) -> Iterator[Slot]:
+def _bracketed_rows(page: Page, headings: list[str], start: int, position: int) -> Iterator[Slot]:
+    """The names begin at `start`, and the rows at `position`."""
     text, columns = page.text, labelled_columns(page, headings)
-    while row := _NEXT_ROW.match(text, position):
-        values: list[re.Match[str]] = []
-        position = row.end() + 1
-        while (
-            len(values) <= len(headings)
-            and (not values or values[-1]["more"])
-            and (value := _VALUE.match(text, position))
-        ):
-            values.append(value)
-            position = value.end()
-        if len(values) != len(headings) or values[-1]["more"]:
-            return
-        page.tables_read_until = position
-        for index, labels in columns.items():
-            value = values[index]
-            form = "single" if value["single"] is not None else "double" if value["double"] is not None else "bare"
-            if form != "bare" or value["bare"].strip().isdigit():
-                yield cell(text, *value.span(form), labels)
+    while (row := row_at(text, position, len(headings))) and len(row.items) == len(headings):
+        position = page.tables_read_until = row.end
+        items = bound_to(text, start, row) if is_all_marks(text, row) else row.items
+        for index, labels in columns.items() if items else ():
+            if items[index].is_quoted or _MAY_BE_A_NUMBER.fullmatch(text[slice(*items[index].place)].strip()):
+                yield cell(text, *items[index].place, labels)
 
 
 _KEY_VALUES = regex(r"=\(((?:[^()\n]|\([^()\n]{0,20}\)){1,400}+)\)")

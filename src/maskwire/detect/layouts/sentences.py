@@ -9,12 +9,13 @@ from maskwire.detect.patterns import regex
 _LONGEST = 200
 # A stop after a short word is more likely that of an abbreviation, such as `No.` or `geb.`.
 _SENTENCE_ENDS = regex(r"[\r\n\x0b。！？]|[?;] |(?<=[^\W\d]{5})[.!] (?=[A-Z][a-z ])|\Z")
-_CODE_FOLLOWS = regex(r"[(\[_]|[.][A-Za-z_]|\\*[\"'`][,)\]}]|[,)\]}] ?[\"'`\r\n]| ?=|\"?>|\" \"")
+_CODE_FOLLOWS = regex(r"\??\(|[\[_]|[.][A-Za-z_]|\\*[\"'`][,)\]}]|[,)\]}] ?[\"'`\r\n]| ?=|\"?>|\" \"")
 
 
 def rest_of_sentence(page: Page, mention: Mention) -> Iterator[Slot]:
     text, start = page.text, mention.end
-    if not _CODE_FOLLOWS.match(text, start):
+    is_in_template = mention.lead.rfind("{{") > mention.lead.rfind("}}") and text.startswith(" |", start)
+    if not is_in_template and not _CODE_FOLLOWS.match(text, start):
         ends = _SENTENCE_ENDS.search(text, start, start + _LONGEST)
         if ends and ends.start() > start:
             yield Slot(start, ends.start(), Setting.SPOKEN)

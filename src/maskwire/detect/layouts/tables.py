@@ -132,10 +132,10 @@ def _header(line: str, label_start: int, first_row: str) -> _Header | None:
         return _aligned_header(line, first_row)
     if delimiter in line[:prefix] and _DIGIT.sub("0", line[:8]) == _DIGIT.sub("0", first_row[:8]):
         return None  # each line of a chat begins with a date, a comma and a time
-    width = len(_delimited(delimiter, first_row))
+    width = len(delimited(delimiter, first_row))
     if line.startswith("||") and _are_headings(doubled := [part.strip(PADDING) for part in line.split("||")]):
         return _Header(doubled, partial(_delimited_row, "|", len(doubled), 1))  # Jira doubles a header's bars
-    readings = [[line[at:][a:b].strip(PADDING) for a, b in _delimited(delimiter, line[at:])] for at in {0, prefix}]
+    readings = [[line[at:][a:b].strip(PADDING) for a, b in delimited(delimiter, line[at:])] for at in {0, prefix}]
     readings = [headings for headings in readings if _are_headings(headings)]
     headings = min(readings, key=lambda headings: abs(len(headings) - width), default=None)
     if not headings:
@@ -159,7 +159,7 @@ def _quoted_cells(delimiter: str) -> re.Pattern[str]:
     return re.compile(rf"(?:^|{mark})( *\\*\"(?:[^\"]|\"\")*+\" *|[^{mark[-1]}]*)")
 
 
-def _delimited(delimiter: str, row: str) -> list[Range]:
+def delimited(delimiter: str, row: str) -> list[Range]:
     if '"' in row:
         return [found.span(1) for found in _quoted_cells(delimiter).finditer(row)]
     gap = len(delimiter)
@@ -168,7 +168,7 @@ def _delimited(delimiter: str, row: str) -> list[Range]:
 
 
 def _delimited_row(delimiter: str, width: int, slack: int, row: str) -> Sequence[Range]:
-    cells = _delimited(delimiter, row)
+    cells = delimited(delimiter, row)
     if len(cells) < 2 or abs(len(cells) - width) > slack:
         return ()
     start, end = cells[-1]

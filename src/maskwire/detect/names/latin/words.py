@@ -69,14 +69,14 @@ def may_be_name(word: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _is_full_name(given: str, family: str) -> bool:
+def is_full_name(given: str, family: str) -> bool:
     is_name = sort_of(given, "en").startswith("given") and may_be_name(given) and may_be_name(family)
     return is_name and sort_of(family, "en") not in ("unlisted-common", "unlisted-known", "thing")
 
 
 def full_names(text: str, start: int, end: int) -> list[int]:
     """Where a listed given name stands before a word that could be a surname."""
-    return [found.start() for found in _TWO_CAPITALISED.finditer(text, start, end) if _is_full_name(*found.groups())]
+    return [found.start() for found in _TWO_CAPITALISED.finditer(text, start, end) if is_full_name(*found.groups())]
 
 
 @cache
