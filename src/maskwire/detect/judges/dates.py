@@ -14,6 +14,8 @@ _DAY = r"[0-3]?\d"
 _NUMERIC = (
     rf"{_YEAR}(?P<a>[-/. ]) ?[01]?\d(?P=a) ?{_DAY}|{_DAY}(?P<b>[-/. ]) ?{_DAY}(?P=b) ?(?:{_YEAR}|(?<! )\d\d)"
     rf"|{_DAY} (?P<c>[-/.]) {_DAY} (?P=c) (?:{_YEAR}|\d\d)"
+    rf"|{_DAY}(?P<d>[-/. ]) ?(?:I[VX]|[VX]I{{0,3}}|I{{1,3}})(?P=d) ?{_YEAR}"
+    rf"|(?<=[ef]\(){_YEAR}, ?(?:[01]?\d|\w+\.[A-Za-z]{{3,9}}), ?{_DAY}"  # `date(1984, 3, 14)`, `LocalDate.of(…)`
     rf"|{_YEAR}[01]\d[0-3]\d|[0-3]\d[0-3]\d{_YEAR}|(?:1[01]|0[1-9])\d/[01]\d/[0-3]\d"
 )
 _LIVING = r"(?:19[1-9]|20[0-2])\d"
@@ -37,6 +39,7 @@ _SPELLED_YEAR = rf"(?:,| del?)? {SPELLED_NUMBER}"
 _SHORT_YEAR = r" del? '?\d\d\b|[/-]\d\d|,? '\d\d|(?<=[a-z]{3}) [4-9]\d(?![\d.,]\d)|(?<=\d\D{3})\d\d"
 _OF = r"(?: de| of| del| di)?"
 _EARLY_YEAR = regex(rf"{_OF},? 1[0-7]\d\d\b")
+_COMPARES = regex(r" (?:[<>]=?|BETWEEN) ")
 _MOST_WORDS_BETWEEN = 8
 
 
@@ -69,6 +72,8 @@ def birth_date(case: Case) -> Verdict:
         set(between) - {"at", "ort"}
     ):
         return "it belongs to another field"
+    if _COMPARES.match(text, case.mention.end):
+        return "it is the bound of a range"
     if re.match(r"[ T]\d\d:\d\d:\d\d\.\d{4}", text[found.end() : found.end() + 14]):
         return "it is the time at which a file was made"
     if is_beyond_a_lifetime(found[0]) or _EARLY_YEAR.match(text, found.end()):

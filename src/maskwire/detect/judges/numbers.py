@@ -34,6 +34,7 @@ _CARD = regex(rf"(?:\d{{12,19}}|\d{{4}}(?:[ .-]\d{{4,6}}){{2,3}}(?:[ -]\d{{3}}(?
 _SHORT_CODE = regex(
     rf"(?<![\w.])[#*]?[A-Z]{{0,2}}(?:\d\d?-)?\d[0-9A-Z]{{2,9}}(?:[ -]\d{{3,5}}(?!/)){{0,3}}#?{_ENDS}"
     rf"|(?<=[^\x00-\u2e7f])\d{{3,8}}#?{_ENDS}|(?<!\d )\b\d(?: \d){{3,7}}{_ENDS}"
+    rf"|(?<![\w.-])\d\d?(?:-\d\d?){{2,3}}(?!-){_ENDS}"  # a dial's combination
 )
 _STARTS_VALUE = regex(r"第? ?[+(#*]?[A-Za-z]{0,9}(?:[ /-][A-Z]{1,6})?[ /-]?\(?\d")
 _NOT_A_PHONE = regex(
@@ -51,6 +52,7 @@ _HOLDS_A_VALUE = regex(
 _CLASS_OF_LICENCE = regex(r"\b(?i:tipo|type?) [A-D]\b")
 _FOUR_DIGITS = regex(r"(?<![\w.])\d{4}(?![\w-]|\.\d)")
 _ONLY_THE_END = regex(r"(?i)last[ _-]?(?:4|four)|(?:end(?:s|ing)(?: in| with)?:? |[x*]{2}[ -]?)\Z")
+_IN_A_KEY = regex(r"(?::[a-z_]+)+:\Z")
 _CURRENCY = ("$", "€", "£", "¥", "￥", "$ ", "€ ")
 _MOST_WORDS_BETWEEN, _MOST_IF_DOUBTFUL = 8, 5
 _MAY_STAND_BETWEEN = frozenset(
@@ -265,5 +267,7 @@ def code(case: Case) -> Verdict:
     found = _first_number(case, _SHORT_CODE)
     if isinstance(found, str):
         return spoken_digits(case, 3) or found
+    if _IN_A_KEY.match(case.text, case.mention.end, found.start()):
+        return "it is a part of a key's name"
     is_counted = _COUNTED.match(case.text, found.end()) or DATE.match(case.text, found.start())
     return "it is a date, or counts something" if is_counted else _why_no_code(case, found[0]) or [found.span()]

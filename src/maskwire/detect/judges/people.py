@@ -5,6 +5,7 @@ import re
 from maskwire.detect.addresses.words import is_street_word
 from maskwire.detect.judges.secret_values import why_stand_in
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
+from maskwire.detect.labels.meanings import LONGEST_LABEL
 from maskwire.detect.labels.vocabulary import phrases, word_set, words_of
 from maskwire.detect.layouts.slots import Joint, Setting, Slot
 from maskwire.detect.names.cues import spaced_cues, unspaced_cues
@@ -150,7 +151,8 @@ def _why_no_name(case: Case, found: list[re.Match[str]]) -> str:
     words = [word[1] for word in found if word[1] not in PARTICLES] or [found[0][1]]
     if words[0].lower() in _NO_NAME or len("".join(words)) < 2:
         return "it is a word that stands for no name"
-    if _is_word_for_a_name(text[found[0].start() : found[-1].end()]):
+    whole = text[found[0].start() : slot.end][:LONGEST_LABEL]
+    if _is_word_for_a_name(text[found[0].start() : found[-1].end()]) or _is_word_for_a_name(whole):
         return "it is a translation of the label"
     if slot.setting is Setting.ANSWER and found[0][1].lower() in word_set("words", "common") - {"van", "will"}:
         return "it begins as a sentence does"
@@ -229,6 +231,8 @@ def _unspaced_name(case: Case, start: int, end: int) -> Verdict:
     found = _UNSPACED_NAME.match(case.text, start, end)
     if not found or found[0] in _NO_NAME or found[0] in unspaced_cues() or why_stand_in(found[0]) == "it is a template":
         return NO_VALUE
+    if _is_word_for_a_name(found[0]):
+        return "it is a translation of the label"
     value = found[0]
     han = re.findall(r"[\u3400-\u9fff]", value)
     is_chinese = value[0] in CLEAR_SURNAMES + EVERYDAY_SURNAMES and 2 <= len(value) <= 3

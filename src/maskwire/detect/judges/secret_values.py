@@ -11,8 +11,9 @@ from maskwire.detect.patterns import regex
 _REFERENCE = r"\$[A-Z_][A-Z0-9_]*|\$\d|\$env:\w+|\$\w+/.*|:[a-z_]+|%\w+%|@\w+@|__\w+__"
 _BRACKETED = r"<(?![^<>]*\d[^<>]*[!#$%&*]|[^<>]*[!#$%&*][^<>]*\d)[^<>]*>|\[[\w :.-]*\]|\{[^{}]*\}"
 _INTERPOLATION = r"\{\{|\$\{|#\{|<%|\$\([a-z][^)]*\)|\$\([A-Z_]+\)|<\$[a-z]+>|\{[a-z_]+(?:[.\[(].*)?\}"
-_ALREADY_MASKED = r"<[A-Z_]+_\d+>|\[REDACTED"
+_ALREADY_MASKED = r"<[A-Z_]+_\d+>|\[(?:REDACTED|FILTERED)"
 _PATTERN_OR_MARKUP = r"\[\^.*\]|&[a-z]{2,3}quo"
+_VALIDATION_RULES = r"(?:required|nullable|sometimes|string)(?:\|[a-z_]+(?::[^|]*)?)+"
 _FORMAT = r"%(?:\(\w+\))?[-0-9.]*[sdvqr].{0,3}"
 _IN_A_VAULT = r"ENC[\[(]|vault:|ssm:|workspace:|npm:|op://|arn:|ref\+|env[:(]|file:|!(?:[A-Z][a-z]+)+\Z|![a-z_]+\Z"
 _STARRED_OUT = r".{0,12}(?:\*{3}|x{4}|X{4}|•{3}|0{12}).*|(.)\1*|\W*|(?:\\x[0-9a-f]{2})+"
@@ -20,7 +21,7 @@ _CUT_SHORT = r".{0,40}(?:\.{3}|…).{0,8}"
 _NO_VALUE = (
     "null|nil|none|nan|true|false|yes|no|on|off|undefined|empty|unset|n/?a|todo|tbd|fixme|string|str|foo|bar|xyz"
     "|required|optional|hidden|masked|default|value|text|username|unknown|invalid|include|omit|same-origin|inherit"
-    "|write|read|locked|active|ungültig|passwort|kennwort|contraseña|senha|obligatoire|obb?ligatori[oa]|obrigatóri[oa]|erforderlich"
+    "|hashed|encrypted|write|read|locked|active|ungültig|passwort|kennwort|contraseña|senha|obligatoire|obb?ligatori[oa]|obrigatóri[oa]|erforderlich"
 )
 _ITS_OWN_NAME = (
     r"(?:my|the|a|some|new|old|user)?[ _-]?(?:pass|pwd|pw|password|passwd|passphrase|secret|token|(?:api[_-]?)?key)"
@@ -28,6 +29,7 @@ _ITS_OWN_NAME = (
 _STAND_INS = {
     "it refers to a value that is kept elsewhere": rf"{_REFERENCE}|(?:{_IN_A_VAULT}).*",
     "it is a template": rf"{_BRACKETED}|{_FORMAT}|.*(?:{_INTERPOLATION}|{_ALREADY_MASKED}|{_PATTERN_OR_MARKUP}).*",
+    "it is a list of rules for the value": _VALIDATION_RULES,
     "it is starred out or cut short": rf"{_STARRED_OUT}|{_CUT_SHORT}",
     "it is a word that stands for no value": rf"(?i:{_NO_VALUE}|{_ITS_OWN_NAME})",
 }
@@ -65,8 +67,9 @@ _EXPRESSION = regex(
 _OPENS_COLLECTION = r"[(\[{]+(?:\Z|[\"'\\)\]}]|\d+[,\]])"
 _REGULAR_EXPRESSION = r"/[^/]*[\\^\[(]"
 _NUMBER_OR_TYPE = r"-?0x[0-9a-fA-F]{1,8}\Z|[*&]?(?:u?int|float|[iuf])(?:8|16|32|64)\b|\*+[,)]|-\d+\b|![01]\b"
+_BORROWED = r"&'[a-z]{1,8}\Z"
 _SHELL = r"[|>][+-]?\Z|(?:Get|Read|New|ConvertTo)-[A-Z]|--?[a-z-]+\Z"
-_PUNCTUATION_FIRST = regex(f"{_OPENS_COLLECTION}|{_REGULAR_EXPRESSION}|{_NUMBER_OR_TYPE}|{_SHELL}")
+_PUNCTUATION_FIRST = regex(f"{_OPENS_COLLECTION}|{_REGULAR_EXPRESSION}|{_NUMBER_OR_TYPE}|{_BORROWED}|{_SHELL}")
 _UNLIKE_CODE = regex(r"[#%^~@]|\d[!$*]|[0-9][A-Za-z]{1,2}[0-9]")
 _CAPITALISED_WITH_DIGIT = regex(r"[A-ZÀ-Þ]\w+(?:\.[A-Z][a-z]+|\(\w+\))\d+")
 _YEAR_LIKE_ENDING = regex(r"[A-Za-z](?!32|64|256|1024|2048)[0-9]{2,}[!#*]*\Z")
@@ -108,6 +111,7 @@ _PATH = regex(
     r"|[\w.-]+/[\w./-]+\.[a-z]{2,8}|[\w./-]+\.(?:pem|key|txt|json|p12|jks|crt|gpg|ya?ml|py|js|html)"
 )
 _IDENTIFIER = regex(r"[^\W\d]+(?:[.:-][^\W\d]*)*")
+_SELECTOR_OR_ACTION = regex(r"[#.][a-z]+(?:[-_][a-z]+)+|[a-z]+/[A-Z]+(?:_[A-Z]+)+")
 _LABEL_WORDS = regex(
     r"(?i)pass(?!ion|port|enger)|pwd|pw\b|secret|token|(?<!mon|don|tur|hoc|mic|his)key|(?<!sa|in)cred|auth|\bapi\b|kennwort|wachtwoord|contrase|senha|parol|has[lł]o|heslo"
     r"|l[öo]senord|salasana|jelsz|adgangskode|lozinka|[sş]ifre|geslo"
@@ -176,6 +180,8 @@ def _why_no_chosen_secret(value: str, kind: Kind) -> str:
         return "it is a translation of the label"
     if " " in value or "\t" in value:
         return "" if _is_passphrase(value) else "it is a sentence"
+    if _SELECTOR_OR_ACTION.fullmatch(value) and _LABEL_WORDS.search(value):
+        return "it is the name of a field or an action"
     if not _IDENTIFIER.fullmatch(value):
         return "it is a version or a constant" if _VERSION_OR_CONSTANT.fullmatch(value) else ""
     if len(value) >= 12 and not reads_as_words(value):

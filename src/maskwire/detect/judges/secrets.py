@@ -16,7 +16,10 @@ from maskwire.detect.patterns import regex
 _SAYS_LITTLE = ("pass", "clave")
 _PHRASE_TO_LINE_END = regex(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
 _WORDS_OF_A_PHRASE = regex(r"\w+(?: \w+){2,}")
-_REMARK = regex(r"<[a-z]+ [^<>\n]{1,120}>|\([a-z]+(?: [a-z]+){1,4}\)")
+_REMARK = regex(r"<[a-z]+ [^<>\n]{1,120}>|\([a-z]+(?: [a-z]+){1,4}\)|[A-Za-z][a-z]+'s [a-z]")
+_VERSION_OR_TIME_TAKEN = regex(r" ?\(\d+\.[\d.]+m?s?\)")
+_TEST_PASSED = regex(r"PASS:? +(?i:test)")
+_LINE_NUMBER = regex(r":\d{1,6}:")
 _WORDS_AND_HASH = regex(r":? ?(?:[A-Za-z][\w.]{1,15}[-:]){2,8}[0-9a-f]{32}")
 _IN_AN_ARN = regex(r"\barn:aws[\w:-]*\Z")
 _SLUG = regex(r"[a-z][\w-]{9,}")
@@ -38,7 +41,7 @@ def secret(case: Case) -> Verdict:
 
 def _why_label_says_nothing(case: Case) -> str:
     name, start = case.mention.name, case.mention.start
-    if name.isupper() and "--- " in case.mention.lead:
+    if (name.isupper() and "--- " in case.mention.lead) or _TEST_PASSED.match(case.text, start):
         return "it is a line of a test's report"
     is_variable = name.isupper() and case.slot.operator == "="
     is_alone = name.lower() in _SAYS_LITTLE and not is_variable and case.slot.labels is None
@@ -51,6 +54,10 @@ def _why_only_a_name(case: Case) -> str:
     start, lead = case.mention.start, case.mention.lead
     if lead.endswith(":") and _IN_AN_ARN.search(lead):
         return "it is the name of a resource"
+    if _VERSION_OR_TIME_TAKEN.match(case.text, case.mention.end):
+        return "it is the name of a package or a test"
+    if lead.endswith("/") and _LINE_NUMBER.match(case.text, case.mention.end):
+        return "it is the name of a file"
     is_hashed_name = case.label.kind is Kind.MAYBE_KEY and _WORDS_AND_HASH.match(case.text, case.slot.start)
     is_of_a_cache = is_hashed_name and "cache" in case.text[max(start - 200, 0) : start + 200].lower()
     return "it is the key of a cache" if is_of_a_cache else ""

@@ -19,7 +19,7 @@ from maskwire.detect.patterns import regex
 from maskwire.detect.rule import ARCHITECTURE, Range
 
 _MOST_WORDS = 9
-_NEXT_WORD = regex(r"[\s,:：，]*+(?:(?P<foreign>(?![А-я]{4,}\d)[^\x00-\u024f“‘「«]+)|\S)")
+_NEXT_WORD = regex(r"[\s,:：，]*+(?:(?P<foreign>(?![А-я]{4,}\d)[^\x00-\u024f“‘「«„]+)|\S)")
 _PLAIN_WORD = regex(r"[A-Za-z]{1,30}(?=[ \n])")
 _SHORTEST_TOKEN = 16
 # Among the words of other scripts, a shorter token stands out too.

@@ -21,15 +21,18 @@ def _card_parts(text: str, at: int) -> Iterable[Range]:
 _BIRTH = r"(?:birth|dob|geburts)[ _.-]?"
 _BIRTH_PART = (
     rf"(?i)(?:{_BIRTH}(?:day|month|year|tag|monat|jahr|dd|mm|yyyy)|(?:day|month|year)[ _-]of[ _-]birth)"
-    r"\\*[\"']?(?: \[[^\]\n]{1,20}\]){0,3} ?[:=] ?\\*[\"']?"
+    r"(?:\([123]i\))?"  # Rails
+    r"\\*[\"']?(?: \[[^\]\n]{1,20}\]){0,3} ?(?:=>|[:=]) ?\\*[\"']?"
     r"(?P<value>19\d\d|20[012]\d|[0-3]?\d|(?-i:[JFMASOND][a-zä]{2,8})(?<!None)(?<!String))(?![\w(/.-])"
 )
 _BIRTH_OBJECT = r"(?i)(?:dob|birth\w{0,5})\\*[\"']? ?[:=] ?[{\[]"
 _NUMBERS_IN_OBJECT = regex(r"[\s\\\"']*(?:(?i:day|month|year|[dmy])[\\\"']* ?: ?[\\\"']*)?(\d{1,4})[\\\"']*\s*[,}\]]")
+_INNER_DATE = regex(r"(?<=\[)[^\[\]]{0,240}?[\"']date\\*[\"'] ?: ?\{")
 
 
 def _birth_in_object(text: str, at: int) -> Iterable[Range]:
     parts: list[Range] = []
+    at = inner.end() if (inner := _INNER_DATE.match(text, at)) else at
     while len(parts) < 3 and (part := _NUMBERS_IN_OBJECT.match(text, at)):
         parts.append(part.span(1))
         at = part.end()
@@ -105,7 +108,11 @@ RULES = [
         _BIRTH_OBJECT,
         _birth_in_object,
         summary="A birth date as an object or a list of three numbers",
-        matches=('"dob": {"day": «14», "month": «8», "year": «1990»}', "birthDate=[«1979», «11», «23»]"),
+        matches=(
+            '"dob": {"day": «14», "month": «8», "year": «1990»}',
+            "birthDate=[«1979», «11», «23»]",
+            '"birthdays": [{"date": {"year": «1986», "month": «11», "day": «23»}}]',
+        ),
         rejects=('"dob": {"type": "string"}',),
     ),
     Rule(
