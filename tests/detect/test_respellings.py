@@ -8,6 +8,7 @@ from maskwire import Masker
 from tests.support.invented import marked
 
 NAME, PHONE = "Full name: Ottilie Brandvold", "phone: +49 171 1033962"
+BORN = "DOB: 1984-03-14"
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,17 @@ NAME, PHONE = "Full name: Ottilie Brandvold", "phone: +49 171 1033962"
         ('password: "Hx7pLm42qa;Zt9!w"', "Server=db;Password=«Hx7pLm42qa;Zt9!w»"),
         ('password: "Hx7p@m42qa&xQ9"', "/login?password=«Hx7p@m42qa&xQ9»"),
         (NAME, "import brandvold; BRANDVOLD_HOME = 1"),
+        (NAME, "ls: «OttilieBrandvold».pdf cv«OttilieBrandvold»2.doc «brandvold_ottilie».png «ottiliebrandvold»/"),
+        ("First name: Ottilie\nFirst name: Tancredi", "with «Ottilie», «Tancredi» and me"),
+        (NAME, "sorted as «brandvold», «ottilie»"),
+        ("Full name: Iñaki Müllerschön", "«inaki.mullerschon» and «inaki_muellerschoen»; ticket of «Muellerschoen»"),
+        (
+            BORN,
+            "x «14.03.1984» y «03/14/1984» z «March 14, 1984» w «14 de marzo de 1984» v «19840314» u «1984年3月14日»",
+        ),
+        (BORN, "built 15.03.1984, 14 May 1984, 14.03.1985 and in 1984; id a19840314f"),
+        ("Geburtsdatum: 14. März 1984", "rows: «1984-03-14»"),
+        ("First name: Jan", "03 Jan  fee -2.00\nJan 12 10:31:07 sshd started\nJan 5, 2021"),
     ],
 )
 def test_a_known_value_in_another_spelling(first, second):

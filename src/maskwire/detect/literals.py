@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from maskwire.detect.automata import Automaton, GrowingAutomaton
 from maskwire.detect.boundaries import is_in_identifier, stands_alone
+from maskwire.detect.calendar import is_a_month
 from maskwire.detect.names.lexicon import commonness, not_people
 from maskwire.detect.patterns import regex
 from maskwire.detect.pieces import Pieces
@@ -155,7 +156,9 @@ def counts_as_repeat(text: str, start: int, end: int, kind: str, value: str) -> 
     if kind == "SECRET" and is_distinctive(value):
         return True
     if kind == "PERSON" and value.isascii() and " " not in value:
-        return not is_in_identifier(text, start, end) and stands_alone(text, start, end)
+        return not (is_in_identifier(text, start, end) or is_a_month(text, start, end)) and stands_alone(
+            text, start, end
+        )
     if value[0].isdigit() and value[-1].isdigit() and len(value) >= 7:
         return not text[start - 1 : start].isdigit() and not text[end : end + 1].isdigit()
     return stands_alone(text, start, end)
