@@ -194,7 +194,7 @@ ESCAPED = Rule("escaped", "", _ESCAPE_TRIGGER, _escaped_stretch, (), ())
 _PADDED = r"[A-Za-z0-9+/]{10}[A-Za-z0-9=]=(?:[\s\"'\\,;<&)]|$)"
 _UNPADDED = rf"(?:{ALL_THREE}|{ODD_CAPITALS})[A-Za-z0-9+/_-]{{8,}}(?:[^A-Za-z0-9+/_-]|$)"
 ENCODED = (
-    Rule(ESCAPED.id, "", _FOLDS, _folded_line, (), ()),
+    Rule(ESCAPED.id, "", rf"(?:^|[\n\x0b]){_FOLDS}", _folded_line, (), ()),
     Rule("base64", "", _PADDED, _base64_run, (), ()),
     Rule("base64", "", _UNPADDED, _base64_run, (), (), clue=JUMBLE),
 )

@@ -185,13 +185,25 @@ class _Unspaced:
             self._offsets = {block: offsets}
         return offsets
 
+    def _unbroken(self, block: int, skipped: int, length: int) -> Range | None:
+        """Most pieces have no space in them, and then need no list of offsets."""
+        start, end = self._blocks[block]
+        written = self._text[start:end]
+        piece = _squeezed(written)[skipped : skipped + length]
+        at = written.find(piece, skipped) if len(piece) == length else -1
+        return (start + at, start + at + length) if at >= 0 and len(_squeezed(written[:at])) == skipped else None
+
     def view(self) -> _View:
         return _View(_squeezed("".join([self._text[start:end] for start, end in self._stretches])), self._locate)
 
     def _locate(self, start: int, end: int) -> Iterator[Range]:
         """One range for each line, so that a dump's offsets and other columns stay."""
         places, firsts = list[int](), self._firsts
-        for block in range(bisect_right(firsts, start) - 1, min(bisect_left(firsts, end), len(self._blocks))):
+        first_block = bisect_right(firsts, start) - 1
+        if unbroken := self._unbroken(first_block, start - firsts[first_block], end - start):
+            yield unbroken
+            return
+        for block in range(first_block, min(bisect_left(firsts, end), len(self._blocks))):
             places += self._offsets_in(block)[max(start - firsts[block], 0) : end - firsts[block]]
         first = previous = places[0]
         for place in places:
