@@ -37,6 +37,11 @@ PRIVATE = [
     "safe combination: «24-7-38»",
     "Mein Passwort ist „«otterlake»“",
     "LocalDate birthDate = LocalDate.of(«1984, 3, 14»);",
+    "| Week | Who |\n|---|---|\n| 27 | «Alun Prydderch» |\n| 28 | «Sunita Rao» |\n| 29 | «Bill Tuck» |",
+    "«林»様、«本多»様、«太一»様",
+    "Full name: «Bolormaa Ganbaatar»",
+    '{"name": "«Senthilkumar Vaithilingam»"}',
+    '{"id": 4, "full_name": "«Tendai Chikwanha»"}',
 ]
 HARMLESS = [
     "  ~ password = (sensitive value) -> (known after apply)",
@@ -68,6 +73,12 @@ HARMLESS = [
     "UPDATE users SET password = ? WHERE id = ?",
     "password: the user's chosen secret",
     "verification_code:user:48213",
+    "APIの仕様を確認してください。多様な画面仕様と同様、摂氏二十度の宮殿で一様に沈殿します。",
+    "2 Packungen Tropfen von Dr. med. empfohlen",
+    "$x = password_hash($motDePasse, PASSWORD_ARGON2ID);",
+    '{"forgot": "Forgot your password?", "title": "Welcome",\n "checkout.cvv": "Security code"}',
+    '{"name": "Netgear Orbi"}',
+    '{"full_name": "heronworks/maskwire"}',
 ]
 
 

@@ -3,7 +3,7 @@
 What a column holds is told from its cells, since a single word or number says little.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ Cells = list[Range]
 
 class _Table(NamedTuple):
     rows: list[Cells]
-    # Then the headings say what the columns hold, and nothing is guessed.
+    # Then the headings say what the columns hold, and no column is guessed at.
     has_header: bool = False
 
 
@@ -107,6 +107,11 @@ def _is_whole_name(value: str) -> bool:
     return len(words) > 1 and bool(_LIKE_A_NAME.fullmatch(value)) and is_full_name(words[0], words[-1])
 
 
+def _may_be_whole_name(value: str) -> bool:
+    last = value.rpartition(" ")[2]
+    return _is_given_name(value) and last.istitle() and may_be_name(last)
+
+
 def _name_columns(columns: Sequence[Sequence[str]]) -> set[int]:
     names = {index for index, values in enumerate(columns) if _share(values, _is_whole_name) >= 0.5}
     for index, values in enumerate(columns):
@@ -170,11 +175,20 @@ def _values_in(text: str, table: _Table) -> Iterator[Span]:
                 yield Span(*place, "PHONE", GUESS)  # it may as well be an SSN
 
 
-def find_in_bare_rows(text: str, anchors: Sequence[int]) -> Iterator[Span]:
-    """`anchors` are in order, and lie in cells that may hold a name. No row is read twice."""
+def _rest_of_name_columns(text: str, table: _Table, names: Collection[Range]) -> Iterator[Span]:
+    """Under a heading that says little, such as `Who`, the names that were found speak for the other cells."""
+    for column in zip(*table.rows, strict=True) if names else ():
+        places = [_bare(text, place) for place in column]
+        others = [place for place in places if place not in names]
+        if len(places) - len(others) >= max(len(others), 2):
+            yield from (Span(*place, "PERSON", RULE) for place in others if _may_be_whole_name(text[slice(*place)]))
+
+
+def find_in_bare_rows(text: str, anchors: Sequence[int], names: Collection[Range]) -> Iterator[Span]:
+    """`anchors` are in order, and lie in cells that may hold a name. `names` were found. No row is read twice."""
     done = 0
     for at in anchors:
         earliest = max(at - _LONGEST_ROW, done)
         if at >= done and (table := _bracketed(text, at, earliest) or _delimited(text, at, earliest)):
             done = table.rows[-1][-1][1]
-            yield from () if table.has_header else _values_in(text, table)
+            yield from _rest_of_name_columns(text, table, names) if table.has_header else _values_in(text, table)

@@ -41,7 +41,7 @@ _SOMETHING_FOLLOWS = regex(
     r"(?<![(=_])[\s.,:;!)\"'*-]{0,6}"
     r"(?:\(?[A-ZÀ-Þ][^\W\d_A-Z]++(?![A-Z_(]|\.\w)|[A-Z]\. |[A-Z]{3,} [A-Z]|[^\x00-\u2e7f])"
 )
-_ENDS_CELL = regex(r"[\"']?(?:[|\t]|[,;]\S)|[\"'], ")
+_ENDS_CELL = regex(r"[\"']?(?: *\||\t|[,;]\S)|[\"'], ")
 _MAY_HOLD_A_NAME = regex(r"[A-Za-z](?:[ ,]+[^\W_]|[,.!]?\s+[A-Z])|[^\x00-\x7f]")
 
 
@@ -83,7 +83,8 @@ class Surroundings:
             return []
         whole = Scene(text, 0, len(text), found)
         anchors = [at for at in seen.get(ROW_SIGNAL, ()) if not whole.is_taken(at - 1, at)]
-        return self._wanted(whole, find_in_bare_rows(text, sorted([*anchors, *(name.start for name in names)])))
+        anchors += (name.start for name in names)
+        return self._wanted(whole, find_in_bare_rows(text, sorted(anchors), {(name.start, name.end) for name in names}))
 
     def _spoken_phones(self, scene: Scene) -> list[Span]:
         text = scene.text

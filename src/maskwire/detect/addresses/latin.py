@@ -89,7 +89,7 @@ def _forms() -> list[_Form]:
         BOX,
         _MILITARY,
         _CORNER,
-        rf"{_HOUSE_FIRST} (?!{LINK})(?:{NAME_WORD} ){{1,4}}"
+        rf"{_HOUSE_FIRST} (?!{LINK})(?:{NAME_WORD} ){{1,4}}(?<! von )(?<! de )(?<! of )"
         rf"(?=[A-Z]){any_after}\b(?:\.(?=,| [A-Z#])| [A-Z]\b(?=,))?{_DIRECTION}",
         rf"{_HOUSE_FIRST},? (?:{_ANY_WORD} ){{1,3}}{listed('after')}\b",
         _word_first(listed("before")),

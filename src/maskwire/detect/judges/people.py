@@ -52,6 +52,8 @@ _READING = r"[ァ-ヺー]{2,10}[ 　][ァ-ヺー]{2,10}(?=\r?\n|\Z)"
 _ON_A_CARD = regex(rf"[ 　]({_SPACED_OUT}|{_READING}|(?:{_HAN}){{2,4}}(?=\s(?:{_NEXT_LABEL})))")
 _STATE = regex(r"\w+(?:ed|ing|ble|ory|ive|ean|ger|tion)")
 _MOST_WORDS = 6
+_LONGEST_BRAND, _SPELLED_AS_NAMES = 15, 2
+_JOINED_WORDS = regex(r"[a-z]{3}[A-Z]")
 NAMES_A_THING = "the other fields near it describe a thing"
 _PERSONAL_WORDS = (("labels", "phone"), ("labels", "birth-date"), ("weak-labels", "email"), ("cues", "role"))
 
@@ -213,9 +215,20 @@ def _why_unlike_a_name(words: list[str], case: Case) -> str:
         or has_two_names
         or not case.label.is_weak
         or any(fact.family > 1 for fact in facts)
+        or _is_unlisted_name(words, case)
     )
     is_product = facts[0].is_a_thing and not facts[-1].family
     return "" if is_telling and not is_product else "no part of it is listed as a name"
+
+
+def _is_unlisted_name(words: list[str], case: Case) -> bool:
+    """The lists lack most of the world's names. Brands are in no dictionary either, but are short and spelled apart."""
+    is_capitalised = all(word[0].isupper() and word[-1].islower() for word in words)
+    if not is_capitalised or any(facts_of(word).is_a_thing or commonness_anywhere(word.lower()) > 1 for word in words):
+        return False
+    is_full_name = "".join(words_of(case.mention.lead[-8:] + case.mention.name)).endswith("fullname")
+    is_long = len("".join(words)) > _LONGEST_BRAND and not any(map(_JOINED_WORDS.search, words))
+    return is_full_name or is_long or sum(namelike(word.lower()) for word in words) >= _SPELLED_AS_NAMES
 
 
 def _is_about_things(case: Case) -> bool:

@@ -43,9 +43,10 @@ _CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|.*@[A-Z+]+[:/].*|\w+(?-i:[/.'
 _WAY_OF_STORING = r"[bs]crypt|(?:plain|clear)text"
 _OF_A_PACKAGE = rf"{ARCHITECTURE}|\(?(?:\d:)?\d+\.\d+(?:\.\d+)?(?:[+~-][\w.+~-]+|\)\Z)\)?"
 _MARKUP = r".*</\w+>.*"
+_CONSTANT = r"(?-i:(?:[A-Z]+_)*PASSWORD_[A-Z][A-Z\d_]+)[,);]*"
 _TECHNICAL = regex(
     rf"(?i){_STANDARD}[-#/v]?\d[\d.]*(?:-\w+|id?)?|{_MEASURE}|{_ADDRESS}|{_CODE}|{_WAY_OF_STORING}"
-    rf"|{_OF_A_PACKAGE}|{_MARKUP}"
+    rf"|{_OF_A_PACKAGE}|{_MARKUP}|{_CONSTANT}"
 )
 # A minifier leaves names that are too short to read as words.
 _CALL_WITH_ARGUMENTS = regex(r"[\w$.]+\([\w$.]+(?:,[\w$.]+)+\)")
@@ -199,6 +200,8 @@ def _why_no_password(case: Case, candidate: _Candidate) -> str:
     value, tie = case.text[literal.start : literal.end], candidate.tie
     if re.search(r"/\Z", case.mention.lead) and not is_answer:
         return "the label is a part of a path"
+    if literal.quoted and case.text.startswith('": ', literal.end):
+        return "it is the next key"
     if is_answer:
         return _why_no_answer(case, value, literal)
     if tie is Tie.NONE or (case.mention.name.lower() in ("pass", "clave") and not _means_password(case, tie)):
