@@ -9,7 +9,7 @@ from maskwire.commands.options import default_of
 from maskwire.detect.labels.kinds import Kind
 from maskwire.detect.labels.vocabulary import by_language
 from maskwire.detect.rules import RULES
-from maskwire.detect.spans import DEFAULT_ENTITIES
+from maskwire.detect.spans import DEFAULT_ENTITIES, type_of_entity
 from maskwire.settings import MaskingSettings, Settings, spelled
 
 NOTICE = "<!-- Written by docs/generate.py: run `make docs`. -->"
@@ -22,6 +22,12 @@ Lists in flags and variables are separated by commas. `rules` and `upstreams` ne
 variable. A switch is turned off with `--no-NAME`. An unknown key or a bad value stops the start with one line
 that names it. SIGHUP reloads all settings but those marked ¹, which need a restart.
 """
+# These kinds have no list of labels: `labels/secret_names.py` reads them from the words of an identifier.
+IDENTIFIERS = {
+    Kind.SECRET: "Identifiers such as `client_secret` and `api_key`",
+    Kind.TOKEN: "Identifiers such as `access_token`",
+    Kind.MAYBE_KEY: "Identifiers such as `maps_key`, if the value looks generated",
+}
 
 
 def table(headings, rows):
@@ -55,7 +61,7 @@ def label_rows():
         [
             f"`{kind.key}`",
             f"`{spelled(kind.placeholder_type)}`",
-            ", ".join(labels[:8]) or "Identifiers such as `api_key`",
+            ", ".join(labels[:8]) or IDENTIFIERS[kind],
         ]
         for kind, labels in english.items()
     ]
@@ -69,7 +75,9 @@ def types_page():
         elif rule.region:
             regional[rule.region, rule.type].append(rule.summary)
         else:
-            name = f"`{spelled(rule.type)}`" + " (on request)" * (rule.type not in DEFAULT_ENTITIES)
+            name = f"`{spelled(rule.type)}`" + " (on request)" * (
+                rule.type not in map(type_of_entity, DEFAULT_ENTITIES)
+            )
             general.append([name, f"`{rule.id}`", rule.summary])
     packs = [
         [f"`{region}`", f"`{spelled(kind)}`", "; ".join(found)] for (region, kind), found in sorted(regional.items())
@@ -78,7 +86,8 @@ def types_page():
         [
             NOTICE,
             "# Types, regions and issuers\n",
-            "`maskwire test --explain` prints these rule names. [Names and addresses](names.md) have their own page.\n",
+            "`maskwire test --explain` prints these rule names. [Names and addresses](names.md) have their own page.",
+            "The rules of the type `person` are on by default, as a part of the entity `private-name`.\n",
             table(["Type", "Rule", "Finds"], sorted(general, key=lambda row: row[0])),
             "## Labels\n",
             "A value under a label is named by the label's kind and the layout, as in `password in table`.\n",
