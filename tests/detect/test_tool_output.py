@@ -79,6 +79,9 @@ HARMLESS = [
     '{"forgot": "Forgot your password?", "title": "Welcome",\n "checkout.cvv": "Security code"}',
     '{"name": "Netgear Orbi"}',
     '{"full_name": "heronworks/maskwire"}',
+    "管理者のメールと名前について、たくさんの設定をすぐさま反映します。",
+    "Lorsqu'on relie un ordinateur, le nom change.",
+    "come nell'esempio, il nome è scelto dall'amministratore",
 ]
 
 

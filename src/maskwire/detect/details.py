@@ -35,10 +35,12 @@ _CODE = regex(
     r"(?![a-z_%]|[.,:]\d)[#*]?",
     re.ASCII,
 )
-_AMOUNT, _HOST, _TIME = r"\d+\.\d\d?", r"\d{1,3}(?:\.\d{1,3}){3}", r"20[23]\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:\d\d)?"
+_HOST = r"\d{1,3}(?:\.\d{1,3}){3}"
+_HOSTS = rf"{_HOST}(?:/\d\d?|[/-]{_HOST})?"
+_AMOUNT, _TIME = r"\d+\.\d\d?", r"20[23]\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:\d\d)?"
 # Such as an offset in a dump.
 _PADDED_COUNTER = r"0{4,}[\dA-F]{1,4}"
-_SOMETHING_ELSE = regex(f"{_AMOUNT}|{_HOST}|{_TIME}|{_PADDED_COUNTER}")
+_SOMETHING_ELSE = regex(f"{_AMOUNT}|{_HOSTS}|{_TIME}|{_PADDED_COUNTER}")
 _MAY_BE_IN_A_DATE = regex(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
 _IS_A_SIZE = regex(r"(?: -> \d+)? (?:bytes|[kKMGT]i?B)\b")
 _RUN = regex(r"\d+|[A-Z]+|[a-z]+")

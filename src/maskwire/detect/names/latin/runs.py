@@ -32,7 +32,8 @@ _CAPITALISED = regex(
 # `Ana/Luis`, and `OKAFOR/INES` on a ticket.
 _SLASH = r"/(?:(?<=[a-z]{3}/)|(?<=\b[A-Z][a-z]{2}/)|(?<= /))"
 _AFTER_SLASH = regex(rf"{_SLASH}([{CAPITAL}][{SMALL}]++)(?![A-Z]){_STANDS_FREE}|/(?<=[A-Z]{{3}}/)([A-Z]{{3,}}+)\s")
-_SMALL_WORD = regex(rf"(?<![\w$\\/.'’-])[{SMALL}]{{3,}}+{_STANDS_FREE}")
+_ELIDED = r"(?<=ll)['’]\w\w"  # as in the Italian `nell'esempio`
+_SMALL_WORD = regex(rf"(?<![\w$\\/.'’-])[{SMALL}]{{3,}}+(?!{_ELIDED}){_STANDS_FREE}")
 _OPENS_FIELD = regex(r"(?:[;|\t>=]|[:：|] ?|,|\", |  )\\?[\"']?\Z")
 _CLOSES_FIELD = regex(r"\\?[\"']?(?:[,;]\S|,\n|, \"| ?[|}\]]|[\t\r\n\x0b<]|  |\Z)")
 _GIVEN_NAME_FOLLOWS = regex(r", [A-Z][a-z]|/[A-Z]{3}")

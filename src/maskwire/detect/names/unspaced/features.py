@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 
 from maskwire.detect.labels.vocabulary import is_unspaced, keys_of, phrases
 from maskwire.detect.linear import Facts
@@ -54,6 +55,8 @@ class _Spelling(Facts, frozen=True):
             f"last:{written[-1]}",
             *(f"has:{character}" for character in given),
             f"whole:{written}",
+            # Loanwords have syllables that names lack, such as ショ and ティ.
+            *(f"pair:{one}{other}" for one, other in pairwise(f"^{written}$") if sort.startswith("katakana")),
         ]
 
 

@@ -30,7 +30,9 @@ _PET_NAME = regex(rf"[{HIRAGANA}][っーん]?(?:ちゃん|ちん|くん|りん|�
 _SET_APART = regex(rf"(?<![^\s\]】])[{HAN}{HIRAGANA}]{{1,6}}(?=[:：\t]| [^\n]|\n|\Z)")
 _HAS_HONORIFIC = regex(_HONORIFIC)
 # Words that end as a title does: 仕様 is "specification". Names end in 一 or 多 too, so those count only alone.
-_WORD_LIKE_A_TITLE = regex(r".*(?:[仕同模異皆客]様|多種多様|[彼摂華]氏|沈殿|諸君)|[一多各有奥神殿貴]様|[宮神御本]殿")
+_WORD_LIKE_A_TITLE = regex(
+    r".*(?:[仕同模異皆客]様|多種多様|[彼摂華]氏|沈殿|諸君|たくさ|すぐさ|みなさ|あからさ)|[一多各有奥神殿貴]様|[宮神御本]殿"
+)
 _LONGEST_KANJI_NAME, _LONGEST_RUN = 6, 200
 # How many listed names have a character.
 _RARELY, _OFTEN = 1, 12
@@ -38,17 +40,21 @@ _RARELY, _OFTEN = 1, 12
 
 def japanese_names(scene: Scene) -> Iterator[Name]:
     text = scene.text
+    return (name for name in _stretches(scene) if not _WORD_LIKE_A_TITLE.fullmatch(text, name.start, name.end + 1))
+
+
+def _stretches(scene: Scene) -> Iterator[Name]:
+    text = scene.text
     for run in _KANJI_NAME.finditer(text, scene.start, scene.end):
         if len(run[0]) < _LONGEST_RUN:
-            names = _in_kanji(text, *run.span())
-            yield from (name for name in names if not _WORD_LIKE_A_TITLE.fullmatch(text, name.start, name.end + 1))
+            yield from _in_kanji(text, *run.span())
     for name in _KATAKANA_NAME.finditer(text, scene.start, scene.end):
         yield Name(
             name.start(), name.start(), name.end(), "katakana" + " pair" * bool(re.search("[ 　・＝=]", name[0]))
         )
     for pattern, sort in ((_GIVEN_IN_HIRAGANA, "listed kana"), (_PET_NAME, "pet name"), (_SET_APART, "set apart")):
-        matches = pattern.finditer(text, scene.start, scene.end)
-        yield from (Name(name.start(), name.start(), name.end(), sort) for name in matches)
+        names = pattern.finditer(text, scene.start, scene.end)
+        yield from (Name(name.start(), name.start(), name.end(), sort) for name in names)
     for name in _KANA_BEFORE_HONORIFIC.finditer(text, scene.start, scene.end):
         starts = [name.start()] if not name[0].isalpha() else range(name.start(), name.end() - 1)
         yield from (Name(start, start, name.end(), "hiragana" + " pair" * (not name[0].isalpha())) for start in starts)
