@@ -1,20 +1,29 @@
 """Which day a written date means."""
 
 from collections import defaultdict
-from functools import cache
-from itertools import permutations
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from maskwire.detect.labels.vocabulary import by_language, without_accents
 from maskwire.detect.patterns import regex
+from maskwire.detect.rule import Range
 
-_MONTHS_IN_A_YEAR, _ABBREVIATED = 12, 3
+_MONTHS_IN_A_YEAR, _ABBREVIATED, _EARLIEST_YEAR = 12, 3, 1900
 _WORD = regex(r"[^\W\d]{3,}")
 _YEAR = r"(?:19|20)[0-9]{2}"
 _UNDIVIDED = regex(rf"({_YEAR})([0-9]{{2}})([0-9]{{2}})|([0-9]{{2}})([0-9]{{2}})({_YEAR})")
 _NUMBER = regex(r"[0-9]+")
-_AFTER_A_DAY = regex(r"(?<=\b[0-3][0-9][ /-])")
-_BEFORE_A_DAY = regex(rf" +[0-3]?[0-9](?:,? {_YEAR}\b| [0-9]{{2}}:)")
+_AFTER_ITS_DAY = rf"(?<=\b[0-3][0-9][ /-])\w+(?:[ /-]{_YEAR}|[/-][0-9]|  |\t)"
+_BEFORE_ITS_DAY = rf"\w+ +[0-3]?[0-9](?:,? {_YEAR}\b| [0-9]{{2}}:)"
+_IN_A_DATE = regex(f"{_AFTER_ITS_DAY}|{_BEFORE_ITS_DAY}")
+_NUMERAL, _NAMED_MONTH = r"[0-9]{1,2}", r"[^\W\d]{3,10}\.?"
+_ORDINAL, _OF = rf"{_NUMERAL}(?:st|nd|rd|th|er|[.º])?", r"(?: de| of)?"
+_AFTER_YEAR = regex(rf"(?:[-/.年] ?{_NUMERAL}[-/.月] ?{_NUMERAL}[日号]?|[0-9]{{4}})(?![0-9])")
+_BEFORE_YEAR = regex(
+    rf"(?<![0-9])(?:{_NUMERAL}[-/.] ?{_NUMERAL}[-/.] ?|[0-9]{{4}}|{_ORDINAL}{_OF}[ /-]?{_NAMED_MONTH}{_OF},?[ /-]?"
+    rf"|\b{_NAMED_MONTH} {_ORDINAL},? )\Z"
+)
+_LONGEST_DATE = 24
 
 
 class Day(NamedTuple):
@@ -37,22 +46,31 @@ def _months() -> dict[str, set[int]]:
     return dict(months)
 
 
-def readings_of(date: str) -> set[Day]:
-    """Day and month may stand in either order. There is none without a year of four digits."""
+def date_with_year(text: str, start: int, end: int) -> Range | None:
+    """The whole date of which these digits are the year. It is asked for each line of a log, so it must be quick."""
+    if after := _AFTER_YEAR.match(text, end):
+        return start, after.end()
+    before = _BEFORE_YEAR.search(text, max(start - _LONGEST_DATE, 0), start)
+    return (before.start(), end) if before else None
+
+
+@lru_cache(maxsize=1024)
+def readings_of(date: str) -> frozenset[Day]:
+    """Before the year, day and month may stand in either order. There is none without a year of four digits."""
     undivided = _UNDIVIDED.fullmatch(date)
-    numbers = sorted(map(int, filter(None, undivided.groups()) if undivided else _NUMBER.findall(date)))
-    if not numbers or numbers[-1] < 1900:
-        return set()
-    *others, year = numbers
+    numbers = [int(digits) for digits in (undivided.groups() if undivided else _NUMBER.findall(date)) if digits]
+    year = max(numbers, default=0)
+    others = [number for number in numbers if number != year]
+    if year < _EARLIEST_YEAR or len(others) not in (1, 2):
+        return frozenset()
     if len(others) == 1:
         named = (month for word in _WORD.findall(date) for month in _months().get(_abbreviated(word), ()))
-        return {Day(year, month, others[0]) for month in named}
-    orders = permutations(others) if len(others) == 2 else ()
-    return {Day(year, month, day) for month, day in orders if month <= _MONTHS_IN_A_YEAR}
+        return frozenset(Day(year, month, others[0]) for month in named)
+    orders = [others] if numbers[0] == year else [others, others[::-1]]
+    return frozenset(Day(year, month, day) for month, day in orders if month <= _MONTHS_IN_A_YEAR)
 
 
 def is_a_month(text: str, start: int, end: int) -> bool:
-    """As `Jan` is in `03 Jan`, though someone may be called that."""
-    is_beside_a_day = _AFTER_A_DAY.match(text, start) or _BEFORE_A_DAY.match(text, end)
-    names = by_language("words", "months")["en"] if is_beside_a_day else ()
+    """As `Jan` is in `03 Jan 2021`, though someone may be called that."""
+    names = by_language("words", "months")["en"] if _IN_A_DATE.match(text, start) else ()
     return any(text[start:end].lower() in (name, name[:_ABBREVIATED]) for name in names)

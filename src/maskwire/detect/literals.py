@@ -19,6 +19,7 @@ _DEFAULT_PASSWORDS = frozenset(
     "mysql mongo mongodb postgresql rabbitmq minio keycloak elastic localhost changeit".split()
 )
 _SHORT_CODE = regex(r"(?=.*[0-9])(?=.*[A-Za-z])\S{3}")
+_ESCAPED_BYTE = regex(r"x[0-9a-f]{2}")
 _GROUPED_DIGITS = regex(r"[0-9]{1,4}[ ./-][0-9]")
 _PLAIN_WORDS = regex(r"[A-Za-z][a-z]{0,14}(?:[ _-][A-Za-z][a-z]{0,14})?|[0-9]{0,11}")
 
@@ -45,6 +46,8 @@ def is_worth_knowing(value: str, kind: str) -> bool:
         return False  # its rule finds every repeat
     if kind == "EMAIL" and "@" not in value[1:]:
         return False  # half of an address that was cut at an escape
+    if _ESCAPED_BYTE.fullmatch(value):
+        return False  # a part of a value that was cut at the backslashes of `\xc3\xa9`
     shortest = 2 if kind in ("PERSON", "ADDRESS") and not value.isdigit() else SHORTEST_VALUE
     return len(value) >= shortest or bool(_SHORT_CODE.match(value))
 
@@ -93,7 +96,7 @@ class _Group:
         if self._characters.isdisjoint(unexplained.borders):  # so none is half inside a finding
             may_be_there = self._has_anchor(unexplained.text) and bool(self._automaton.find(unexplained.text))
         else:  # a rule that has explained an `@` or a `+` has read the whole value
-            may_be_there = self._has_anchor(unexplained.text if self._anchor in "@+" else text)
+            may_be_there = self._has_anchor(unexplained.text if self._anchor in ("@", "+") else text)
         return unexplained.reaching_into(self._automaton.find(text)) if may_be_there else []
 
     def _has_anchor(self, text: str) -> bool:

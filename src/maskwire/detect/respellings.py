@@ -10,8 +10,7 @@ from itertools import islice
 
 from maskwire.detect.automata import GrowingAutomaton
 from maskwire.detect.boundaries import is_in_identifier, stands_alone
-from maskwire.detect.calendar import Day, readings_of
-from maskwire.detect.judges.dates import date_pattern
+from maskwire.detect.calendar import Day, date_with_year, readings_of
 from maskwire.detect.labels.vocabulary import without_accents
 from maskwire.detect.names.lexicon import EVERYDAY, commonness
 from maskwire.detect.patterns import regex
@@ -32,7 +31,7 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _PART_OF_IDENTIFIER = r"([A-ZÀ-Þ]?[a-zß-ž]{2,}+|[A-ZÀ-Þ]{2,}+)"
 _JOIN = r"(?:[ _.+-]|, )?"
 _WORD_BEFORE, _WORD_AFTER = regex(rf"{_PART_OF_IDENTIFIER}{_JOIN}\Z"), regex(f"{_JOIN}{_PART_OF_IDENTIFIER}")
-_LONGEST_WORD, _LONGEST_DATE = 20, 24
+_LONGEST_WORD = 20
 _YEAR_OF_BIRTH = regex(r"19[0-9]{2}|20[0-9]{2}")
 
 
@@ -183,15 +182,16 @@ class Dates(Respellings):
 
     def find(self, text: str, unexplained: str) -> Iterator[Span]:
         # Indexing takes long for the dates of an export, and most texts have no year that they could share.
-        if _YEAR_OF_BIRTH.search(unexplained) and any(self._known_dates(unexplained)):
+        if _YEAR_OF_BIRTH.search(unexplained) and (unexplained is text or any(self._known_dates(unexplained))):
             yield from self._known_dates(text)
 
     def _known_dates(self, text: str) -> Iterator[Span]:
-        for at, year in self._keys_in(text):
-            for date in date_pattern().finditer(text, max(at - _LONGEST_DATE, 0), at + len(year) + _LONGEST_DATE):
-                is_known = date.start() <= at < date.end() and not self._days.isdisjoint(readings_of(date[0]))
-                if is_known and date[0] not in self._types and stands_alone(text, *date.span()):
-                    yield Span(*date.span(), "BIRTH_DATE", RULE)
+        for start, year in self._keys_in(text):
+            place = date_with_year(text, start, start + len(year))
+            written = text[slice(*place)] if place else ""
+            is_known = written not in self._types and not self._days.isdisjoint(readings_of(written))
+            if place and is_known and stands_alone(text, *place):  # an exact repeat is found elsewhere
+                yield Span(*place, "BIRTH_DATE", RULE)
 
 
 FOR_TYPE: dict[str, type[Respellings]] = {
