@@ -42,6 +42,15 @@ PRIVATE = [
     "Full name: «Bolormaa Ganbaatar»",
     '{"name": "«Senthilkumar Vaithilingam»"}',
     '{"id": 4, "full_name": "«Tendai Chikwanha»"}',
+    "emp\tphone\tdob\n00017\t«4155552671»\t«1984-03-14»\n00018\t«4155552672»\t«1985-03-14»\n",
+    "  id| password\n----+---------\n   1| «mossyriver»\n   2| «stonycreek»\n",
+    "id\tpassword\n\n1\t«mossyriver»\n2\t«stonycreek»\n",
+    'Invalid password "«Xk92!mqLp»": too short',
+    "USER: admin\nPASS: «Test@2024!x»",
+    "TLS_SECRET=«Xk92mqLp»",
+    "«john.smith@odata.com»",
+    '{"password": "«#my-secret-pass»"}',
+    "password: «Bob's» dog1",
 ]
 HARMLESS = [
     "  ~ password = (sensitive value) -> (known after apply)",
@@ -82,6 +91,13 @@ HARMLESS = [
     "管理者のメールと名前について、たくさんの設定をすぐさま反映します。",
     "Lorsqu'on relie un ordinateur, le nom change.",
     "come nell'esempio, il nome è scelto dall'amministratore",
+    "1,Introduction........................................ 5,ok",
+    '"arn:aws:logs:*:*:log-group:/aws/lambda/orders"',
+    "const getPassword = u => u?.pw;",
+    "password: v => v.length>7,",
+    "1,Max Retries,5\n2,Page Size,10\n",
+    "lastName: Identifier",
+    '{"owner@odata.bind": "/users(4)"}',
 ]
 
 

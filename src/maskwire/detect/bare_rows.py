@@ -12,7 +12,7 @@ from maskwire.detect.layouts.slots import cell
 from maskwire.detect.layouts.tables import delimited
 from maskwire.detect.layouts.tuples import row_at
 from maskwire.detect.names.latin.words import is_full_name, may_be_name, sort_of
-from maskwire.detect.names.lexicon import latin_names
+from maskwire.detect.names.lexicon import facts_of, is_ordinary_word, latin_names
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range, Signal
 from maskwire.detect.spans import GUESS, Span
@@ -22,7 +22,7 @@ RULE = "row-about-a-person"
 ROW_SIGNAL = Signal((r"(?:\d[\"']?(?:[|,;\t]|, [\"'])[\"']?|\(\d+, )[A-Z][a-z\xc3-\xc5]",))
 _DELIMITERS = "|\t;,"
 _FEWEST_CELLS, _MOST_CELLS, _LONGEST_ROW, _SAMPLE = 3, 60, 2000, 12
-_WORD = r"[^\W\d_]+(?:['’.-]+[^\W\d_]*)*"
+_WORD = r"[^\W\d_]++(?:['’.-]{1,2}+[^\W\d_]++)*+\.?"
 _LIKE_A_NAME = regex(rf"(?=[^\W\d_a-z]){_WORD}(?: {_WORD}){{0,5}}")
 _YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _TIME_OF_DAY = regex(r"\d:(?!00:00)\d\d")
@@ -104,7 +104,10 @@ def _is_surname(value: str) -> bool:
 
 def _is_whole_name(value: str) -> bool:
     words = value.split()
-    return len(words) > 1 and bool(_LIKE_A_NAME.fullmatch(value)) and is_full_name(words[0], words[-1])
+    if len(words) < 2 or not _LIKE_A_NAME.fullmatch(value) or not is_full_name(words[0], words[-1]):
+        return False
+    surname = facts_of(words[-1])
+    return surname.is_listed or not (surname.commonness and is_ordinary_word(words[0]))  # not `Max Retries`
 
 
 def _may_be_whole_name(value: str) -> bool:

@@ -15,15 +15,17 @@ from maskwire.detect.rule import Range
 from maskwire.detect.spans import Span
 
 _REST_OF_LINE = r"[^\n]*+(?:\n|\Z)"
-_NUMBER = r" {0,8}+(\d{1,6}+)"
+_LINE_NUMBER = r"\d{1,6}+"
+_FIRST, _LAST = f"(?P<first>{_LINE_NUMBER})", f"(?P<last>{_LINE_NUMBER})"
 # A colon before a digit is that of a time. After a match, `grep -A` marks lines with a dash.
 _MARK = r"(?P<mark>→|\t|\| |: |(?P<grep>:(?!\d)))"
 _SAME_MARK = r"(?:(?P=mark)|(?(grep)-(?!\d)|(?!))|[:|]?$)"
-_NUMBERED_LINES = regex(rf"(?m)^{_NUMBER}{_MARK}{_REST_OF_LINE}(?:{_NUMBER}{_SAME_MARK}{_REST_OF_LINE})++")
+_NUMBERED_LINES = regex(
+    rf"(?m)^ {{0,8}}+{_FIRST}{_MARK}{_REST_OF_LINE}(?: {{0,8}}+{_LAST}{_SAME_MARK}{_REST_OF_LINE})++"
+)
 _FILE = r"(?=[\w./-]{0,120}?[A-Za-z_][./])[\w./-]{1,120}?"
-_GREP_NUMBER = r"[:-](\d{1,6})[:-]"
 _LINES_OF_A_FILE = regex(
-    rf"(?m)^(?P<file>{_FILE}){_GREP_NUMBER}{_REST_OF_LINE}(?:(?P=file){_GREP_NUMBER}{_REST_OF_LINE})++"
+    rf"(?m)^(?P<file>{_FILE})[:-]{_FIRST}[:-]{_REST_OF_LINE}(?:(?P=file)[:-]{_LAST}[:-]{_REST_OF_LINE})++"
 )
 _HUNK = regex(rf"(?m)^@@ {_REST_OF_LINE}(?:[ +\\-]{_REST_OF_LINE}|\r?\n)++")
 # It keeps its signs, since `layouts/changes.py` needs them.
@@ -32,32 +34,36 @@ _SHORT_REPLACEMENT = regex(r"(\n-[^\n]*+(?:\n-[^\n]*+){0,3}\n\+)")
 _SIGN = regex(r"\n(?:[ -]|\+(?!\d))")
 _MAY_BE_A_MARGIN = regex(r"\n(?:(?P<number> {0,8}\d{1,6}[→\t|:])|(?P<file>[\w./-]{1,120}[:-]\d{1,6}[:-]\D))")
 _STEP_OF_SAMPLES, _READ_WHOLE = 1024, 400
+_DELIMITERS, _LONGEST_HEADER = ("\t", "|"), 400
 
 
-def _count_up(lines: str, first: str, last: str) -> bool:
-    return int(last) - int(first) == lines.removesuffix("\n").count("\n")
+def _count_up(block: re.Match[str]) -> bool:
+    """The group `last` matches on each further line, and keeps what it matched last."""
+    return int(block["last"]) - int(block["first"]) == block[0].removesuffix("\n").count("\n")
 
 
-def _is_a_column_of_ids(block: re.Match[str], mark: str) -> bool:
-    """Whether the mark is a table's delimiter: then the header has it too, or the first row has more cells."""
-    above = block.string[max(block.start() - 200, 0) : block.start()].removesuffix("\n").rpartition("\n")[2]
-    first_line = block.string[block.end("mark") : block.end("mark") + 200].partition("\n")[0]
-    is_padded = block[0].startswith(("  ", "00"))
-    return mark in "\t|" and not is_padded and (mark in above or mark in first_line)
+def _is_a_column_of_ids(block: re.Match[str]) -> bool:
+    """Whether the mark is a table's delimiter: then a header has it too, or the first row has more cells."""
+    text, mark = block.string, block["mark"][0]
+    if mark not in _DELIMITERS:
+        return False
+    above = text[max(block.start() - _LONGEST_HEADER, 0) : block.start()].rstrip("\r\n").split("\n")
+    first_line = text[block.end("mark") : block.end("mark") + _LONGEST_HEADER].partition("\n")[0]
+    is_padded = block[0].startswith("  " if mark == "\t" else ("  ", "00"))
+    return any(mark in line for line in above[-2:]) or (mark in first_line and not is_padded)
 
 
 def _without_numbers(block: re.Match[str]) -> str:
-    first, mark, is_grep, last = block.groups()
-    if _is_a_column_of_ids(block, mark[0]) or not _count_up(block[0], first, last):
+    if _is_a_column_of_ids(block) or not _count_up(block):
         return block[0]
-    return re.sub(rf"\n *\d+(?:{'[:-]' if is_grep else re.escape(mark)}|[:|]?)", "\n", "\n" + block[0])[1:]
+    mark = "[:-]" if block["grep"] else re.escape(block["mark"])
+    return re.sub(rf"\n *\d+(?:{mark}|[:|]?)", "\n", "\n" + block[0])[1:]
 
 
 def _without_file(block: re.Match[str]) -> str:
     """The first line keeps the file's name, which may be private too."""
-    file, first, last = block.groups()
-    margin = rf"\n{re.escape(file)}{_GREP_NUMBER}"
-    return re.sub(margin, "\n", block[0]) if _count_up(block[0], first, last) else block[0]
+    margin = rf"\n{re.escape(block['file'])}[:-]{_LINE_NUMBER}[:-]"
+    return re.sub(margin, "\n", block[0]) if _count_up(block) else block[0]
 
 
 def _without_signs(hunk: re.Match[str]) -> str:
@@ -104,7 +110,8 @@ class Unmargined:
         start = span.start
         for line in self.text[span.start : span.end].split("\n"):
             if line.strip():
-                yield Span(*self.locate(start, start + len(line)), span.type, span.rule)
+                indent = len(line) - len(line.lstrip()) if start > span.start else 0
+                yield Span(*self.locate(start + indent, start + len(line)), span.type, span.rule)
             start += len(line) + 1
 
 

@@ -17,6 +17,7 @@ from maskwire.detect.names.lexicon import (
     commonness,
     commonness_anywhere,
     facts_of,
+    is_compound,
     is_ordinary_word,
     names_of,
 )
@@ -37,7 +38,7 @@ _UNSPACED_NAME = regex(
 )
 _NO_NAME = frozenset(
     "n/a na none null nil unknown anonymous string str text varchar name test tbd same self true false required "
-    "optional"
+    "optional identifier scalar literal placeholder boolean integer nullable"
     " total totale totaal summe gesamt subtotal 合计 合計 nan 不明 未知 无 無 なし 同上 本人 匿名 未定 必填".split()
 )
 _LEAD_IN = regex(
@@ -221,13 +222,17 @@ def _why_unlike_a_name(words: list[str], case: Case) -> str:
     return "" if is_telling and not is_product else "no part of it is listed as a name"
 
 
+def _is_made_of_words(word: str) -> bool:
+    return bool(_JOINED_WORDS.search(word)) or any(is_compound(word.lower(), language) for language in ("en", "de"))
+
+
 def _is_unlisted_name(words: list[str], case: Case) -> bool:
     """The lists lack most of the world's names. Brands are in no dictionary either, but are short and spelled apart."""
     is_capitalised = all(word[0].isupper() and word[-1].islower() for word in words)
     if not is_capitalised or any(facts_of(word).is_a_thing or commonness_anywhere(word.lower()) > 1 for word in words):
         return False
     is_full_name = "".join(words_of(case.mention.lead[-8:] + case.mention.name)).endswith("fullname")
-    is_long = len("".join(words)) > _LONGEST_BRAND and not any(map(_JOINED_WORDS.search, words))
+    is_long = len("".join(words)) > _LONGEST_BRAND and not any(map(_is_made_of_words, words))
     return is_full_name or is_long or sum(namelike(word.lower()) for word in words) >= _SPELLED_AS_NAMES
 
 

@@ -16,12 +16,13 @@ from maskwire.detect.patterns import regex
 _SAYS_LITTLE = ("pass", "clave")
 _PHRASE_TO_LINE_END = regex(r"(?:[a-z]+(?: [a-z]+){2,23}|\w[\w!-]*(?: [\w!-]+){1,5}(?<=[\d!]))(?=\r?\n|\Z)")
 _WORDS_OF_A_PHRASE = regex(r"\w+(?: \w+){2,}")
-_REMARK = regex(r"<[a-z]+ [^<>\n]{1,120}>|\([a-z]+(?: [a-z]+){1,4}\)|[A-Za-z][a-z]+'s [a-z]")
+_REMARK = regex(r"<[a-z]+ [^<>\n]{1,120}>|\([a-z]+(?: [a-z]+){1,4}\)|[A-Za-z][a-z]+'s [a-z][a-z -]++(?![\d!@#$])")
 _VERSION_OR_TIME_TAKEN = regex(r" ?\(\d+\.[\d.]+m?s?\)")
-_TEST_PASSED = regex(r"PASS:? +(?i:test)")
+_TEST_PASSED = regex(r"PASS:? +[Tt]est[A-Z_][A-Za-z]{2}[\w/]*(?!\S)")
 _LINE_NUMBER = regex(r":\d{1,6}:")
 _WORDS_AND_HASH = regex(r":? ?(?:[A-Za-z][\w.]{1,15}[-:]){2,8}[0-9a-f]{32}")
 _IN_AN_ARN = regex(r"\barn:aws[\w:-]*\Z")
+_NAME_IN_A_CLUSTER = regex(r"[a-z]+\d{0,2}(?:[.-](?:[a-z]+\d{0,2}|\d{1,4}))*")
 _SLUG = regex(r"[a-z][\w-]{9,}")
 
 
@@ -54,6 +55,8 @@ def _why_only_a_name(case: Case) -> str:
     start, lead = case.mention.start, case.mention.lead
     if lead.endswith(":") and _IN_AN_ARN.search(lead):
         return "it is the name of a resource"
+    if _NAME_IN_A_CLUSTER.fullmatch(case.value) and _refers_to_a_secret(case.mention.name):
+        return "it is the name of a resource"
     if _VERSION_OR_TIME_TAKEN.match(case.text, case.mention.end):
         return "it is the name of a package or a test"
     if lead.endswith("/") and _LINE_NUMBER.match(case.text, case.mention.end):
@@ -61,6 +64,12 @@ def _why_only_a_name(case: Case) -> str:
     is_hashed_name = case.label.kind is Kind.MAYBE_KEY and _WORDS_AND_HASH.match(case.text, case.slot.start)
     is_of_a_cache = is_hashed_name and "cache" in case.text[max(start - 200, 0) : start + 200].lower()
     return "it is the key of a cache" if is_of_a_cache else ""
+
+
+def _refers_to_a_secret(label: str) -> bool:
+    """As `existingSecret` and `tlsSecret` do in a Helm chart."""
+    words = words_of(label)
+    return len(words) > 1 and words[-1] == "secret" and words[-2] in word_set("secret-names", "secret-is-plain")
 
 
 def _phrase(case: Case) -> re.Match[str] | None:

@@ -200,7 +200,8 @@ def _why_no_password(case: Case, candidate: _Candidate) -> str:
     value, tie = case.text[literal.start : literal.end], candidate.tie
     if re.search(r"/\Z", case.mention.lead) and not is_answer:
         return "the label is a part of a path"
-    if literal.quoted and case.text.startswith('": ', literal.end):
+    opens_member = case.text[max(literal.start - 40, 0) : literal.start].rstrip('" \t\r\n\x0b').endswith((",", "{"))
+    if literal.quoted and opens_member and case.text.startswith('": ', literal.end):
         return "it is the next key"
     if is_answer:
         return _why_no_answer(case, value, literal)

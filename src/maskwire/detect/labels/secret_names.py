@@ -54,8 +54,6 @@ def _kind_of_word(word: str, before: str) -> Kind | None:
         return Kind.PASSWORD
     if word in ("pass", "pwd", "pw", "psw"):
         return None if before in _listed("pass-is-plain") else Kind.PASSWORD
-    if word == "secret" and before in _listed("secret-is-plain"):
-        return Kind.MAYBE_KEY
     if _GLUED_SECRET.fullmatch(word) or (word == "credential" and before):
         return Kind.SECRET
     if word == "key" and before not in _listed("key-is-plain"):

@@ -3,7 +3,7 @@
 from maskwire.detect.layouts.slots import LINE_BREAK, QUOTE, REST_OF_LINE
 from maskwire.detect.patterns import regex
 
-_ARROW = regex(rf"(?:{QUOTE})? (?:->|=>|→) (?!\()")
+_ARROW = regex(rf"(?:{QUOTE} (?:->|=>|→)| →|(?<=\w{{4}}) ->) (?!\()")  # `x => x.pw` is a function
 _LONGEST_LEAD = 80
 _ON_A_REMOVED_LINE = regex(r"[\n\x0b]-([^\n\x0b]*)\Z")
 _FIRST_ADDED_LINE = regex(rf"{REST_OF_LINE}(?:{LINE_BREAK}-{REST_OF_LINE}){{0,3}}{LINE_BREAK}\+")

@@ -75,9 +75,11 @@ _GRANTS_ACCESS = (
 _PGPASS_PORT = r":(?:543\d|6432|\*):"
 
 
-def _is_no_longer_record(match: re.Match[str]) -> bool:
-    """With a star for its port, a line of `/etc/shadow` or a product's CPE name begins the same way."""
-    return match[0][1] != "*" or ":" not in match["value"]
+def _is_pgpass_line(match: re.Match[str]) -> bool:
+    """With a star for its port, it could be a part of `/etc/shadow`, of a product's CPE name or of an ARN."""
+    before = match.string[max(match.start() - 40, 0) : match.start()].rpartition("\n")[2]
+    is_other_record = match[0].startswith(":*") and (":" in match["value"] or "arn:" in before)
+    return not is_other_record and not is_stand_in(match["value"])
 
 
 RULES = [
@@ -189,7 +191,7 @@ RULES = [
         rf"{_PGPASS_PORT}[\w*-]+:[\w*-]+:",
         Around(
             rf"{_PGPASS_PORT}[\w*-]+:[\w*-]+:(?P<value>[!-~]{{4,}})",
-            lambda match: not is_stand_in(match["value"]) and _is_no_longer_record(match),
+            _is_pgpass_line,
             back=140,
         ),
         summary="A line of .pgpass",

@@ -37,7 +37,7 @@ _URL_USER = regex(
 _BOUNCES_FOR = regex(r"(?i)\b(?:[\w-]*bounces?[+-]|srs\d=)[\w.+=-]*\Z")
 _REMOTE_PATH = regex(r":[\w.~-]*/")
 # Algorithm names in SSH and annotations in OData have the form of an address.
-_NOT_MAIL_DOMAINS = ("openssh.com", "libssh.org", "odata.", "microsoft.graph.")
+_NOT_A_MAIL_DOMAIN = regex(r"openssh\.com|libssh\.org|microsoft\.graph\.|odata\.(?:id\b|(?!info\b)[A-Za-z]{4})")
 
 
 def _find(text: str, at: int) -> Iterable[Range]:
@@ -63,7 +63,7 @@ def _find(text: str, at: int) -> Iterable[Range]:
         text[start] == "_" and text[end : end + 1] == "_"
     ):  # a diff's margin, a list's dash, or emphasis
         start += 1
-    if start >= stop or text[start:stop] in _SERVICE_ACCOUNTS or text.startswith(_NOT_MAIL_DOMAINS, sign + 1):
+    if start >= stop or text[start:stop] in _SERVICE_ACCOUNTS or _NOT_A_MAIL_DOMAIN.match(text, sign + 1):
         return ()
     if text[end : end + 1] == ":" and _REMOTE_PATH.match(text, end, end + 80):
         return ()
