@@ -15,8 +15,8 @@ _KOREAN = (
 )
 _TURKISH_NAME = r"[A-ZÇĞİÖŞÜ0-9][\w.]*(?: [A-ZÇĞİÖŞÜ]\w+)?"
 _TURKISH = (
-    rf"(?<!\w){_TURKISH_NAME} Mah(?:\.|allesi),?(?: {_TURKISH_NAME} (?:Sok|Sk|Cad|Cd|Bul)\w*\.?,?){{1,2}}"
-    r"(?: (?:No|D|Daire|Kat|K)[:.]? ?\d+[/\w]*,?){1,3}(?: (?:\d{5} )?\w+ ?/ ?\w+)?"
+    rf"(?<!\w){_TURKISH_NAME} Mah(?:\.|allesi),?(?: {_TURKISH_NAME} (?:Sok|Sk|Cad|Cd|Bul)\w*+\.?,?){{1,2}}"
+    r"(?: (?:No|D|Daire|Kat|K)[:.]? ?\d[/\w]*+,?){1,3}(?: (?:\d{5} )?\w+ ?/ ?\w+)?"
 )
 _ADDRESS = regex(f"{_CYRILLIC}|{_KOREAN}|{_TURKISH}")
 _OWN_LETTER = regex(r"[а-я가-힣]| Mah[.a]")

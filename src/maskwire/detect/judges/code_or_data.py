@@ -14,7 +14,7 @@ _DECLARATION = regex(r"\b(?:const|let|var|val|final|return|if|def|fn|func|self|t
 _CALL, _LINE_OF_CODE = r"\((?<=[\w>\]]\()", r";\s*\n|\{\s*\n|\n(?: +(?:if|for|else|elif)\b.*:|\t+\w+:.*,)$"
 _SIGN_OF_CODE = regex(rf"{_CALL}|{_LINE_OF_CODE}|\"\"\"", re.MULTILINE)
 _KEYWORD = regex(r"\b(?:import |self\b|return\b)")
-_CAMEL_CASE = regex(r"[A-Z]?[a-z]+(?:[A-Z]+[a-z]*)+")
+_CAMEL_CASE = regex(r"[A-Z]?[a-z]+[A-Z][A-Za-z]*")
 _TYPE_NAME = regex(r"[A-Z][A-Za-z]+|bytes|bool(?:ean)?|int|number|any|object|char")
 _IDENTIFIER = regex(r"[A-Za-z_]\w*!?")
 _NUMBERED_VARIABLE = regex(r"[a-z_]+\d|\w+(?:8|16|32|64|256)|\w+\d[A-Za-z_]+")

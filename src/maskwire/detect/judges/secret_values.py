@@ -107,7 +107,7 @@ def is_expression(value: str, in_code: bool = False) -> bool:
 
 
 _PATH = regex(
-    r"(?:~|\.{1,2}|[A-Za-z]:)?[/\\][\w.-]+(?:[/\\]+[\w.-]*)*|[a-z][a-z0-9+]*://.*|[a-z-]+(?:/[a-z-]+){2,}"
+    r"(?:~|\.{1,2}|[A-Za-z]:)?[/\\][\w.-][\w./\\-]*|[a-z][a-z0-9+]*://.*|[a-z-]+(?:/[a-z-]+){2,}"
     r"|[\w.-]+/[\w./-]+\.[a-z]{2,8}|[\w./-]+\.(?:pem|key|txt|json|p12|jks|crt|gpg|ya?ml|py|js|html)"
 )
 _IDENTIFIER = regex(r"[^\W\d]+(?:[.:-][^\W\d]*)*")
