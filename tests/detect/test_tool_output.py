@@ -51,6 +51,9 @@ PRIVATE = [
     "«john.smith@odata.com»",
     '{"password": "«#my-secret-pass»"}',
     "password: «Bob's» dog1",
+    "id,name\n1,«Senthilkumar Vaithilingam»",
+    "password = «aAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA!»",
+    'password: "«/a////////////////////////////////////////!»"',
 ]
 HARMLESS = [
     "  ~ password = (sensitive value) -> (known after apply)",
@@ -98,6 +101,8 @@ HARMLESS = [
     "1,Max Retries,5\n2,Page Size,10\n",
     "lastName: Identifier",
     '{"owner@odata.bind": "/users(4)"}',
+    "Printers live in VLAN 140, out of reach.",
+    "Os telefones ficam isolados na rede 172.18.32.0/21.",
 ]
 
 

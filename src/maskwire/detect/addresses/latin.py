@@ -200,7 +200,9 @@ class _Street:
         has_unit = after.has_unit or extent.UNIT_PART.search(text, max(found.start() - 16, 0), found.start())
         if introduced := _INTRODUCED.search(self._lead):
             # `The docs are live at Port 8080`.
-            is_home = is_named and introduced["home"] and not is_ordinary_word(found[0].partition(" ")[0])
+            first = found[0].partition(" ")[0]
+            is_acronym = first.isupper() and not self._lead.isupper()
+            is_home = is_named and introduced["home"] and not is_ordinary_word(first) and not is_acronym
             return bool(is_street or has_unit or after.has_postcode or has_town or is_home)
         if is_street:
             return bool(has_unit or after.has_postcode)

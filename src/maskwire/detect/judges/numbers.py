@@ -38,7 +38,8 @@ _SHORT_CODE = regex(
 )
 _STARTS_VALUE = regex(r"第? ?[+(#*]?[A-Za-z]{0,9}(?:[ /-][A-Z]{1,6})?[ /-]?\(?\d")
 _NOT_A_PHONE = regex(
-    r"\d+\.\d+|\d{1,3}(?:\.\d{1,3}){3}|\d{1,2}(?:\.\d{1,2}){2}|1[5-9]\d{11}|20\d\d[01]\d[0-3]\d-\d+|(?:19|20)\d\d.\d{4}"
+    r"\d+\.\d+|\d{1,3}(?:\.\d{1,3}){3}(?:/\d\d?)?|\d{1,2}(?:\.\d{1,2}){2}"  # a decimal, a network or a version
+    r"|1[5-9]\d{11}|20\d\d[01]\d[0-3]\d-\d+|(?:19|20)\d\d.\d{4}"  # a time, or a span of years
 )
 _COUNTED = regex(
     r" ?(?:(?:times|users|people|bytes|ms|items|records|rows|calls|messages|units|digits|char\w*|bits?|EUR|USD|GBP"
@@ -162,7 +163,7 @@ def _digit_words() -> re.Pattern[str]:
     digit = any_of(word for word in phrases("words", "digits") if word < "⺀")
     word = rf"(?:\b{digit}\b|{NUMBER_WORD}|\d)"
     between = r"(?: (?:et|y|e|ponto|traço|punto|guion|dash) |[ ,.-]{1,3})"
-    return re.compile(rf"{word}(?:{between}{word}){{2,}}|{UNSPACED_DIGIT}(?:[ ，、ーの（）-]?{UNSPACED_DIGIT}){{2,}}")
+    return re.compile(rf"{word}(?:{between}{word}){{2,}}+|{UNSPACED_DIGIT}(?:[ ，、ーの（）-]?{UNSPACED_DIGIT}){{2,}}")
 
 
 _ONE_DIGIT = regex(rf"{UNSPACED_DIGIT}|[^\W\d\u2e80-\uffff]+|\d")

@@ -64,6 +64,7 @@ def label_signals(known: Sequence[Phrase], types: Collection[str]) -> list[Signa
         codes and rf" {codes}\b[a-z ]*\?",
         (others := everyday(Kind.USERNAME, Kind.PLATE, Kind.LOCATION)) and f"{others}{_ASSIGNS}",
         f"(?i:name|nome?|nombre|address|adresse|mail|token|key|cell){_HEADS_COLUMN}",
+        r"[a-zA-Z\"][,;\t]\"?(?i:name|nome?|nombre|address|adresse)\"?\r?\n",  # over the last column
         *(_secret_hints(everyday(Kind.PASSWORD)) if "SECRET" in types else ()),
     ]
     numbers = everyday(*_NUMBERS)
