@@ -54,6 +54,12 @@ PRIVATE = [
     "id,name\n1,«Senthilkumar Vaithilingam»",
     "password = «aAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA!»",
     'password: "«/a////////////////////////////////////////!»"',
+    '{"street": "«Lindenallee»", "number": 9}',
+    '{"logradouro": "«Rua Augusta»", "numero": "921"}',
+    "iban «de89-3704-0044-0532-0130-00»",
+    "CNI n° : «X7RT42K19»",
+    "<ACCTID>«60391744»\n<ACCTTYPE>CHECKING",
+    "card «4539 1488 0343 6467» 04/27 «381»",
 ]
 HARMLESS = [
     "  ~ password = (sensitive value) -> (known after apply)",
@@ -103,6 +109,12 @@ HARMLESS = [
     '{"owner@odata.bind": "/users(4)"}',
     "Printers live in VLAN 140, out of reach.",
     "Os telefones ficam isolados na rede 172.18.32.0/21.",
+    '{"street": "Straße", "address": "Street Address", "rue": "Nom de la rue"}',
+    '{"street": "Street Name"}',
+    "Passwort vergessen?",
+    "A senha usada para descriptografar a chave.",
+    "Giorni tra i cambi di password\t: %ld\n",
+    "请输入密码以解锁此 X.509 证书的私钥",
 ]
 
 

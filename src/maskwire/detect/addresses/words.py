@@ -46,7 +46,7 @@ def _street_words() -> dict[str, str]:
 
 @cache
 def _street_endings() -> tuple[str, ...]:
-    return tuple(word for word, key in _street_words().items() if key.endswith("ending"))
+    return tuple("".join(words_of(phrase)) for key in ("ending", "weak-ending") for phrase in phrases("streets", key))
 
 
 def _ends_as_a_street(plain: str) -> bool:

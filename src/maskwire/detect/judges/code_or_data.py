@@ -97,7 +97,7 @@ class BareValue:
 
     def _is_caption(self) -> bool:
         """`Kennwort ändern` on a button, unless it stands below an account's name."""
-        value, start = self._value, self._case.mention.start
+        value, start = self._value.rstrip("?:"), self._case.mention.start
         is_phrase = not self._lead.strip() and self._name.istitle() and value.isalpha() and value.islower()
         is_ordinary = is_phrase and commonness_anywhere(value)
         return bool(is_ordinary) and not ACCOUNT_NEARBY.search(self._case.text, max(start - 80, 0), start)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from maskwire.detect.judges import dates, numbers, others, people, secrets
+from maskwire.detect.judges import dates, numbers, others, people, places, secrets
 from maskwire.detect.judges.verdicts import Judge
 from maskwire.detect.labels.kinds import SECRET_KINDS, Kind
 
@@ -23,8 +23,8 @@ JUDGES: dict[Kind, Judge] = {
     Kind.BANK_CARD: numbers.bank_card,
     Kind.BIRTH_DATE: dates.birth_date,
     Kind.NAME: people.name,
-    Kind.ADDRESS: people.address,
-    Kind.POSTCODE: people.postcode,
+    Kind.ADDRESS: places.address,
+    Kind.POSTCODE: places.postcode,
     Kind.USERNAME: others.username,
     Kind.PLATE: others.plate,
     Kind.DEVICE: others.device,

@@ -22,7 +22,9 @@ from maskwire.detect.rule import MARGIN
 _LONGEST_CONTENT = 2000
 _ATTRIBUTES = r"(?: [\w:-]+=\\*\"[^\"<>]*\"){0,4}"
 _TEXT = rf"(?P<text>[^<\s][^<\n]{{0,{_LONGEST_CONTENT}}}+)"
-_CONTENT = rf"<!\[CDATA\[(?P<data>[^\n]{{1,{_LONGEST_CONTENT}}}?)\]\]>|{_TEXT}(?=</)"
+_CONTENT = (
+    rf"<!\[CDATA\[(?P<data>[^\n]{{1,{_LONGEST_CONTENT}}}?)\]\]>|{_TEXT}(?=</|\n\s*<[A-Z]{{4}})"  # OFX closes no tags
+)
 _IN_ELEMENT = regex(rf"(?:\\*\")?{_ATTRIBUTES}>(?:\s{{0,40}}<(?i:value|string|text)>)?(?:{_CONTENT})")
 _BETWEEN_TAGS = rf"(?:{LINE_BREAK}{MARGIN})?[\s\x0b]{{0,80}}"
 _TAGS = rf"(?:{_BETWEEN_TAGS}</?(?!input|t[rh]\b|label|dt\b|li\b)\w[^<>]{{0,200}}>){{0,6}}"

@@ -7,7 +7,7 @@ from functools import cache
 from stdnum import iban, luhn, numdb
 
 from maskwire.detect.patterns import regex
-from maskwire.detect.rule import LONG_NUMBER, NO_DIGIT_AFTER, Range, Rule
+from maskwire.detect.rule import LONG_NUMBER, NO_DIGIT_AFTER, Around, Range, Rule
 from maskwire.detect.rules.numbers import (
     ALONE_BEFORE,
     ALONE_OR_BEFORE_WORD,
@@ -63,6 +63,12 @@ def _find_card(text: str, at: int) -> Iterable[Range]:
     return ()
 
 
+_BETWEEN = r"[ ,;|/:-]{1,3}"
+_EXPIRY = r"(?:(?i:exp[a-z]{0,7}|valid [a-z]{2,5}|bis|venc[a-z]{0,7})[.:]{0,2} ?)?[01]\d ?[/|] ?(?:20)?[2-4]\d"
+_AFTER_CARD = rf"{_BETWEEN}{_EXPIRY}{_BETWEEN}"
+_SECURITY_CODE = rf"(?<![\w.])[2-6](?:[ -]?\d){{14,15}}{_AFTER_CARD}(?P<value>\d{{3,4}})(?!\w|[.,/:-]\d)"
+
+
 @cache
 def _iban_length(country: str) -> int:
     layout = numdb.get("iban").info(country)[0][1].get("bban", "")
@@ -112,10 +118,20 @@ RULES = [
         rejects=("4111111111111112", "0.4111111111111111", '"trace_id": 4111111111111111', "1767283709239"),
     ),
     Rule(
+        "card-security-code",
+        "SECRET",
+        rf"\d{{3}}{_AFTER_CARD}\d{{3}}",
+        Around(_SECURITY_CODE, back=64),
+        clue=LONG_NUMBER,
+        summary="The digits that follow a card, even a mistyped one, and its expiry",
+        matches=("4111 1111 1111 1112 exp 04/27 «381»", "4111111111111112|04|2027|«381»"),
+        rejects=("order 41111111 04/27 381", "4111111111111112 04/27 120.50"),
+    ),
+    Rule(
         "iban",
         "IBAN",
         r"(?:\b|IBAN)(?:[A-Z]{2}\d\d[ -]?[0-9A-Z]{4}[ -]?[0-9A-Z]{3}|[A-Z]{2} ?\d\d [A-Z] \d{5} \d"
-        r"|[a-z]{2}\d\d ?(?:[a-z]{4}|\d{4}) ?\d{4})",
+        r"|[a-z]{2}\d\d[ -]?(?:[a-z]{4}|\d{4})[ -]?\d{4})",
         _find_iban,
         clue=LONG_NUMBER,
         summary="Country and length; with letters inside, also mod 97 or the word IBAN",
