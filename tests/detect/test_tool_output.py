@@ -60,6 +60,11 @@ PRIVATE = [
     "CNI n° : «X7RT42K19»",
     "<ACCTID>«60391744»\n<ACCTTYPE>CHECKING",
     "card «4539 1488 0343 6467» 04/27 «381»",
+    "COD;COGN;NOME;DT_NASC;INDIR\n381;«HOXHA»;«ERMAL»;«09/02/1984»;«V. GRAMSCI 41/B»",
+    ' gebDat = {LocalDate@9220} "«1983-10-02»"',
+    '{"field":{"ref":"dob"},"type":"date","date":"«1998-12-05»"}',
+    '"personalCode": "«48503120774»"',
+    "みずほ 普通 «2847193»",
 ]
 HARMLESS = [
     "  ~ password = (sensitive value) -> (known after apply)",
@@ -115,6 +120,11 @@ HARMLESS = [
     "A senha usada para descriptografar a chave.",
     "Giorni tra i cambi di password\t: %ld\n",
     "请输入密码以解锁此 X.509 证书的私钥",
+    "apiKey: {type: string, description: Issued on registration}",
+    "password: {type: string, minLength: 8}",
+    "- Passport strategy now accepts a callback (#18274)",
+    '{"confirmar":"Repita a senha",\n"nascimento":"Data de nascimento"}',
+    "項目名,物理名,型\n顧客氏名,KOKYAKU_NM,VARCHAR\n電話番号,TEL_NO,CHAR",
 ]
 
 

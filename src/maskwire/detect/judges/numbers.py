@@ -109,6 +109,8 @@ def _why_no_identifier(found: re.Match[str]) -> str:
         return "all of its digits are the same"
     if found[0].startswith(("RFC", "ISO", "PEP")):
         return "it is a standard"
+    if found.string.endswith("(#", 0, found.start()) and len(found[0]) <= 6:
+        return "it is the number of an issue"
     if DATE.match(found[0]):
         return "it is a date"
     return "it counts something" if _COUNTED.match(found.string, found.end()) else ""

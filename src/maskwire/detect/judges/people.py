@@ -51,6 +51,7 @@ _SPACED_OUT = rf"{_HAN}(?:[ 　]{_HAN}(?!\w)){{1,4}}"
 _READING = r"[ァ-ヺー]{2,10}[ 　][ァ-ヺー]{2,10}(?=\r?\n|\Z)"
 _ON_A_CARD = regex(rf"[ 　]({_SPACED_OUT}|{_READING}|(?:{_HAN}){{2,4}}(?=\s(?:{_NEXT_LABEL})))")
 _STATE = regex(r"\w+(?:ed|ing|ble|ory|ive|ean|ger|tion)")
+_ENDS_OF_LABELS = ("番号", "号码", "號碼", "住所", "地址")
 _MOST_WORDS = 6
 _LONGEST_BRAND, _SPELLED_AS_NAMES = 15, 2
 _JOINED_WORDS = regex(r"[a-z]{3}[A-Z]")
@@ -253,7 +254,7 @@ def _unspaced_name(case: Case, start: int, end: int) -> Verdict:
     found = _UNSPACED_NAME.match(case.text, start, end)
     if not found or found[0] in _NO_NAME or found[0] in unspaced_cues() or why_stand_in(found[0]) == "it is a template":
         return NO_VALUE
-    if _is_word_for_a_name(found[0]):
+    if _is_word_for_a_name(found[0]) or _is_label(found[0]) or found[0].endswith(_ENDS_OF_LABELS):
         return "it is a translation of the label"
     value = found[0]
     han = re.findall(r"[\u3400-\u9fff]", value)

@@ -64,7 +64,7 @@ _EXPRESSION = regex(
     rf"[!*&@$(\[{{+-]{{0,3}}(?P<head>{_NAME})(?P<steps>(?:{_STEP})*+)"
     r"(?:(?P<opens>\(|\[|<[A-Za-z]|\{|\|\||&&|=>|\?\?|[!=]==|[,;)]|\|[A-Za-z]+\Z)|[?!]?\Z)"
 )
-_OPENS_COLLECTION = r"[(\[{]+(?:\Z|[\"'\\)\]}]|\d+[,\]])"
+_OPENS_COLLECTION = r"[(\[{]+(?:\Z|[\"'\\)\]}]|\d+[,\]]|[a-z$][A-Za-z_-]*:\Z)"
 _REGULAR_EXPRESSION = r"/[^/]*[\\^\[(]"
 _NUMBER_OR_TYPE = r"-?0x[0-9a-fA-F]{1,8}\Z|[*&]?(?:u?int|float|[iuf])(?:8|16|32|64)\b|\*+[,)]|-\d+\b|![01]\b"
 _BORROWED = r"&'[a-z]{1,8}\Z"

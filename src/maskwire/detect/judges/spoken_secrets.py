@@ -203,7 +203,7 @@ def _why_no_password(case: Case, candidate: _Candidate) -> str:
     if re.search(r"/\Z", case.mention.lead) and not is_answer:
         return "the label is a part of a path"
     opens_member = case.text[max(literal.start - 40, 0) : literal.start].rstrip('" \t\r\n\x0b').endswith((",", "{"))
-    if literal.quoted and opens_member and case.text.startswith('": ', literal.end):
+    if literal.quoted and opens_member and case.text.startswith('":', literal.end):
         return "it is the next key"
     if is_answer:
         return _why_no_answer(case, value, literal)

@@ -1,7 +1,7 @@
 """Looking up what a label means."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from maskwire.detect.automata import Automaton
 from maskwire.detect.labels.kinds import Kind, Label, label_of
 from maskwire.detect.labels.secret_names import is_question, secret_kind
 from maskwire.detect.labels.vocabulary import is_unspaced, phrases, word_set, words_of
+from maskwire.detect.names.lexicon import EVERYDAY, commonness
 from maskwire.detect.patterns import regex
 
 LONGEST_LABEL = 80
@@ -16,6 +17,7 @@ LONGEST_LABEL = 80
 _GLUES_FROM = 7
 _NUMBER = regex("nummern?|numbers?|num|nr|no")
 _GLUED_ENDING = regex(rf"s?n?(?:{_NUMBER.pattern})?|[aeuya-я]{{1,2}}|e[nst]")
+_OFTEN_CUT_SHORT, _SHORTEST_CUT = (Kind.NAME, Kind.ADDRESS, Kind.BIRTH_DATE), 4
 _IDENTIFIES = (Kind.SSN, Kind.PERSONAL_NUMBER, Kind.USERS_OWN)
 
 
@@ -87,6 +89,18 @@ class Meanings:
         """Whether a text is a label and nothing else, as a heading is."""
         words = [word for word in words_of(text[:LONGEST_LABEL]) if word not in ("number", "no", "nr", "id")]
         return "".join(words) in self._labels and not any(map(str.isdigit, text))
+
+    @cached_property
+    def _by_beginning(self) -> dict[str, Label]:
+        sure = (phrase for phrase in self.phrases if phrase.label.kind in _OFTEN_CUT_SHORT and not phrase.label.is_weak)
+        words = {"".join(words_of(text)): label for text, label in sure if text.isalpha() and not is_unspaced(text)}
+        return {word[:end]: label for word, label in words.items() for end in range(_SHORTEST_CUT, len(word))}
+
+    def cut_short(self, heading: str) -> Label | None:
+        """The label of which a heading is the beginning, as old exports write `COGN` for `cognome`."""
+        word = "".join(filter(str.isalpha, words_of(heading)))
+        label = self._by_beginning.get(word)
+        return label if label and commonness(word) < EVERYDAY else None
 
     def within(self, sentence: str) -> tuple[Label, ...]:
         """Every label that a sentence mentions."""

@@ -58,8 +58,10 @@ _TYPES_INTO = r"\.(?:fill|type|send_?[kK]eys|setValue|pressSequentially|val|set)
 _FIELDS_BETWEEN = r"(?:(?!\b(?:name|key|label)\\*\"?:)[^{}<>\n;]){0,160}?"
 _NEXT_LINES = rf"(?:{LINE_BREAK}{MARGIN}?[ \t]*+(?!- |\\*\"?(?:name|key)\b)[^{{}}<>\n\x0b]{{0,80}}?){{0,3}}?"
 _LABEL_FOR_INPUT = r"[ :*]{0,3}(?:</\w+>\s{0,40}){0,2}<input\b"
+_ENDS_DESCRIPTION = rf"{QUOTE}\}}(?=,\s*{QUOTE}type)"  # `"field": {"ref": "dob"}, "type": "date", "date": …`
 _VALUE_AFTER = regex(
-    rf"(?:{_LABEL_FOR_INPUT}|\" \{{|[\"']? \}}\))?{_FIELDS_BETWEEN}{_NEXT_LINES}(?:{_VALUE_FIELD}|{_TYPES_INTO})"
+    rf"(?:{_LABEL_FOR_INPUT}|{_ENDS_DESCRIPTION}|\" \{{|[\"']? \}}\))?"
+    rf"{_FIELDS_BETWEEN}{_NEXT_LINES}(?:{_VALUE_FIELD}|{_TYPES_INTO})"
 )
 _SECOND_ARGUMENT = regex(rf"[^,\n]{{0,40}}{QUOTE}, ?(?={QUOTE})")
 _FILLS = regex(r"(?:fill|type|fill_in|setValue|input_text)\([^()\n]*\Z")

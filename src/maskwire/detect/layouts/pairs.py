@@ -31,7 +31,9 @@ _ONE_STRING = rf"(?={QUOTE}(?![^\n]{{0,240}}[\"'],(?!\s{{1,40}}\)))|{QUOTE}[^\"'
 _YAML_TAG = r"!!(?:str|int) +"
 # What a debug dump says of a value before it shows it, in PHP, Go, Java and NumPy.
 _DUMPED_TYPE = r"(?:\r?\n *)?(?:string\(\d+\) |int\((?=\d))|\(string\) \(len=\d+\) |Optional\[(?=\d)|np\.int64\("
-_WRAPPER = regex(rf"(?:new |Some\()?(?:{_CONVERTER}|{HASHER}|)\(\s{{0,40}}{_ONE_STRING}|{_YAML_TAG}|{_DUMPED_TYPE}")
+_IN_A_DEBUGGER = r"\{\w+@\d+\} (?=\S)"
+_CALLED = rf"(?:new |Some\()?(?:{_CONVERTER}|{HASHER}|)\(\s{{0,40}}{_ONE_STRING}"
+_WRAPPER = regex(f"{_CALLED}|{_YAML_TAG}|{_DUMPED_TYPE}|{_IN_A_DEBUGGER}")
 
 # A browser snapshot puts attributes such as `[ref=e12]` after a field's name.
 _ATTRIBUTES = r"(?: \[[^\]\n]{1,40}\]){0,6}"

@@ -62,6 +62,8 @@ def labelled_columns(page: Page, headings: Sequence[str]) -> Columns:
             if labels == _WEAK_NAME and page.meanings.is_label(headings[index])
         )
         columns |= {index: (label_of(Kind.NAME),) for index in plain if words_of(headings[index])[0][:3] in _NAME_STEMS}
+        begun = ((index, page.meanings.cut_short(heading)) for index, heading in enumerate(headings))
+        columns |= {index: (label,) for index, label in begun if label and index not in columns}
     return columns
 
 
