@@ -65,6 +65,7 @@ PRIVATE = [
     '{"field":{"ref":"dob"},"type":"date","date":"«1998-12-05»"}',
     '"personalCode": "«48503120774»"',
     "みずほ 普通 «2847193»",
+    "password: {value: «mossyriver9»}",
 ]
 HARMLESS = [
     "  ~ password = (sensitive value) -> (known after apply)",
@@ -125,6 +126,7 @@ HARMLESS = [
     "- Passport strategy now accepts a callback (#18274)",
     '{"confirmar":"Repita a senha",\n"nascimento":"Data de nascimento"}',
     "項目名,物理名,型\n顧客氏名,KOKYAKU_NM,VARCHAR\n電話番号,TEL_NO,CHAR",
+    "apiKey: {$ref: '#/components/schemas/Key'}",
 ]
 
 

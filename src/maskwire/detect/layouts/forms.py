@@ -115,7 +115,7 @@ def next_node(page: Page, mention: Mention) -> Iterator[Slot]:
 
 _OPENS_OBJECT = regex(rf"(?:{QUOTE})? ?[:=]>? ?(?=(?:\[\s*)?\{{)")
 # A member that holds the value itself: a type's tag, as DynamoDB and MongoDB write it, or a plain word for it.
-_MAIN_KEY = r"[SN]|\$\w+|(?i:value|number|raw|answer|\w*stringvalue)|old|new|from|to|before|after"
+_MAIN_KEY = r"[SN]|\$(?!ref|schema|id\b)\w+|(?i:value|number|raw|answer|\w*stringvalue)|old|new|from|to|before|after"
 _LIKELY_KEY = r"content|plain_text|start|query"
 _BRACKET_OR_MEMBER = regex(
     rf"(?P<opens>[{{\[])|(?P<closes>[}}\]])"
@@ -134,14 +134,14 @@ def main_member(page: Page, mention: Mention) -> Iterator[Slot]:
             if not depth:
                 return
             continue
-        for slot in _member_at(text, found.end()):
+        for slot in _member_at(text, found.end(), lead=found[0]):
             slot.is_loose = bool(found["likely"]) or depth > 2
             yield slot
 
 
-def _member_at(text: str, start: int) -> Iterator[Slot]:
+def _member_at(text: str, start: int, lead: str = " ") -> Iterator[Slot]:
     for each in in_both_versions(text, start):
-        yield from value_at(text, each, " ", ":")
+        yield from value_at(text, each, lead, ":")
 
 
 _KEY_ENDS = regex(rf"(?:{QUOTE})? ?[:=]")
