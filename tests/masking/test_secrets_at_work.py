@@ -118,6 +118,8 @@ COMMANDS = [
     "echo 'printf %s <SECRET_1>' | sh",
     "cat <<'END-1' | sh\nprintf %s '<SECRET_1>'\nEND-1",
     "sh <<END\nprintf %s <SECRET_1>\nEND",
+    "ssh() { shift 3; sh -c \"$*\"; }; ssh -t -oBatchMode=yes localhost 'printf %s <SECRET_1>'",
+    "ssh() { shift 3; sh -c \"$*\"; }; ssh -p 2222 localhost 'printf %s <SECRET_1>'",
 ]
 
 

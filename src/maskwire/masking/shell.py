@@ -36,7 +36,7 @@ _UNQUOTED = re.compile(
 _IN_DOUBLE_QUOTES = re.compile(r"\\.|\$\(|[\"`]", re.DOTALL)
 _SUBSTITUTION = re.compile(r"\bs([^\w\s])")
 _SHELL = r"\b(?:ba|z|da|k)?sh\b"
-_SSH = r"\bssh +(?:-\w [^\s-]\S* +|-\w+ +)*[^\s-]\S*"
+_SSH = r"\bssh +(?:-\w [^\s-]\S* +|-\S+ +)*[^\s-]\S*"
 _RUNS_A_SHELL = re.compile(
     rf"(?:{_SHELL}(?: +-\w+(?: pipefail)?)* +(?:-\w*c|<<<)|\beval|\bsu\b.* -c|{_SSH}|\bwatch\b[^'\"]*) *\Z"
 )
