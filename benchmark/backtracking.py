@@ -21,15 +21,15 @@ CHARACTERS = (_parser.IN, _parser.ANY, _parser.NOT_LITERAL)
 
 def patterns():
     """Every one that maskwire compiles, whether on import or at work on the examples and the held-out texts."""
-    compiled, compile_pattern = {}, re.compile
+    compiled, compile_pattern = {}, re._compile
 
-    def noting(pattern, flags=0):
+    def noting(pattern, flags):
         result = compile_pattern(pattern, flags)
-        if sys._getframe(1).f_globals["__name__"].startswith("maskwire") and isinstance(pattern, str):
+        if sys._getframe(2).f_globals["__name__"].startswith("maskwire") and isinstance(pattern, str):
             compiled[pattern] = result
         return result
 
-    with patch("re.compile", noting):
+    with patch("re._compile", noting):
         import maskwire
         from benchmark import documents
         from maskwire.detect.patterns import pattern_compilers

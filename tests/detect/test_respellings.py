@@ -43,6 +43,8 @@ BORN = "DOB: 1984-03-14"
             "x «14.03.1984» y «03/14/1984» z «March 14, 1984» w «14 de marzo de 1984» v «19840314» u «1984年3月14日»",
         ),
         (BORN, "built 15.03.1984, 14 May 1984, 14.03.1985 and in 1984; id a19840314f"),
+        (BORN, "«1984-Mar-14»; «14TH MARCH 1984»; «14 de marzo del 1984»; margin 14, 1984"),
+        ("First name: Jan", "15 Jan, 2021\n| 03 Jan | 2.00 |"),
         ("DOB: 2000-01-02", "release 2000-02-01"),
         ("My name is April Brandvold.", "Room 12 «April» called back"),
         (r"Dear Mr. Ren\xc3\xa9 Dupont,", r"data = b'\xc3\x28'"),

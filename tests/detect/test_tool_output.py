@@ -66,6 +66,18 @@ PRIVATE = [
     '"personalCode": "«48503120774»"',
     "みずほ 普通 «2847193»",
     "password: {value: «mossyriver9»}",
+    "dob: «1984-03-14» -> «1985-04-15»",
+    "cvv: «123» -> «456»",
+    "passport: «X1234567» => «Y7654321»",
+    "Her MRN (#«482913») is on file",
+    "My password is «clemente»",
+    "I changed the password I used to «bluemonkey»",
+    "my password is «Win.2024»",
+    "the password is {«Summer@2024»}",
+    "17,«Niccolo' Rossi»,«1984-03-14»,RM",
+    "Dear «Shaqu'ille Brown»,",
+    "«4111111111111111»,12/25,1000,approved",
+    "17,«J.R. Smith»,«1984-03-14»,x",
 ]
 HARMLESS = [
     "  ~ password = (sensitive value) -> (known after apply)",
@@ -127,6 +139,15 @@ HARMLESS = [
     '{"confirmar":"Repita a senha",\n"nascimento":"Data de nascimento"}',
     "項目名,物理名,型\n顧客氏名,KOKYAKU_NM,VARCHAR\n電話番号,TEL_NO,CHAR",
     "apiKey: {$ref: '#/components/schemas/Key'}",
+    "trace 2024010112000012 01/25 404 GET /x",
+    "existingSecret: k8s-db-creds",
+    "existingSecret: oauth2proxy",
+    'password: "#id_password"',
+    '{"street": "Please enter your street"}',
+    '{"street": "Straße und Hausnummer"}',
+    '{"address":"Google Drive"}',
+    "Esta senha é inteiramente numérica.",
+    "postgres://<USER>:<PASSWORD>@localhost:5432/app\n  <USER>  the user",
 ]
 
 

@@ -19,11 +19,12 @@ from maskwire.detect.spans import GUESS, Span
 
 RULE = "row-about-a-person"
 # A number in one cell, and a capitalised word in the next.
-ROW_SIGNAL = Signal((r"(?:\d[\"']?(?:[|,;\t]|, [\"'])[\"']?|\(\d+, )[A-Z][a-z\xc3-\xc5]",))
+ROW_SIGNAL = Signal((r"(?:\d[\"']?(?:[|,;\t]|, [\"'])[\"']?|\(\d+, )[A-Z](?:[a-z\xc3-\xc5]|\.[A-Z ])",))
 _DELIMITERS = "|\t;,"
 _FEWEST_CELLS, _MOST_CELLS, _LONGEST_ROW, _SAMPLE = 3, 60, 2000, 12
-_WORD = r"[^\W\d_]++(?:['’.-]{1,2}+[^\W\d_]++)*+\.?"
+_WORD = r"[^\W\d_]++(?:['’.-]{1,2}+[^\W\d_]++)*+['’.]?"
 _LIKE_A_NAME = regex(rf"(?=[^\W\d_a-z]){_WORD}(?: {_WORD}){{0,5}}")
+_INITIALS = regex(r"(?:[A-Z]\.){1,3}")
 _YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _TIME_OF_DAY = regex(r"\d:(?!00:00)\d\d")
 _LATEST_BIRTH, _LATEST_BIRTH_OF_ELDEST = "2020", "2005"
@@ -104,10 +105,13 @@ def _is_surname(value: str) -> bool:
 
 def _is_whole_name(value: str) -> bool:
     words = value.split()
-    if len(words) < 2 or not _LIKE_A_NAME.fullmatch(value) or not is_full_name(words[0], words[-1]):
+    if len(words) < 2 or not _LIKE_A_NAME.fullmatch(value):
         return False
     surname = facts_of(words[-1])
-    return surname.is_listed or not (surname.commonness and is_ordinary_word(words[0]))  # not `Max Retries`
+    if _INITIALS.fullmatch(words[0]):
+        return bool(surname.family)
+    is_a_setting = not surname.is_listed and surname.commonness and is_ordinary_word(words[0])  # `Max Retries`
+    return is_full_name(words[0], words[-1]) and not is_a_setting
 
 
 def _may_be_whole_name(value: str) -> bool:

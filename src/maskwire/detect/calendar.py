@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from maskwire.detect.judges.dates import date_pattern
 from maskwire.detect.labels.vocabulary import by_language, without_accents
 from maskwire.detect.patterns import regex
 from maskwire.detect.rule import Range
@@ -13,16 +14,11 @@ _WORD = regex(r"[^\W\d]{3,}")
 _YEAR = r"(?:19|20)[0-9]{2}"
 _UNDIVIDED = regex(rf"({_YEAR})([0-9]{{2}})([0-9]{{2}})|([0-9]{{2}})([0-9]{{2}})({_YEAR})")
 _NUMBER = regex(r"[0-9]+")
-_AFTER_ITS_DAY = rf"(?<=\b[0-3][0-9][ /-])\w+(?:[ /-]{_YEAR}|[/-][0-9]|  |\t)"
+_AFTER_ITS_DAY = rf"(?<=\b[0-3][0-9][ /-])\w+(?:,? {_YEAR}|[ /-][0-9]{{2}}|  |\t| \|)"
 _BEFORE_ITS_DAY = rf"\w+ +[0-3]?[0-9](?:,? {_YEAR}\b| [0-9]{{2}}:)"
 _IN_A_DATE = regex(f"{_AFTER_ITS_DAY}|{_BEFORE_ITS_DAY}")
-_NUMERAL, _NAMED_MONTH = r"[0-9]{1,2}", r"[^\W\d]{3,10}\.?"
-_ORDINAL, _OF = rf"{_NUMERAL}(?:st|nd|rd|th|er|[.º])?", r"(?: de| of)?"
-_AFTER_YEAR = regex(rf"(?:[-/.年] ?{_NUMERAL}[-/.月] ?{_NUMERAL}[日号]?|[0-9]{{4}})(?![0-9])")
-_BEFORE_YEAR = regex(
-    rf"(?<![0-9])(?:{_NUMERAL}[-/.] ?{_NUMERAL}[-/.] ?|[0-9]{{4}}|{_ORDINAL}{_OF}[ /-]?{_NAMED_MONTH}{_OF},?[ /-]?"
-    rf"|\b{_NAMED_MONTH} {_ORDINAL},? )\Z"
-)
+_REST_OF_ISO_DATE = regex(r"-[0-9]{2}-[0-9]{2}(?![0-9])")
+_MAY_BE_A_DAY = regex(r"(?<![0-9])(?:[0-9]{1,2}|[0-9]{8})(?![0-9])")
 _LONGEST_DATE = 24
 
 
@@ -47,11 +43,13 @@ def _months() -> dict[str, set[int]]:
 
 
 def date_with_year(text: str, start: int, end: int) -> Range | None:
-    """The whole date of which these digits are the year. It is asked for each line of a log, so it must be quick."""
-    if after := _AFTER_YEAR.match(text, end):
-        return start, after.end()
-    before = _BEFORE_YEAR.search(text, max(start - _LONGEST_DATE, 0), start)
-    return (before.start(), end) if before else None
+    """The whole date of which these digits are the year."""
+    first, last = max(start - _LONGEST_DATE, 0), end + _LONGEST_DATE
+    # The full pattern is too slow for each line of a log.
+    if rest := _REST_OF_ISO_DATE.match(text, end):
+        return start, rest.end()
+    dates = date_pattern().finditer(text, first, last) if _MAY_BE_A_DAY.search(text, first, last) else ()
+    return next((date.span() for date in dates if date.start() <= start < date.end()), None)
 
 
 @lru_cache(maxsize=1024)

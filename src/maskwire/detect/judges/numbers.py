@@ -95,6 +95,8 @@ def _why_unrelated(case: Case, between: str) -> str:
         return "too many words stand between it and the label"
     if len(digits_of(between)) > 1 or re.search(r"[=<>{}]|[\"'], ?[\"']", between):
         return "it belongs to another field"
+    if between.endswith("(#") and between.count(" ") > 3:
+        return "it is the number of an issue, at the end of a line of a changelog"
     if between.endswith(_CURRENCY) or (
         has_machine_label(between, len(between)) and not between.rstrip(" :#").endswith("ID")
     ):
@@ -109,8 +111,6 @@ def _why_no_identifier(found: re.Match[str]) -> str:
         return "all of its digits are the same"
     if found[0].startswith(("RFC", "ISO", "PEP")):
         return "it is a standard"
-    if found.string.endswith("(#", 0, found.start()) and len(found[0]) <= 6:
-        return "it is the number of an issue"
     if DATE.match(found[0]):
         return "it is a date"
     return "it counts something" if _COUNTED.match(found.string, found.end()) else ""

@@ -254,7 +254,9 @@ def _unspaced_name(case: Case, start: int, end: int) -> Verdict:
     found = _UNSPACED_NAME.match(case.text, start, end)
     if not found or found[0] in _NO_NAME or found[0] in unspaced_cues() or why_stand_in(found[0]) == "it is a template":
         return NO_VALUE
-    if _is_word_for_a_name(found[0]) or _is_label(found[0]) or found[0].endswith(_ENDS_OF_LABELS):
+    # Before a colon, it is a name that runs into the next label.
+    is_label = found[0].endswith(_ENDS_OF_LABELS) and not case.text.startswith((":", "："), found.end())
+    if is_label or _is_word_for_a_name(found[0]) or _is_label(found[0]):
         return "it is a translation of the label"
     value = found[0]
     han = re.findall(r"[\u3400-\u9fff]", value)

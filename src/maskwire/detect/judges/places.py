@@ -8,6 +8,7 @@ from maskwire.detect.judges.people import past_lead_in
 from maskwire.detect.judges.verdicts import NO_VALUE, Case, Verdict
 from maskwire.detect.labels.vocabulary import keys_of, word_set, words_of
 from maskwire.detect.layouts.slots import Joint, Setting
+from maskwire.detect.names.lexicon import PARTICLES, facts_of
 from maskwire.detect.patterns import regex
 
 _MOST_WORDS = 6
@@ -66,8 +67,10 @@ def _is_street_alone(case: Case, value: str) -> bool:
     words = value.split()
     if case.slot.setting not in (Setting.CELL, Setting.QUOTED) or not value[0].isupper() or len(words) > _MOST_WORDS:
         return False
+    is_message = any(word.islower() and word not in PARTICLES for word in words)
     names = [word for word in words if word[0].isupper() and "".join(words_of(word)) not in _words_of_a_form()]
-    return bool(names) and any(map(is_street_word, words))
+    is_product = any(facts_of(name).is_a_thing for name in names)
+    return bool(names) and not is_message and not is_product and any(map(is_street_word, words))
 
 
 @cache

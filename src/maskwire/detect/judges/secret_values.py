@@ -111,7 +111,7 @@ _PATH = regex(
     r"|[\w.-]+/[\w./-]+\.[a-z]{2,8}|[\w./-]+\.(?:pem|key|txt|json|p12|jks|crt|gpg|ya?ml|py|js|html)"
 )
 _IDENTIFIER = regex(r"[^\W\d]+(?:[.:-][^\W\d]*)*")
-_OF_A_FORM = r"(?=.*(?:login|sign|input|field|form|confirm|current))"
+_OF_A_FORM = r"(?=.*(?:password|login|sign|input|field|form|confirm|current))"
 _SELECTOR_OR_ACTION = regex(rf"{_OF_A_FORM}[#.][a-z]+(?:[-_][a-z]+)+|[a-z]+/[A-Z]+(?:_[A-Z]+)+")
 _LABEL_WORDS = regex(
     r"(?i)pass(?!ion|port|enger)|pwd|pw\b|secret|token|(?<!mon|don|tur|hoc|mic|his)key|(?<!sa|in)cred|auth|\bapi\b|kennwort|wachtwoord|contrase|senha|parol|has[lł]o|heslo"

@@ -22,7 +22,8 @@ _TEST_PASSED = regex(r"PASS:? +[Tt]est[A-Z_][A-Za-z]{2}[\w/]*(?!\S)")
 _LINE_NUMBER = regex(r":\d{1,6}:")
 _WORDS_AND_HASH = regex(r":? ?(?:[A-Za-z][\w.]{1,15}[-:]){2,8}[0-9a-f]{32}")
 _IN_AN_ARN = regex(r"\barn:aws[\w:-]*\Z")
-_NAME_IN_A_CLUSTER = regex(r"[a-z]+\d{0,2}(?:[.-](?:[a-z]+\d{0,2}|\d{1,4}))*")
+_PART_OF_A_NAME = r"(?:[a-z]++(?:\d{1,4}+[a-z]*+)?|\d{1,4}+)"
+_NAME_IN_A_CLUSTER = regex(rf"{_PART_OF_A_NAME}(?:[.-]{_PART_OF_A_NAME})*+")
 _SLUG = regex(r"[a-z][\w-]{9,}")
 
 

@@ -28,7 +28,7 @@ _OWNED = regex(
     r"(?i)\b(?:my|our|his|her|wi-?fi|admin|root|sudo|db|database|temporary|temp|default|ssh|mein|mi|mon|minha|mia)"
     r"(?: \w+)? \Z"
 )
-_ADJECTIVE_ENDING = r".*(?:ed|ing|ly|ble|ive|ful|less|ous|ent|ant|ory|ary|mente)"
+_ADJECTIVE_ENDING = r".*(?:ed|ing|ly|ble|ive|ful|less|ous|ent|ant|ory|ary)"
 _ADJECTIVES = (
     "wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long|short|blank|safe|(?:in)?secure|good|fine|okay|same|different"
     "|simple|easy|hard|there|gone|lost|known|stolen|broken|forgotten|private|public|random|unique|below|above|that|this"
@@ -36,7 +36,8 @@ _ADJECTIVES = (
     "|falsch|incorrect[ae]|errata|ungültig|abgelaufen|gesperrt"
 )
 _DESCRIBES = regex(rf"(?i){_ADJECTIVE_ENDING}|{_ADJECTIVES}")
-_STANDARD = r"(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|ed|x|v|oauth|iso|ipv|win|python|tls|http|wpa|ssh|ieee)"
+_STANDARD = r"(?:sha|md|aes|rsa|utf|base|pbkdf|argon|pkcs|rfc|ed|x|v|oauth|iso|ipv|win|python|tls|http|wpa|ssh)"
+_NUMBERED_STANDARD, _YES_OR_NO = r"x\.509|(?:ieee)?802\.?1\d?[a-z]{1,2}", r"\(\w/\w\)"
 _MEASURE = r"\d{1,3}-?(?-i:[a-z]{1,10})|\d{1,2}(?:[-.,/:~]\d{1,4})+|(?:19|20)\d\d(?:-\d\d){0,2}(?:T.*)?|#\d+"
 _ADDRESS = r"(?-i:[a-z.]+)@|[\w.]+@[\w.-]+\.[a-z]+|\d{1,3}(?:\.\d{1,3}){3}.*"
 _CODE = r"[A-Z]:\\.*|;s:\d+:.*|[(\[]?[a-z_]+\d?=.*|.*@[A-Z+]+[:/].*|\w+(?-i:[/.'-][a-z]+)+|.*\(\d\)|.*&quot.*"
@@ -45,7 +46,7 @@ _OF_A_PACKAGE = rf"{ARCHITECTURE}|\(?(?:\d:)?\d+\.\d+(?:\.\d+)?(?:[+~-][\w.+~-]+
 _MARKUP = r".*</\w+>.*"
 _CONSTANT = r"(?-i:(?:[A-Z]+_)*PASSWORD_[A-Z][A-Z\d_]+)[,);]*"
 _TECHNICAL = regex(
-    rf"(?i){_STANDARD}[-#/v.]?\d[\d.]*(?:-\w+|id?|x)?|802\.1\d?[a-z]{{1,2}}|\(\w/\w\)|"
+    rf"(?i){_STANDARD}[-#/v]?\d[\d.]*(?:-\w+|id?)?|{_NUMBERED_STANDARD}|{_YES_OR_NO}|"
     rf"{_MEASURE}|{_ADDRESS}|{_CODE}|{_WAY_OF_STORING}"
     rf"|{_OF_A_PACKAGE}|{_MARKUP}|{_CONSTANT}"
 )
@@ -57,7 +58,8 @@ _ACCOUNT_FIRST = regex(r"[\w.@-]{2,40} ?[/:] ?(?=[!-~]{5})")
 _CONJUNCTION = "and|but|so|if|und|aber|y|pero|et|mais|e|ma|mas"
 _ENDS_CLAUSE = regex(rf"[.,;`]?(?:\s*\Z|\r?\n)|[.,;`] | (?:{_CONJUNCTION}) | ?(?:[，。、；！]|です|だ[よ。]|[吧哦啊])")
 _PLAIN_PHRASE = regex(rf"[a-z]{{3,12}}(?: (?!(?:{_CONJUNCTION}) )[a-z]{{3,12}}){{2,7}}+")
-_SAYS_ITS_USE = regex(r"\b(?:used|usad[ao]|utilizad[ao]) (?:to|para) \Z")
+_SAYS_ITS_USE = regex(r"\b(?:usad[ao]|utilizad[ao]) para \Z")
+_ADVERB = regex(r"[a-z]{4,}[alr]mente")
 _STATES = regex(r" \w{1,8} ")
 _BEFORE_OLD_VALUE = regex(r"(?:\b(?:from|von|de|da) |[从從])\Z")
 _BEFORE_AN_ENGLISH_WORD = regex(r"(?:\b(?:is|was|just|still|now) |[\u2e80-\u9fff] ?)\Z")
@@ -268,7 +270,7 @@ def _why_no_plain_password(case: Case, value: str, candidate: _Candidate) -> str
     is_rare_word = usual <= 3 and ends_clause and _BEFORE_AN_ENGLISH_WORD.search(candidate.between) and len(value) >= 6
     if _TECHNICAL.fullmatch(value) and value.isalpha():
         return "it is a technical term"
-    if _SAYS_ITS_USE.search(candidate.between) or value.endswith("mente"):
+    if _SAYS_ITS_USE.search(candidate.between) or (language != "en" and _ADVERB.fullmatch(value)):
         return "it describes the password"
     if is_told and value.islower() and (is_run_together or is_rare_word) and value not in not_people():
         return "it describes the password" if not is_run_together and _DESCRIBES.fullmatch(value) else ""

@@ -94,7 +94,11 @@ class Meanings:
     def _by_beginning(self) -> dict[str, Label]:
         sure = (phrase for phrase in self.phrases if phrase.label.kind in _OFTEN_CUT_SHORT and not phrase.label.is_weak)
         words = {"".join(words_of(text)): label for text, label in sure if text.isalpha() and not is_unspaced(text)}
-        return {word[:end]: label for word, label in words.items() for end in range(_SHORTEST_CUT, len(word))}
+        return {
+            word[:end]: label
+            for word, label in words.items()
+            for end in range(max(_SHORTEST_CUT, len(word) // 2), len(word))
+        }
 
     def cut_short(self, heading: str) -> Label | None:
         """The label of which a heading is the beginning, as old exports write `COGN` for `cognome`."""

@@ -22,9 +22,8 @@ from maskwire.detect.rule import MARGIN
 _LONGEST_CONTENT = 2000
 _ATTRIBUTES = r"(?: [\w:-]+=\\*\"[^\"<>]*\"){0,4}"
 _TEXT = rf"(?P<text>[^<\s][^<\n]{{0,{_LONGEST_CONTENT}}}+)"
-_CONTENT = (
-    rf"<!\[CDATA\[(?P<data>[^\n]{{1,{_LONGEST_CONTENT}}}?)\]\]>|{_TEXT}(?=</|\n\s*<[A-Z]{{4}})"  # OFX closes no tags
-)
+_UNCLOSED = r"(?P<unclosed>\w[\w -]{3,40}+)(?=\r?\n\s*<[A-Z]{4})"  # OFX closes no tags
+_CONTENT = rf"<!\[CDATA\[(?P<data>[^\n]{{1,{_LONGEST_CONTENT}}}?)\]\]>|{_TEXT}(?=</)|{_UNCLOSED}"
 _IN_ELEMENT = regex(rf"(?:\\*\")?{_ATTRIBUTES}>(?:\s{{0,40}}<(?i:value|string|text)>)?(?:{_CONTENT})")
 _BETWEEN_TAGS = rf"(?:{LINE_BREAK}{MARGIN})?[\s\x0b]{{0,80}}"
 _TAGS = rf"(?:{_BETWEEN_TAGS}</?(?!input|t[rh]\b|label|dt\b|li\b)\w[^<>]{{0,200}}>){{0,6}}"
@@ -37,7 +36,7 @@ def element(page: Page, mention: Mention) -> Iterator[Slot]:
     if mention.lead.endswith("</"):
         return
     if found := _IN_ELEMENT.match(text, mention.end):
-        yield Slot(*found.span("data" if found["data"] else "text"), Setting.QUOTED)
+        yield Slot(*found.span(found.lastgroup or 0), Setting.QUOTED)
     elif (found := _IN_NEXT_ELEMENT.match(text, mention.end)) and not page.meanings.is_label(found["text"]):
         for start in in_both_versions(text, found.start("text")):
             slot = cell(text, start, max(text.find("<", start, start + _LONGEST_CONTENT + 2), start))

@@ -70,7 +70,7 @@ def value_at(text: str, start: int, lead: str, operator: str = "=", joint: Joint
         yield from _numbers(text, start)
         return
     yield (old := _literal_at(text, start, lead, operator, joint))
-    if new := after_arrow(text, old.end):
+    if new := after_arrow(text, old.start, old.end):
         yield _literal_at(text, new, lead, operator, joint)
 
 

@@ -64,7 +64,7 @@ def is_something_else(text: str, start: int, end: int) -> bool:
     is_in_url = before in "/=" and _PATH_OR_QUERY.search(text, max(start - 80, 0), start)
     if is_in_url or _OF_A_REPOSITORY.match(text, start) or ENDS_A_KEY.match(text, end):
         return True
-    is_an_object = before == "{" and text.startswith("}", end) and "@" in word  # a debugger's `{User@9214}`
+    is_an_object = text.endswith("= {", 0, start) and text.startswith("}", end) and "@" in word  # `{User@9214}`
     if is_an_object or not is_secret(word, Kind.PASSWORD):
         return True
     is_attribute = _ATTRIBUTE.fullmatch(word)

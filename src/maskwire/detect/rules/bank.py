@@ -66,7 +66,10 @@ def _find_card(text: str, at: int) -> Iterable[Range]:
 _BETWEEN = r"[ ,;|/:-]{1,3}"
 _EXPIRY = r"(?:(?i:exp[a-z]{0,7}|valid [a-z]{2,5}|bis|venc[a-z]{0,7})[.:]{0,2} ?)?[01]\d ?[/|] ?(?:20)?[2-4]\d"
 _AFTER_CARD = rf"{_BETWEEN}{_EXPIRY}{_BETWEEN}"
-_SECURITY_CODE = rf"(?<![\w.])[2-6](?:[ -]?\d){{14,15}}{_AFTER_CARD}(?P<value>\d{{3,4}})(?!\w|[.,/:-]\d)"
+_AMEX, _OTHER_CARD = r"3[47](?:[ -]?\d){13}", r"(?:2[2-7]|[3-6]\d)(?:[ -]?\d){14}"
+_SECURITY_CODE = (
+    rf"(?<![\w.])(?:(?P<amex>{_AMEX})|{_OTHER_CARD}){_AFTER_CARD}(?P<value>\d{{3}}(?(amex)\d?))(?!\w|[.,/:-]\d)"
+)
 
 
 @cache

@@ -15,7 +15,7 @@ JOINS = regex(
     rf"(?: {{1,2}}|(?<=\b[A-Z])\. ?)(?:(?:{'|'.join(sorted(PARTICLES - {'e', 'y'} | {'DE'}))})[ -]){{0,2}}(?:d['’])?"
 )
 _TWO_CAPITALISED = regex(r"([A-ZÀ-Þ](?<!\w.)[a-zß-ÿ]++) (?:[A-Z]\. )?(?=((?:Ma?c|O')?[A-ZÀ-Þ][a-zß-ÿ]++))")
-_IDENTIFIER = regex(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|(?:\A[JCLDSN]|[Qq]u)['’][a-z]")
+_IDENTIFIER = regex(r"[a-z]{3}[A-Z][a-z]{2}|[A-Z]{3}[a-z]{2}|\A(?:[JCLDSN]|Qu|(?i:lors|puis|quoi|quel|jus)qu)['’][a-z]")
 _FIELDS = """
     name nom nome nombre prenom forename iban email dob mrn ssn sir sirs madam mailto delete patch i'm i've i'd
     inc ltd llc gmbh tel fone fax
