@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from maskwire.detect.calendar import YEAR_ALONE
 from maskwire.detect.judges.dates import date_pattern
 from maskwire.detect.layouts.slots import cell
 from maskwire.detect.layouts.tables import delimited
@@ -25,7 +26,6 @@ _FEWEST_CELLS, _MOST_CELLS, _LONGEST_ROW, _SAMPLE = 3, 60, 2000, 12
 _WORD = r"[^\W\d_]++(?:['’.-]{1,2}+[^\W\d_]++)*+['’.]?"
 _LIKE_A_NAME = regex(rf"(?=[^\W\d_a-z]){_WORD}(?: {_WORD}){{0,5}}")
 _INITIALS = regex(r"(?:[A-Z]\.){1,3}")
-_YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _TIME_OF_DAY = regex(r"\d:(?!00:00)\d\d")
 _LATEST_BIRTH, _LATEST_BIRTH_OF_ELDEST = "2020", "2005"
 # Not the seconds since 1970, which begin with 1.
@@ -135,7 +135,7 @@ def _are_surnames(values: Sequence[str]) -> bool:
 
 
 def _birth_year(value: str) -> str:
-    year = _YEAR.search(value)
+    year = YEAR_ALONE.search(value)
     is_date = year and not _TIME_OF_DAY.search(value) and len(value) < 40 and date_pattern().search(value)
     return year[0] if year and is_date and "1910" <= year[0] <= _LATEST_BIRTH else ""
 

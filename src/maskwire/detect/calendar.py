@@ -12,6 +12,8 @@ from maskwire.detect.rule import Range
 _MONTHS_IN_A_YEAR, _ABBREVIATED, _EARLIEST_YEAR = 12, 3, 1900
 _WORD = regex(r"[^\W\d]{3,}")
 _YEAR = r"(?:19|20)[0-9]{2}"
+YEAR_ANYWHERE = regex(_YEAR)
+YEAR_ALONE = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _UNDIVIDED = regex(rf"({_YEAR})([0-9]{{2}})([0-9]{{2}})|([0-9]{{2}})([0-9]{{2}})({_YEAR})")
 _NUMBER = regex(r"[0-9]+")
 _AFTER_ITS_DAY = rf"(?<=\b[0-3][0-9][ /-])\w+(?:,? {_YEAR}|[ /-][0-9]{{2}}|  |\t| \|)"

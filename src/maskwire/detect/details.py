@@ -10,6 +10,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from maskwire.detect.calendar import YEAR_ALONE
 from maskwire.detect.context import BEFORE, context_features
 from maskwire.detect.judges.code_or_data import ENDS_A_KEY, has_code_nearby
 from maskwire.detect.judges.dates import date_pattern, is_beyond_a_lifetime
@@ -44,7 +45,6 @@ _SOMETHING_ELSE = regex(f"{_AMOUNT}|{_HOSTS}|{_TIME}|{_PADDED_COUNTER}")
 _MAY_BE_IN_A_DATE = regex(r"[A-Z]?\d{1,4}(?:[./ -]\d{1,4}|[A-Z]{3}\d+)*|\d{8}")
 _IS_A_SIZE = regex(r"(?: -> \d+)? (?:bytes|[kKMGT]i?B)\b")
 _RUN = regex(r"\d+|[A-Z]+|[a-z]+")
-_YEAR = regex(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 class Form(Enum):
@@ -120,14 +120,14 @@ def _outline(run: re.Match[str]) -> str:
 def _shape_features(value: str, form: Form) -> list[str]:
     digits, outline = digits_of(value), _RUN.sub(_outline, value)
     if form is Form.DATE:
-        year = _YEAR.search(value)
+        year = YEAR_ALONE.search(value)
         return [f"year:{(year[0][:3] if year[0] < '2015' else year[0]) if year else None}", f"date:{outline}"]
     return [
         f"shape:{outline}",
         f"digits:{len(digits)}",
         f"digits:{len(digits)}|{value.isdigit()}|{any(map(str.isalpha, value))}",
         f"begins:{digits[0]}|{len(digits)}",
-        f"round:{digits.endswith('00')}|{bool(_YEAR.fullmatch(value))}",
+        f"round:{digits.endswith('00')}|{bool(YEAR_ALONE.fullmatch(value))}",
     ]
 
 

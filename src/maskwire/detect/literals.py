@@ -46,7 +46,7 @@ def is_worth_knowing(value: str, kind: str) -> bool:
         return False  # its rule finds every repeat
     if kind == "EMAIL" and "@" not in value[1:]:
         return False  # half of an address that was cut at an escape
-    if _ESCAPED_BYTE.fullmatch(value):
+    if len(value) < SHORTEST_VALUE and _ESCAPED_BYTE.fullmatch(value):
         return False  # a part of a value that was cut at the backslashes of `\xc3\xa9`
     shortest = 2 if kind in ("PERSON", "ADDRESS") and not value.isdigit() else SHORTEST_VALUE
     return len(value) >= shortest or bool(_SHORT_CODE.match(value))
@@ -159,9 +159,8 @@ def counts_as_repeat(text: str, start: int, end: int, kind: str, value: str) -> 
     if kind == "SECRET" and is_distinctive(value):
         return True
     if kind == "PERSON" and value.isascii() and " " not in value:
-        return not (is_in_identifier(text, start, end) or is_a_month(text, start, end)) and stands_alone(
-            text, start, end
-        )
+        is_something_else = is_in_identifier(text, start, end) or is_a_month(text, start, end)
+        return not is_something_else and stands_alone(text, start, end)
     if value[0].isdigit() and value[-1].isdigit() and len(value) >= 7:
         return not text[start - 1 : start].isdigit() and not text[end : end + 1].isdigit()
     return stands_alone(text, start, end)

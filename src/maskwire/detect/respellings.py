@@ -10,7 +10,7 @@ from itertools import islice
 
 from maskwire.detect.automata import GrowingAutomaton
 from maskwire.detect.boundaries import is_in_identifier, stands_alone
-from maskwire.detect.calendar import Day, date_with_year, readings_of
+from maskwire.detect.calendar import YEAR_ANYWHERE, Day, date_with_year, readings_of
 from maskwire.detect.labels.vocabulary import without_accents
 from maskwire.detect.names.lexicon import EVERYDAY, commonness
 from maskwire.detect.patterns import regex
@@ -32,7 +32,6 @@ _PART_OF_IDENTIFIER = r"([A-ZÀ-Þ]?[a-zß-ž]{2,}+|[A-ZÀ-Þ]{2,}+)"
 _JOIN = r"(?:[ _.+-]|, )?"
 _WORD_BEFORE, _WORD_AFTER = regex(rf"{_PART_OF_IDENTIFIER}{_JOIN}\Z"), regex(f"{_JOIN}{_PART_OF_IDENTIFIER}")
 _LONGEST_WORD = 20
-_YEAR_OF_BIRTH = regex(r"19[0-9]{2}|20[0-9]{2}")
 
 
 def fold(text: str) -> str:
@@ -182,7 +181,7 @@ class Dates(Respellings):
 
     def find(self, text: str, unexplained: str) -> Iterator[Span]:
         # Indexing takes long for the dates of an export, and most texts have no year that they could share.
-        if _YEAR_OF_BIRTH.search(unexplained) and (unexplained is text or any(self._known_dates(unexplained))):
+        if YEAR_ANYWHERE.search(unexplained) and (unexplained is text or any(self._known_dates(unexplained))):
             yield from self._known_dates(text)
 
     def _known_dates(self, text: str) -> Iterator[Span]:

@@ -159,7 +159,7 @@ def _why_no_name(case: Case, found: list[re.Match[str]]) -> str:
     words = [word[1] for word in found if word[1] not in PARTICLES] or [found[0][1]]
     if words[0].lower() in _NO_NAME or len("".join(words)) < 2:
         return "it is a word that stands for no name"
-    whole = text[found[0].start() : slot.end][:LONGEST_LABEL]
+    whole = text[found[0].start() : min(slot.end, found[0].start() + LONGEST_LABEL)]
     if _is_word_for_a_name(text[found[0].start() : found[-1].end()]) or _is_word_for_a_name(whole):
         return "it is a translation of the label"
     if slot.setting is Setting.ANSWER and found[0][1].lower() in word_set("words", "common") - {"van", "will"}:

@@ -59,7 +59,7 @@ def _why_no_address(case: Case, value: str) -> str:
     is_street = is_street and (not value[1:].islower() or any(map(is_street_word, value.split())))
     if is_own_field and is_street and case.slot.labels is not None:
         return ""
-    return "" if _is_street_alone(case, value) and not is_prose else "it has no house number"
+    return "" if not is_prose and _is_street_alone(case, value) else "it has no house number"
 
 
 def _is_street_alone(case: Case, value: str) -> bool:

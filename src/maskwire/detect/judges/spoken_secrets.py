@@ -204,8 +204,7 @@ def _why_no_password(case: Case, candidate: _Candidate) -> str:
     value, tie = case.text[literal.start : literal.end], candidate.tie
     if re.search(r"/\Z", case.mention.lead) and not is_answer:
         return "the label is a part of a path"
-    opens_member = case.text[max(literal.start - 40, 0) : literal.start].rstrip('" \t\r\n\x0b').endswith((",", "{"))
-    if literal.quoted and opens_member and case.text.startswith('":', literal.end):
+    if literal.quoted and _is_a_key_in_json(case.text, literal):
         return "it is the next key"
     if is_answer:
         return _why_no_answer(case, value, literal)
@@ -220,6 +219,11 @@ def _why_no_password(case: Case, candidate: _Candidate) -> str:
     if _WORDS_ONLY.fullmatch(value) and not looks_generated(value, 10):
         return why_no_secret(value, Kind.PASSWORD) or _why_no_plain_password(case, value, candidate)
     return why_ordinary(value)
+
+
+def _is_a_key_in_json(text: str, literal: Literal) -> bool:
+    before = text[max(literal.start - 40, 0) : literal.start].rstrip('" \t\r\n\x0b')
+    return text.startswith('":', literal.end) and before.endswith((",", "{"))
 
 
 def _means_password(case: Case, tie: Tie) -> bool:

@@ -80,7 +80,7 @@ _PRINTS = regex(
 _PROMPT = regex(r"(?:[$#>❯%+]|PS [^>]*>) [^\n]*\Z")
 _OUTPUT_LINE = regex(rf"[ \t\x0b\r\n]*+({REST_OF_LINE})")
 _LONGEST_COMMAND = 400
-_LAST_NAME = regex(r"(\w+)[\"'\])}\s]*\Z")
+_FINAL_WORD = regex(r"(\w+)[\"'\])}\s]*\Z")
 _WRITES = regex(r"<<|(?<![2&])> ?[\w./]")
 
 
@@ -89,9 +89,10 @@ def printed_by(command: str, meanings: Meanings) -> tuple[Label, ...]:
     if len(command) > _LONGEST_COMMAND or _WRITES.search(command) or not (prints := _PRINTS.search(command)):
         return ()
     secrets = [label for label in meanings.within(command[max(prints.start() - 40, 0) :]) if label.kind in SECRET_KINDS]
-    field = _LAST_NAME.search(command[-LONGEST_LABEL:])
-    fields = [label for label in meanings.of(field[1]) if not label.is_weak] if field else []
-    return tuple(dict.fromkeys([*secrets, *(label for label in fields if label.kind not in SECRET_KINDS)]))
+    field = _FINAL_WORD.search(command[-LONGEST_LABEL:])
+    of_field = meanings.of(field[1]) if field else ()
+    others = [label for label in of_field if not label.is_weak and label.kind not in SECRET_KINDS]
+    return tuple(dict.fromkeys([*secrets, *others]))
 
 
 def output_lines(text: str, start: int = 0, most: int = _MOST_OUTPUT_LINES) -> Iterator[Slot]:
